@@ -1,0 +1,137 @@
+# `make help` lists the targets.
+
+LUA ?= lua5.4
+CARGO ?= cargo
+CARGO_TARGET_DIR ?= target
+SEED ?= 1
+FUZZ_SECONDS ?= 600
+SOAK_CALLS ?= 50000000
+export CARGO_TARGET_DIR
+
+# Programs that the system's packages lack are installed under .tools.
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+NEED := scripts/need
+
+FEATURES := lua51 lua53 lua54 lua55 luajit
+BUSTED_FEATURES := $(filter-out lua55,$(FEATURES))
+interpreter = $(subst lua5,lua5.,$1)
+
+# The Cargo feature for an interpreter, as a shell expression: the interpreter may be installed only just before use.
+feature_of = $$($1 scripts/feature.lua)
+
+# $(call run,FEATURE,INTERPRETER) runs Lua against that build, with the checkout's Lua files ahead of the embedded ones.
+run = LUA_CPATH="build/$1/?.so;build/support/?.so;;" LUA_PATH="lua/?.lua;lua/?/init.lua;./?.lua;;" $2
+run_feature = $(call run,$1,$(call interpreter,$1))
+run_chosen = $(call run,$(call feature_of,$(LUA)),$(LUA))
+
+# Directories are listed too, so that removing a file rebuilds.
+SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src lua/aoi)
+LIBRARY := $(CARGO_TARGET_DIR)/release/libaoi.$(if $(filter Darwin,$(shell uname -s)),dylib,so)
+TEST_SUPPORT := build/support/allocator.so
+
+# Every build passes through the one file $(LIBRARY).
+.NOTPARALLEL:
+.PHONY: build skynet install rock demo demo-skynet bench test test-rust test-lua test-checks test-skynet test-rock \
+	lint lint-rust lint-lua lint-types model misuse faults limits valgrind soak fuzz clean help \
+	need-lua need-skynet need-test-tools
+
+## Build
+
+build: ## build/<feature>/aoi.so for LUA=<interpreter>
+	@feature=$(call feature_of,$(LUA)) && $(MAKE) --no-print-directory build/$$feature/aoi.so
+
+skynet: need-skynet ## build for the Lua of SKYNET_DIR=<built skynet> and copy to its luaclib/
+	@$(MAKE) --no-print-directory install LUA="$(SKYNET_DIR)/3rd/lua/lua" LIBDIR="$(SKYNET_DIR)/luaclib"
+
+install: build ## copy aoi.so to LIBDIR=<directory>
+	@test -n "$(LIBDIR)" || { echo "Set LIBDIR to a directory on package.cpath." >&2; exit 1; }
+	mkdir -p "$(LIBDIR)"
+	install -m 755 build/$(call feature_of,$(LUA))/aoi.so "$(LIBDIR)/aoi.so"
+
+rock: URL ?= git+file://$(CURDIR)
+rock: ## a rockspec and a source rock in build/, for the git repository at URL=git+<address> (default: this one)
+	mkdir -p build
+	URL="$(URL)" $(LUA) scripts/rockspec.lua < rockspec/aoi-scm-1.rockspec > build/aoi-scm-1.rockspec
+	cd build && luarocks pack aoi-scm-1.rockspec
+
+# `install` replaces the file instead of writing into it, which would crash a process that has it loaded.
+define compile
+$(CARGO) rustc --release --locked --lib --crate-type cdylib --no-default-features --features $1
+@mkdir -p $(@D)
+install -m 755 $(LIBRARY) $@
+endef
+
+build/%/aoi.so: $(SOURCES)
+	$(call compile,$*)
+
+build/test-panic/%/aoi.so: $(SOURCES)
+	$(call compile,"$* test-panic")
+
+build/support/%.so: spec/support/%.c
+	@mkdir -p $(@D)
+	$(CC) -std=c99 -O2 -Wall -Wextra -Werror -shared -fPIC -o $@ $<
+
+clean: ## remove what was built
+	rm -rf build target fuzz/target
+
+## Run
+
+demo: need-lua build ## a small MMO scene, and a page that replays it
+	@$(run_chosen) examples/demo.lua
+
+demo-skynet: skynet ## four regions over two skynet processes
+	@examples/skynet/run.sh "$(SKYNET_DIR)"
+
+bench: need-lua build ## the benchmarks, with ARGS=<their options>
+	@$(run_chosen) bench/run.lua $(ARGS)
+
+## Test
+
+test: need-test-tools lint test-rust test-lua test-checks ## everything that takes no more than minutes
+ifdef SKYNET_DIR
+	@$(MAKE) --no-print-directory test-skynet
+else
+	@echo "The skynet tests did not run: set SKYNET_DIR to a built skynet tree."
+endif
+
+test-rust: ## Rust unit and property tests
+	$(CARGO) test --locked
+
+test-lua: $(BUSTED_FEATURES:%=specs-%) ## busted on four Luas; specs-<feature> runs one, with ARGS=<busted's>
+
+specs-%: build/%/aoi.so
+	$(call run_feature,$*) spec/run.lua $(ARGS)
+
+test-skynet: skynet ## the tests on a real skynet, given SKYNET_DIR
+	spec/skynet/run.sh "$(SKYNET_DIR)"
+
+## Lint
+
+lint: lint-rust lint-lua lint-types ## all three below
+
+lint-rust: ## rustfmt, and clippy for each Lua
+	$(CARGO) fmt --check
+	for feature in $(FEATURES); do \
+	  $(CARGO) clippy --locked --all-targets --no-default-features --features $$feature -- -D warnings || exit; \
+	done
+
+lint-lua: ## luacheck
+	luacheck --quiet .
+
+lint-types: ## lua-language-server on lua/
+	@$(NEED) --or-skip lua-language-server "the type check" \
+	  lua-language-server --check lua --configpath "$(CURDIR)/.luarc.json" --logpath "$(CURDIR)/build/luals"
+
+help:
+	@awk -F ':.*## ' '/^## /{ print "\n" substr($$0, 4) } NF == 2 && !/^\t/{ printf "  %-12s %s\n", $$1, $$2 }' Makefile
+
+need-lua:
+	@$(NEED) cc $(LUA)
+
+need-test-tools:
+	@$(NEED) cc lua5.1 lua5.3 lua5.4 luajit busted luacheck valgrind lua5.5 lua-language-server
+
+need-skynet:
+	@test -x "$(SKYNET_DIR)/3rd/lua/lua" || { echo "Set SKYNET_DIR to a skynet tree that has been built." >&2; exit 1; }
+
+.PRECIOUS: build/%/aoi.so build/test-panic/%/aoi.so build/support/%.so
