@@ -1,0 +1,134 @@
+-- A region's own events. They wait in a queue, so that the game's code runs only where the region is consistent,
+-- and an error in it, or the death of its coroutine, loses nothing else.
+
+local checks = require "aoi.sync.checks"
+
+---@class aoi.shard.Notices
+---@field observers table<string, function[]> each list is replaced, never changed
+---@field queue table[]
+---@field next integer
+---@field unheard? { [1]: any } the first error that no observer took
+local Notices = {}
+Notices.__index = Notices
+
+---@return aoi.shard.Notices
+function Notices.new()
+  return setmetatable({
+    observers = { arrive = {}, depart = {}, message = {}, sync = {}, up = {}, down = {}, error = {} },
+    queue = {}, next = 1,
+  }, Notices)
+end
+
+---@param name string
+---@param observer function
+---@return boolean was_attached
+function Notices:off(name, observer)
+  local old, others = self.observers[name], {}
+  for _, other in ipairs(old) do
+    others[#others + 1] = other ~= observer and other or nil
+  end
+  self.observers[name] = others
+  return #others < #old
+end
+
+---@param name string
+---@param observer function
+function Notices:on(name, observer)
+  local list = {}
+  for i, other in ipairs(self.observers[name]) do
+    if other == observer then
+      return
+    end
+    list[i] = other
+  end
+  list[#list + 1] = observer
+  self.observers[name] = list
+end
+
+---@param name string
+---@param a any
+---@param b? any
+---@param c? any
+function Notices:post(name, a, b, c)
+  self.queue[#self.queue + 1] = { name = name, a = a, b = b, c = c, heard_by = {} }
+end
+
+---Calls library code, and turns a failure (a full space, say) into an `error` event.
+---@param f function
+---@param ... any
+---@return boolean succeeded
+function Notices:attempt(f, ...)
+  local ok, err = pcall(f, ...)
+  if not ok then
+    self:post("error", checks.explain("flush", err) or err, "")
+  end
+  return ok
+end
+
+local function with_traceback(err)
+  return { err, debug.traceback("", 2):sub(2) }
+end
+
+local function leave_unheard(self, err, traceback)
+  if type(err) == "string" and not err:find "^aoi: " then
+    err = ("aoi: flush: an observer or `send` failed, and the tick went on: %s\n%s"):format(err, traceback or "")
+  end
+  self.unheard = self.unheard or { err }
+end
+
+local function next_observer(self, notice)
+  for _, observer in ipairs(self.observers[notice.name]) do
+    if not notice.heard_by[observer] then
+      notice.heard_by[observer] = true
+      return observer
+    end
+  end
+end
+
+local function call(self, observer, notice)
+  local ok, failure = xpcall(function()
+    observer(notice.a, notice.b, notice.c)
+  end, with_traceback)
+  if ok then
+    return
+  end
+  failure = type(failure) == "table" and failure or { failure, "" } -- out of memory skips the handler
+  if notice.name == "error" then
+    leave_unheard(self, notice.a, notice.b)
+  else
+    self:post("error", failure[1], failure[2])
+  end
+end
+
+---Calls the observers until the queue is empty.
+function Notices:deliver()
+  while self.queue[self.next] do
+    local notice = self.queue[self.next]
+    local observer = next_observer(self, notice)
+    if observer then
+      call(self, observer, notice)
+    else
+      if notice.name == "error" and not next(notice.heard_by) then
+        leave_unheard(self, notice.a, notice.b)
+      end
+      self.next = self.next + 1
+    end
+  end
+  self:clear()
+end
+
+---Drops the events that are still queued.
+function Notices:clear()
+  self.queue, self.next = {}, 1
+end
+
+---Raises the first error that no observer took, if there was one.
+function Notices:raise()
+  local unheard = self.unheard
+  self.unheard = nil
+  if unheard then
+    error(unheard[1], 0)
+  end
+end
+
+return Notices

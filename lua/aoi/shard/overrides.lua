@@ -1,0 +1,104 @@
+-- The overrides of a region's watchers. The space drops one whenever its target's ghost goes, so they are kept
+-- here and put back when it returns. An "always" target is asked for, wherever on the map it is.
+
+---@class aoi.shard.Override
+---@field state "always"|"never"|"in_range"
+---@field birth? string the target's, once it has been seen
+
+---@class aoi.shard.Overrides
+---@field core aoi.shard.Core
+---@field by_target table<integer, table<aoi.shard.Entity, true>>
+---@field wanted table<integer, integer> how many reasons there are to want a ghost of each id
+local Overrides = {}
+Overrides.__index = Overrides
+
+---@param core aoi.shard.Core
+---@return aoi.shard.Overrides
+function Overrides.new(core)
+  return setmetatable({ core = core, by_target = {}, wanted = {} }, Overrides)
+end
+
+---Counts one reason more (1) or less (-1) to want a ghost of `target`.
+---@param target integer
+---@param step integer
+function Overrides:want(target, step)
+  local before = self.wanted[target] or 0
+  self.wanted[target] = before + step > 0 and before + step or nil
+  if before == 0 or before + step == 0 then
+    self.core:broadcast { op = "want", id = target, wanted = before == 0 }
+  end
+end
+
+local function record(self, entity, target, override)
+  local old, watchers = entity.overrides[target], self.by_target[target] or {}
+  entity.overrides[target], watchers[entity] = override, override and true
+  self.by_target[target] = next(watchers) and watchers
+  if override and override.state == "always" then
+    self:want(target, 1)
+  end
+  if old and old.state == "always" then
+    self:want(target, -1)
+  end
+end
+
+---Makes the space agree with what is kept for one pair.
+---@param entity aoi.shard.Entity
+---@param target integer
+function Overrides:apply(entity, target)
+  local stage = self.core.stage
+  local body, override = stage.bodies[target], entity.overrides[target]
+  if not body or entity.departure then
+    return
+  end
+  if override and override.birth ~= body.birth then
+    override = not override.birth and { state = override.state, birth = body.birth } or nil
+    record(self, entity, target, override)
+  end
+  stage.space:override(entity.id, target, override and override.state)
+end
+
+---@param entity aoi.shard.Entity
+---@param target integer
+---@param state? string
+function Overrides:set(entity, target, state)
+  local stage = self.core.stage
+  local body = stage.bodies[target]
+  if body then
+    stage.space:override(entity.id, target, state)
+  end
+  record(self, entity, target, state and { state = state, birth = body and body.birth })
+end
+
+---@param target integer an id that has just entered the space
+function Overrides:target_added(target)
+  for entity in pairs(self.by_target[target] or {}) do
+    self:apply(entity, target)
+  end
+end
+
+---@param target integer an entity that has left the world, not just this region
+---@param birth string
+function Overrides:target_removed(target, birth)
+  for entity in pairs(self.by_target[target] or {}) do
+    if entity.overrides[target].birth == birth then
+      record(self, entity, target, nil)
+    end
+  end
+end
+
+---@param entity aoi.shard.Entity
+---@param overrides table<integer, aoi.shard.Override> what it had in its last region
+function Overrides:attach(entity, overrides)
+  for target, override in pairs(overrides) do
+    record(self, entity, target, override)
+  end
+end
+
+---@param entity aoi.shard.Entity
+function Overrides:detach(entity)
+  for target in pairs(entity.overrides) do
+    record(self, entity, target, nil)
+  end
+end
+
+return Overrides

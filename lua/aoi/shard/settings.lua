@@ -1,0 +1,74 @@
+-- Reads a region's options and fills in the defaults.
+
+local checks = require "aoi.sync.checks"
+local Map = require "aoi.shard.map"
+
+---@class aoi.shard.Options
+---@field name string which of `regions` this is
+---@field regions table<string, aoi.shard.Rectangle> the whole map
+---@field send fun(to: string, packet: aoi.shard.Packet) passes a packet to that region's `receive`, if it can
+---@field space table options for the region's space, which is always deferred
+---@field shared? string[]|true the fields of the state that ghosts and clients get (default none; true for all)
+---@field sync? aoi.sync.Options|true makes messages for connected watchers
+---@field dead_band? number how far past the border an entity goes before it is handed over
+---@field max_radius? number the largest `radius` that an entity may have (default the space's)
+---@field max_margin? number the largest `margin` that an entity may have (default the space's)
+---@field timeout? integer flushes of silence after which another region counts as down (default 30)
+---@field epoch? integer must be higher each time the region starts (default the time of day)
+
+---@class aoi.shard.Settings
+---@field name string
+---@field map aoi.shard.Map
+---@field send fun(to: string, packet: aoi.shard.Packet)
+---@field shared table<string, true>|true
+---@field dead_band? number
+---@field max_radius? number
+---@field max_margin? number
+---@field timeout integer
+---@field epoch integer
+
+local KEYS = {
+  "name", "regions", "send", "space", "shared", "sync", "dead_band", "max_radius", "max_margin", "timeout", "epoch",
+}
+
+local last_epoch = 0
+
+local function next_epoch()
+  last_epoch = math.max(last_epoch + 1, os.time() * 1000)
+  return last_epoch
+end
+
+local function read_shared(shared)
+  if shared == true then
+    return true
+  end
+  checks.expect(shared == nil or type(shared) == "table", "shared", "a list of field names or true", shared)
+  local set = {}
+  for _, name in pairs(shared or {}) do
+    checks.type("a name in shared", name, "string")
+    set[name] = true
+  end
+  return set
+end
+
+---@param options aoi.shard.Options
+---@return aoi.shard.Settings
+return function(options)
+  checks.options("options", options, KEYS)
+  local settings = {
+    name = options.name, map = Map.new(options.regions), send = options.send, shared = read_shared(options.shared),
+    timeout = options.timeout == nil and 30 or options.timeout,
+    epoch = options.epoch == nil and next_epoch() or options.epoch,
+  }
+  checks.expect(settings.map.rectangles[options.name], "name", "a key of regions", options.name)
+  checks.type("send", settings.send, "function")
+  checks.integer("timeout", settings.timeout, 4)
+  checks.integer("epoch", settings.epoch)
+  for _, key in ipairs { "dead_band", "max_radius", "max_margin" } do
+    if options[key] ~= nil then
+      checks.distance(key, options[key])
+      settings[key] = options[key]
+    end
+  end
+  return settings
+end

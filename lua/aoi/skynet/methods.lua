@@ -1,0 +1,18 @@
+-- The methods of a region that a handle can call, by what they are about.
+
+local function set(names)
+  local members = {}
+  for name in names:gmatch "%S+" do
+    members[name] = true
+  end
+  return members
+end
+
+return {
+  -- Their first argument is an id, and they go to its owner.
+  writes = set "move set override remove update steer tell connect disconnect pause resume",
+  reads = set "has position get state motion visible watchers sees owner",
+  -- They begin with a point, and go to the region that holds it.
+  queries = set "nearest query_circle query_box query_sector query_segment",
+  others = set "add move_many count ids owned status stats declare_dead",
+}
