@@ -1,0 +1,53 @@
+-- What the scripts in spec/checks share. They need no library, so they run on any Lua and under any tool.
+local lua = require "spec.support.lua"
+local Random = require "spec.support.random"
+
+local check = {}
+
+--- One of two sizes: the first where QUICK is set, as it is by `make test`.
+function check.size(quick, full)
+  return os.getenv("QUICK") and quick or full
+end
+
+--- A number from the environment.
+function check.setting(name, default)
+  local text = os.getenv(name)
+  return text and assert(tonumber(text), name .. " must be a number") or default
+end
+
+local seed = check.setting("SEED", 1)
+local count, failures = 0, 0
+
+--- Runs one case with a generator of its own, and reports its failure.
+function check.case(name, body)
+  count = count + 1
+  local random = Random.new(seed * 100003 + count)
+  local ok, err = xpcall(function() body(random) end, debug.traceback)
+  if not ok then
+    failures = failures + 1
+    print(("FAILED %s (case %d, SEED=%d)\n%s\n"):format(name, count, seed, tostring(err)))
+  end
+end
+
+function check.equal(expected, actual, what)
+  if expected ~= actual then
+    error(("%s\n  expected: %s\n       got: %s"):format(what, tostring(expected), tostring(actual)), 2)
+  end
+end
+
+function check.at_most(limit, actual, what)
+  if actual > limit then error(("%s is %.6g, above %.6g"):format(what, actual, limit), 2) end
+end
+
+--- How much memory the process holds. Linux only.
+function check.resident_bytes()
+  return tonumber(lua.read("/proc/self/status"):match("VmRSS:%s*(%d+) kB")) * 1024
+end
+
+--- Prints the outcome, and fails the process if a case failed.
+function check.finish(name)
+  print(("%s on %s: %d cases, %d failed"):format(name, lua.name, count, failures))
+  if failures > 0 or count == 0 then os.exit(1) end
+end
+
+return check

@@ -1,0 +1,122 @@
+-- A space by brute force. Views hold entity tables, so an id that is added again is someone else.
+if jit then jit.off(true, true) end
+local rule = require "spec.support.model.rule"
+local scene = require "spec.support.scene"
+
+local Space = {}
+Space.__index = Space
+
+function Space.new(config)
+  return setmetatable({ config = config, entities = {}, settled = {} }, Space)
+end
+
+--- An entity with the space's defaults, in no space yet.
+function Space:entity(id, at, options)
+  local config = self.config
+  return scene.copy({
+    id = id, at = at, view = {}, overrides = {},
+    mode = "wm", radius = config.radius, margin = config.margin or 0, beacon = 0, seen_within = math.huge,
+    category = 1, mask = 0xFFFFFFFF, limit = config.limit or math.huge, priority = 0,
+  }, options)
+end
+
+function Space:add(id, at, options)
+  self.entities[id] = self:entity(id, at, options)
+end
+
+local function watched_among(entities)
+  local watched = {}
+  for _, watcher in pairs(entities) do
+    for target in pairs(watcher.view) do watched[target] = true end
+  end
+  return watched
+end
+
+local function has_moved(entity)
+  return scene.text(scene.spread(entity.at)) ~= entity.settled_at
+end
+
+--- Collects a change's events in any order, and gives them back in the order of delivery.
+local function new_report()
+  local kinds, batches = { leave = {}, enter = {}, move = {}, batch = {}, [false] = {}, [true] = {} }, {}
+  local report = {}
+
+  function report.pair(name, watcher, target)
+    table.insert(kinds[name], scene.text(name, watcher.id, target.id, scene.spread(name == "move" and target.at or {})))
+    batches[watcher.id] = batches[watcher.id] or { leave = {}, enter = {}, move = {} }
+    table.insert(batches[watcher.id][name], target.id)
+  end
+
+  function report.watched(these, but_not, is_watched)
+    for target in pairs(these) do
+      if not but_not[target] then table.insert(kinds[is_watched], scene.text("watched", target.id, is_watched)) end
+    end
+  end
+
+  function report.text(names)
+    for id, batch in pairs(batches) do
+      table.insert(kinds.batch, scene.text("batch", id, batch.leave, batch.enter, batch.move))
+    end
+    local events = {}
+    for _, name in ipairs(names) do
+      for _, kind in ipairs(name == "watched" and { false, true } or { name }) do
+        for _, event in ipairs(kinds[kind]) do events[#events + 1] = event end
+      end
+    end
+    return scene.join(events)
+  end
+
+  return report
+end
+
+--- Ends a change. Returns its events of the kinds named, as `scene.listen` would tell them.
+function Space:settle(names)
+  local report, views, was_watched = new_report(), {}, watched_among(self.settled)
+  for _, watcher in pairs(self.entities) do views[watcher] = rule.view(self.config, watcher, self.entities) end
+
+  for _, watcher in pairs(self.settled) do
+    for target in pairs(watcher.view) do
+      if not (views[watcher] or {})[target] then report.pair("leave", watcher, target) end
+    end
+  end
+  for watcher, view in pairs(views) do
+    for target in pairs(view) do
+      if not watcher.view[target] then
+        report.pair("enter", watcher, target)
+      elseif self.config.moves and has_moved(target) then
+        report.pair("move", watcher, target)
+      end
+    end
+  end
+
+  for entity, view in pairs(views) do entity.view, entity.settled_at = view, scene.text(scene.spread(entity.at)) end
+  self.settled = scene.copy(self.entities)
+  local is_watched = watched_among(self.settled)
+  report.watched(was_watched, is_watched, false)
+  report.watched(is_watched, was_watched, true)
+  return report.text(names)
+end
+
+--- Takes the views of a real space as its own.
+function Space:assume_views_of(space)
+  for id, entity in pairs(self.entities) do
+    entity.view = {}
+    for _, target in ipairs(space:visible(id)) do entity.view[self.entities[target]] = true end
+  end
+  self.settled = scene.copy(self.entities)
+end
+
+--- Whom `id` sees, who sees it, and how many pairs there are in all, as last settled.
+function Space:pairs_of(id)
+  local visible, watchers, count = {}, {}, 0
+  for _, watcher in pairs(self.settled) do
+    for target in pairs(watcher.view) do
+      count = count + 1
+      if watcher.id == id then visible[#visible + 1] = target.id end
+      if target.id == id then watchers[#watchers + 1] = watcher.id end
+    end
+  end
+  return visible, watchers, count
+end
+
+return Space
