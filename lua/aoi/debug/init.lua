@@ -1,0 +1,33 @@
+-- Pictures of spaces and colliders: one moment as SVG, or a run as an HTML page.
+local draw = require "aoi.debug.svg"
+local options = require "aoi.debug.options"
+local Recorder = require "aoi.debug.recorder"
+
+---@class aoi.debug
+local pictures = {}
+
+---Draws a space or a collider as it is now.
+---@param subject aoi.Space|aoi.Collider
+---@param given? aoi.debug.SvgOptions
+---@return string svg
+function pictures.svg(subject, given)
+  local settings, fault = options.read("svg", subject, given)
+  if not settings then
+    error("aoi: debug.svg: " .. fault, 2)
+  end
+  return draw(subject, settings)
+end
+
+---Starts to record a space or a collider. Call `capture` on the result once per tick.
+---@param subject aoi.Space|aoi.Collider
+---@param given? aoi.debug.RecordOptions
+---@return aoi.debug.Recorder
+function pictures.record(subject, given)
+  local settings, fault = options.read("record", subject, given)
+  if not settings then
+    error("aoi: debug.record: " .. fault, 2)
+  end
+  return Recorder.new(subject, settings)
+end
+
+return pictures

@@ -1,0 +1,134 @@
+-- Checks the options of aoi.debug and fills in their defaults.
+local options = {}
+
+---@class aoi.debug.Options
+---@field title? string
+---@field labels? table<aoi.Id, any>|fun(id: aoi.Id): any text to write beside an entity
+---@field focus? aoi.Id[] whose view to show; a recording opens on the first
+---@field plane? "xy"|"xz"|"yz" the axes that run right and up ("xy")
+---@field area? number[] `{left, bottom, right, top}` in that plane (all entities)
+---@field cells? boolean whether to draw the structure's cells or nodes (true)
+
+---@class aoi.debug.SvgOptions: aoi.debug.Options
+---@field width? number in pixels (900)
+---@field ranges? boolean whether to draw everyone's range (true without `focus`)
+
+---@class aoi.debug.RecordOptions: aoi.debug.Options
+---@field max_bytes? number recording stops when its frames take this much (32 MiB)
+
+---@class aoi.debug.Settings: aoi.debug.SvgOptions, aoi.debug.RecordOptions
+---@field focus aoi.Id[]
+---@field plane string
+---@field width number
+---@field max_bytes number
+
+---@param value any
+---@return boolean
+local function is_finite(value)
+  return type(value) == "number" and value > -math.huge and value < math.huge
+end
+
+---@param name string
+---@return fun(value: any): boolean
+local function has_type(name)
+  return function(value) return type(value) == name end
+end
+
+---@param list any
+---@return boolean
+local function is_id_list(list)
+  if type(list) ~= "table" then
+    return false
+  end
+  for key, id in pairs(list) do
+    if type(key) ~= "number" or not is_finite(id) or id % 1 ~= 0 then
+      return false
+    end
+  end
+  return true
+end
+
+---@param box any
+---@return boolean
+local function is_area(box)
+  return type(box) == "table" and #box == 4
+    and is_finite(box[1]) and is_finite(box[2]) and is_finite(box[3]) and is_finite(box[4])
+    and box[1] < box[3] and box[2] < box[4]
+end
+
+---@type table<string, {expected: string, holds: (fun(value: any): boolean), only: string?}>
+local RULES = {
+  title = { expected = "a string", holds = has_type "string" },
+  labels = {
+    expected = "a table or a function",
+    holds = function(value) return type(value) == "table" or type(value) == "function" end,
+  },
+  focus = { expected = "a list of ids", holds = is_id_list },
+  plane = {
+    expected = '"xy", "xz" or "yz"',
+    holds = function(value) return value == "xy" or value == "xz" or value == "yz" end,
+  },
+  area = { expected = "{left, bottom, right, top}, with left < right and bottom < top", holds = is_area },
+  cells = { expected = "a boolean", holds = has_type "boolean" },
+  ranges = { expected = "a boolean", holds = has_type "boolean", only = "svg" },
+  width = {
+    expected = "a number from 480 up",
+    holds = function(value) return is_finite(value) and value >= 480 end,
+    only = "svg",
+  },
+  max_bytes = {
+    expected = "a positive number",
+    holds = function(value) return type(value) == "number" and value > 0 end,
+    only = "record",
+  },
+}
+
+---@param value any
+---@return string
+local function show(value)
+  if type(value) == "string" then
+    return ("%q"):format(value)
+  end
+  return (type(value) == "number" or type(value) == "boolean") and tostring(value) or type(value)
+end
+
+---@param call string
+---@return string
+local function known_to(call)
+  local names = {}
+  for name, rule in pairs(RULES) do
+    names[#names + 1] = (rule.only or call) == call and name or nil
+  end
+  table.sort(names)
+  return table.concat(names, ", ")
+end
+
+---@param call "svg"|"record"
+---@param subject any
+---@param given any
+---@return aoi.debug.Settings? settings
+---@return string? fault
+function options.read(call, subject, given)
+  local is_open, config = pcall(function() return subject.outline and subject:config() end)
+  if not is_open or not config then
+    return nil, "the subject must be an open space or collider, got " .. show(subject)
+  elseif given ~= nil and type(given) ~= "table" then
+    return nil, "options must be a table, got " .. show(given)
+  end
+  local settings = { focus = {}, plane = "xy", cells = true, width = 900, max_bytes = 32 * 1024 * 1024 }
+  for name, value in pairs(given or {}) do
+    local rule = RULES[name]
+    if not rule or (rule.only or call) ~= call then
+      return nil, ("unknown option %s; the options are %s"):format(show(name), known_to(call))
+    elseif not rule.holds(value) then
+      return nil, ("%s must be %s, got %s"):format(name, rule.expected, show(value))
+    end
+    settings[name] = value
+  end
+  if settings.plane ~= "xy" and config.dims ~= 3 then
+    return nil, ("plane %q needs dims = 3"):format(settings.plane)
+  end
+  return settings
+end
+
+return options

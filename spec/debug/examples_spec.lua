@@ -1,0 +1,20 @@
+local lua = require "spec.support.lua"
+
+describe("the examples", function()
+  it("demo prints events, the time and the saving, and writes its page", function()
+    local path = os.tmpname()
+    finally(function() os.remove(path) end)
+    local output, status = lua.shell(("%s examples/demo.lua %s"):format(lua.command(), path))
+    assert.equal(0, status)
+    assert.matches("the hero sees %l+ %d+.*Time per tick: +[%d.]+ ms", output)
+    assert.is_true(tonumber(output:match("([%d.]+)%% saved")) > 90)
+    local page = assert(io.open(path))
+    assert.equal("<!doctype html>", page:read())
+    page:close()
+  end)
+
+  it("picture draws three views", function()
+    local output, status = lua.shell(lua.command() .. " examples/picture.lua")
+    assert.same({ 0, 3 }, { status, select(2, output:gsub('class="view both focus"', "")) })
+  end)
+end)

@@ -1,0 +1,121 @@
+local aoi = require "aoi"
+local each = require "spec.support.each"
+local lua = require "spec.support.lua"
+local scene = require "spec.support.scene"
+
+--- Draws with one pixel per unit: (x, y) lands on column x and row 500 - y.
+local function draw(subject, options)
+  return aoi.debug.svg(subject, scene.copy({ area = { 0, 0, 500, 500 }, width = 532 }, options))
+end
+
+local function count(svg, text)
+  return select(2, svg:gsub(text:gsub("%p", "%%%0"), ""))
+end
+
+local function assert_has(svg, text)
+  assert.matches(text, svg, 1, true)
+end
+
+describe("aoi.debug.svg", function()
+  each.structure(describe, "of a space", function(new)
+    it("draws entities, ranges, the chosen views and the structure", function()
+      local space = new { radius = 50, margin = 10 }
+      space:add(1, 100, 100)
+      space:add(2, 130, 100, { mode = "m" })
+      space:add(3, 400, 400, { mode = "w" })
+      local svg = draw(space, { focus = { 1, 99 } })
+      assert.equal(3, count(svg, 'class="dot '))
+      assert_has(svg, '<circle class="view both focus" cx="100.0" cy="400.0" r="50.0"/>')
+      assert_has(svg, '<circle class="margin both focus" cx="100.0" cy="400.0" r="60.0"/>')
+      assert_has(svg, '<line class="link" x1="100.0" y1="400.0" x2="130.0" y2="400.0"/>')
+      assert_has(svg, 'class="dot marker seen"')
+      assert_has(svg, 'class="cells" d="M')
+      assert.equal(0, count(svg, 'class="view watcher'))
+      assert.equal(1, count(draw(space), 'class="view watcher'))
+      assert_has(draw(space, { cells = false }), 'class="cells" d=""')
+    end)
+
+    it("fits an empty space, one point, and ranges and places without bound", function()
+      local space = new()
+      local pictures = { aoi.debug.svg(space) }
+      space:add(1, 5, 5, { radius = math.huge, beacon = math.huge })
+      pictures[2] = aoi.debug.svg(space)
+      space:add(lua.largest_id, -1e12, 1e12, { radius = 1e11 })
+      pictures[3] = aoi.debug.svg(space, { focus = { 1 } })
+      for entities, svg in ipairs(pictures) do
+        assert.equal(entities - 1, count(svg, 'class="dot '))
+        assert.is_nil(svg:match("nan") or svg:match("inf"))
+      end
+    end)
+  end)
+
+  it("draws a box as a box, and a view of cells as those cells", function()
+    for shape, path in pairs { box = "M70.0 320.0H170.0V420.0H70.0z", cell = "M50.0 300.0H200.0V450.0H50.0z" } do
+      local space = aoi.new_grid { radius = 50, shape = shape }
+      space:add(1, 120, 130)
+      assert_has(draw(space), ('<path class="view both" d="%s"/>'):format(path))
+    end
+  end)
+
+  it("draws one range for each layer that an entity watches", function()
+    local space = aoi.new_layered { layers = { far = { radius = 90 }, near = { radius = 20 }, all = { radius = 200 } } }
+    space:add(1, 100, 100, { layers = { far = "w", near = "wm", all = "m" } })
+    local svg = draw(space)
+    assert.same({ 2, 1, 1 }, { count(svg, 'class="view both"'), count(svg, 'r="90.0"'), count(svg, 'r="20.0"') })
+  end)
+
+  it("shows 3D in any plane, with the height of a floor", function()
+    local space = aoi.new_quadtree { radius = 50, dims = 3, height = 5 }
+    space:add(1, 100, 200, 300)
+    assert_has(draw(space), '<circle class="view both" cx="100.0" cy="300.0" r="50.0"/>')
+    assert_has(draw(space, { plane = "yz" }), '<path class="view both" d="M150.0 195.0H250.0V205.0H150.0z"/>')
+  end)
+
+  it("leaves out a target that a deferred space has removed but still lists", function()
+    local space = aoi.new_grid { radius = 50, deferred = true }
+    space:add(1, 0, 0)
+    space:add(2, 1, 0)
+    space:flush()
+    space:remove(2)
+    assert.equal(0, count(draw(space, { focus = { 1 } }), 'class="link"'))
+  end)
+
+  it("draws a collider's bodies by their state", function()
+    local world = aoi.new_collider {}
+    world:add(1, 100, 100, { size = { 40, 20 } })
+    world:add(2, 120, 100, { radius = 15 })
+    world:add(3, 300, 100, { radius = 5 })
+    world:add(4, 100, 100, { radius = 5, enabled = false })
+    world:step()
+    local svg = draw(world, { focus = { 2 } })
+    assert_has(svg, '<path class="body hitting" d="M80.0 390.0H120.0V410.0H80.0z"/>')
+    assert_has(svg, '<circle class="body hitting focus" cx="120.0" cy="400.0" r="15.0"/>')
+    assert.same({ 1, 1, 1 }, { count(svg, "body clear"), count(svg, "body disabled"), count(svg, 'class="link"') })
+  end)
+
+  it("keeps labels and titles as text, and mends broken UTF-8", function()
+    local space = aoi.new_grid { radius = 50 }
+    space:add(1, 0, 0)
+    local svg = draw(space, { title = "<b>%s", labels = function(id) return id .. ' <a x="&">\0\255\231\142\169' end })
+    assert_has(svg, ">&#60;b&#62;%s</text>")
+    assert_has(svg, ">1 &#60;a x=&#34;&#38;&#34;&#62; \239\191\189\231\142\169</text>")
+  end)
+
+  it("refuses wrong arguments at the caller's line", function()
+    local space, closed = aoi.new_grid { radius = 1 }, aoi.new_grid { radius = 1 }
+    closed:close()
+    for message, arguments in pairs {
+      ["the subject must be an open space or collider, got nil"] = {},
+      ["the subject must be an open space or collider, got table"] = { {} },
+      ["the subject must be an open space or collider, got userdata"] = { closed },
+      ['unknown option "lables"'] = { space, { lables = {} } },
+      ['unknown option "max_bytes"'] = { space, { max_bytes = 1 } },
+      ["focus must be a list of ids, got 1"] = { space, { focus = 1 } },
+      ["area must be {left, bottom, right, top}"] = { space, { area = { 0, 0, 0, 1 } } },
+      ['plane "xz" needs dims = 3'] = { space, { plane = "xz" } },
+    } do
+      local err = scene.error_of(function() aoi.debug.svg(arguments[1], arguments[2]) end)
+      assert.equal(message, err:match("svg_spec%.lua:%d+: aoi: debug%.svg: (.*)"):sub(1, #message))
+    end
+  end)
+end)
