@@ -78,7 +78,7 @@ function Map:locate(x, y)
       return name
     end
   end
-  return checks.refuse("x and y must lie in a region, got %s, %s", checks.show(x), checks.show(y)) --[[@as string]]
+  return checks.refuse("x and y must lie in a region, got %s, %s", checks.show(x), checks.show(y))
 end
 
 ---The other regions at most `distance` from this one.

@@ -3,6 +3,8 @@
 
 local checks = require "aoi.sync.checks"
 
+local unpack = table.unpack or rawget(_G, "unpack")
+
 ---@class aoi.shard.Notices
 ---@field observers table<string, function[]> each list is replaced, never changed
 ---@field queue table[]
@@ -46,11 +48,9 @@ function Notices:on(name, observer)
 end
 
 ---@param name string
----@param a any
----@param b? any
----@param c? any
-function Notices:post(name, a, b, c)
-  self.queue[#self.queue + 1] = { name = name, a = a, b = b, c = c, heard_by = {} }
+---@param ... any
+function Notices:post(name, ...)
+  self.queue[#self.queue + 1] = { name = name, count = select("#", ...), heard_by = {}, ... }
 end
 
 ---Calls library code, and turns a failure (a full space, say) into an `error` event.
@@ -87,14 +87,14 @@ end
 
 local function call(self, observer, notice)
   local ok, failure = xpcall(function()
-    observer(notice.a, notice.b, notice.c)
+    observer(unpack(notice, 1, notice.count))
   end, with_traceback)
   if ok then
     return
   end
   failure = type(failure) == "table" and failure or { failure, "" } -- out of memory skips the handler
   if notice.name == "error" then
-    leave_unheard(self, notice.a, notice.b)
+    leave_unheard(self, notice[1], notice[2])
   else
     self:post("error", failure[1], failure[2])
   end
@@ -109,7 +109,7 @@ function Notices:deliver()
       call(self, observer, notice)
     else
       if notice.name == "error" and not next(notice.heard_by) then
-        leave_unheard(self, notice.a, notice.b)
+        leave_unheard(self, notice[1], notice[2])
       end
       self.next = self.next + 1
     end

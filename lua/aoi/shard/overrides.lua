@@ -51,8 +51,9 @@ function Overrides:apply(entity, target)
     return
   end
   if override and override.birth ~= body.birth then
-    override = not override.birth and { state = override.state, birth = body.birth } or nil
-    record(self, entity, target, override)
+    -- One that was set for an unknown id belongs to the first entity to turn up, and no override outlives its target.
+    record(self, entity, target, not override.birth and { state = override.state, birth = body.birth } or nil)
+    override = entity.overrides[target]
   end
   stage.space:override(entity.id, target, override and override.state)
 end

@@ -57,7 +57,7 @@ return function(options)
   checks.options("options", options, KEYS)
   local settings = {
     name = options.name, map = Map.new(options.regions), send = options.send, shared = read_shared(options.shared),
-    timeout = options.timeout == nil and 30 or options.timeout,
+    timeout = checks.default(options.timeout, 30),
     epoch = options.epoch == nil and next_epoch() or options.epoch,
   }
   checks.expect(settings.map.rectangles[options.name], "name", "a key of regions", options.name)

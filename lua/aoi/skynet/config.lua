@@ -49,13 +49,14 @@ end
 local function read(options, keys, defaults)
   checks.options("options", options, keys)
   local world = plain.patch(defaults, plain.copy("options (observers belong in `logic`)", options), {})
-  world.interval = world.interval == nil and 10 or world.interval
+  world.interval = checks.default(world.interval, 10)
   checks.integer("interval", world.interval, 1)
   checks.expect(world.logic == nil or type(world.logic) == "string", "logic", "the name of a module", world.logic)
   checks.type("regions", world.regions, "table")
-  checks.expect(next(world.regions), "regions", "at least one rectangle", world.regions)
+  local any_region = next(world.regions) --[[@as string]]
+  checks.expect(any_region, "regions", "at least one rectangle", world.regions)
   -- A trial region finds the other mistakes here, in the caller, and not in the log of a service that fails to start.
-  shard.new(config.region_options(world, (next(world.regions)), error)):close()
+  shard.new(config.region_options(world, any_region, error)):close()
   return world
 end
 

@@ -19,7 +19,7 @@ local launched = 0
 
 -- skynet.service copies this function into a new service, so no file has to be put on skynet's service path.
 local function boot(...)
-  require "aoi.skynet.service"(...)
+  require("aoi.skynet.host")(...)
 end
 
 local function launch(world, region, node)

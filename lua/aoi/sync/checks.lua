@@ -26,6 +26,7 @@ end
 
 ---@param format string
 ---@param ... any
+---@return any never
 function checks.refuse(format, ...)
   error(setmetatable({ text = format:format(...) }, Refusal))
 end
@@ -67,6 +68,17 @@ end
 function checks.integer(name, value, least)
   local whole = type(value) == "number" and value % 1 == 0
   checks.expect(whole and value >= (least or value), name, least and "an integer from " .. least or "an integer", value)
+end
+
+---Unlike `or`, lets a `false` through to the check that refuses it.
+---@param value any
+---@param default any
+---@return any
+function checks.default(value, default)
+  if value == nil then
+    return default
+  end
+  return value
 end
 
 ---@param heading any

@@ -132,7 +132,7 @@ function Client:collect(eye, unsettled)
   local messages, news = { self.starts_over and { type = "reset" } or nil }, {}
   self.starts_over = false
   for target, moved in pairs(take_touched(self, eye)) do
-    local copy = copies[target]
+    local copy = copies[target] ---@type aoi.sync.Copy?
     local entity = space:sees(watcher, target) and store:locate(target)
     if copy and not (entity and entity == copy.entity) then
       messages[#messages + 1] = { type = "disappear", id = target }

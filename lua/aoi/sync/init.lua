@@ -25,7 +25,7 @@ local Store = require "aoi.sync.store"
 ---@field seq integer counts the watcher's lists from 1
 
 ---@class aoi.Sync
----@field package space any
+---@field package space aoi.Space
 ---@field package store aoi.sync.Store
 ---@field package bands table<string, number>
 ---@field package clients table<integer, aoi.sync.Client>
@@ -196,7 +196,7 @@ end
 
 local sync = {}
 
----@param space any a space made with `moves = true`
+---@param space aoi.Space a space made with `moves = true`
 ---@param options? aoi.sync.Options
 ---@return aoi.Sync
 function sync.new(space, options)
@@ -204,13 +204,13 @@ function sync.new(space, options)
   if not space:config().moves then
     checks.refuse("the space raises no move events: create it with moves = true")
   end
-  options = options == nil and {} or options
+  options = checks.default(options, {}) --[[@as aoi.sync.Options]]
   checks.options("options", options, { "log", "bands" })
-  local log = options.log == nil and 8 or options.log
+  local log = checks.default(options.log, 8)
   checks.integer("log", log, 1)
   local self = setmetatable({
     space = space, store = Store.new(space, log), clients = {}, steered = {},
-    bands = squared_bands(options.bands == nil and {} or options.bands),
+    bands = squared_bands(checks.default(options.bands, {})),
   }, Sync)
   self.observer = space:on("batch", function(watcher, left, entered, moved)
     local client = self.clients[watcher]

@@ -1,0 +1,33 @@
+#!/bin/sh
+# The tests that need a real skynet: spec/skynet/run.sh SKYNET_DIR [SUITE...]
+# Each suite is a skynet process that listens on 127.0.0.1 only and stops by itself.
+set -eu
+root=$(cd "$(dirname "$0")/../.." && pwd)
+example=$root/examples/skynet
+. "$example/launch.sh"
+shift
+cd "$root"
+
+# A suite asks for the second process to be started or killed by printing so.
+run_suite() {
+  rm -f "$logs"/*
+  mkfifo "$logs/output"
+  become_skynet "$root/spec/skynet" "$1" alpha >"$logs/output" &
+  suite=$!
+  passed=
+  while IFS= read -r line; do
+    case $line in
+      "START beta") start_peer "$root/spec/skynet" peer ;;
+      "KILL beta") stop_peer ;;
+      PASSED) passed=yes ;;
+      *) printf '%s\n' "$line" ;;
+    esac
+  done <"$logs/output"
+  wait "$suite" || fail "FAILED: skynet ended with status $? in suite $1"
+  [ -n "$passed" ] || fail "FAILED: suite $1 did not finish"
+  stop_peer
+}
+
+[ $# -gt 0 ] || set -- module scene world manual two_nodes
+for name; do run_suite "$name"; done
+echo "The skynet tests passed on $("$SKYNET_DIR/3rd/lua/lua" -v)"

@@ -1,0 +1,54 @@
+-- Runs inside each region of the two-node suite: walks the bots, and checks that their events are balanced.
+return function(region, args)
+  local walking, views, faults = false, {}, 0
+
+  region:on("arrive", function(id)
+    views[id] = {}
+    for _, target in ipairs(region:visible(id)) do views[id][target] = true end
+  end)
+  region:on("depart", function(id) views[id] = nil end)
+  for name, seen in pairs { enter = true, leave = false } do
+    region:on(name, function(watcher, target)
+      views[watcher] = views[watcher] or {}
+      if (views[watcher][target] or false) == seen then faults = faults + 1 end
+      views[watcher][target] = seen or nil
+    end)
+  end
+  region:on("error", function() faults = faults + 1 end)
+
+  local function walk(id)
+    local x, y = region:position(id)
+    local heading = id * 2.4
+    local next_x, next_y = x + 3 * math.cos(heading), y + 3 * math.sin(heading)
+    region:move(id, next_x % args.size, next_y % args.size) -- off one edge and in at the other: a teleport
+    if next_x % args.size ~= next_x then region:update(id, { lap = region:state(id, "lap") + 1 }) end
+  end
+
+  local commands = {}
+
+  function commands.walk(on)
+    walking = on
+  end
+
+  function commands.census()
+    local bots = {}
+    for _, id in ipairs(region:owned()) do
+      local x, y = region:position(id)
+      bots[id] = { x = x, y = y, lap = region:state(id, "lap"), visible = region:visible(id) }
+    end
+    return bots, faults
+  end
+
+  function commands.held()
+    local ids = {}
+    for _, id in ipairs(region:ids()) do ids[#ids + 1] = region:status(id) ~= "ghost" and id or nil end
+    return ids
+  end
+
+  return {
+    commands = commands,
+    tick = function()
+      for _, id in ipairs(walking and region:owned() or {}) do walk(id) end
+    end,
+  }
+end
