@@ -1,0 +1,115 @@
+//! The methods that spaces and colliders share.
+
+use std::ffi::c_int;
+
+use super::host::{Attached, Handle, Receiver, fit, on_either, pad};
+use super::stack::Stack;
+use super::{Functions, delivery, observers};
+use crate::memory::Footprint;
+
+pub const METHODS: Functions = &[
+    ("move", move_to),
+    ("close", close),
+    ("has", has),
+    ("position", position),
+    ("count", count),
+    ("ids", ids),
+    ("stats", stats),
+    ("outline", outline),
+    #[cfg(feature = "test-panic")]
+    ("panic", panic),
+];
+
+pub const METAMETHODS: Functions = &[("__gc", close), ("__close", close), ("__len", count)];
+
+pub const XYZ: [&str; 3] = ["x", "y", "z"];
+
+extern "C-unwind" fn move_to(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "move", Receiver::Either);
+    let (id, to) = (handle.value(2, "id").id(), handle.point(3, XYZ));
+    handle.no_more(3 + handle.dims as c_int);
+    handle.change(
+        #[inline(always)]
+        |host| on_either!(host.world, |core| core.move_to(id, fit(to))),
+    )
+}
+
+extern "C-unwind" fn close(stack: Stack) -> c_int {
+    let handle = Handle::even_if_closed(stack, "close");
+    observers::detach_all(&handle);
+    handle.with(|host| host.close());
+    stack.push_attachment(1);
+    for key in [Attached::Left, Attached::Entered, Attached::Moved, Attached::Extras] {
+        stack.push_boolean(false);
+        stack.raw_set(-2, key as i64);
+    }
+    0
+}
+
+extern "C-unwind" fn has(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "has", Receiver::Either);
+    let id = handle.value(2, "id").id();
+    stack.push_boolean(handle.core(|host| on_either!(host.world, |core| core.has(id))));
+    1
+}
+
+extern "C-unwind" fn position(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "position", Receiver::Either);
+    let id = handle.value(2, "id").id();
+    let Some(position) = handle.core(|host| on_either!(host.world, |core| core.position(id).map(pad))) else {
+        stack.push_nil();
+        return 1;
+    };
+    position[..handle.dims].iter().for_each(|&coordinate| stack.push_number(coordinate));
+    handle.dims as c_int
+}
+
+extern "C-unwind" fn count(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "count", Receiver::Either);
+    stack.push_integer(handle.core(|host| on_either!(host.world, |core| core.count())) as i64);
+    1
+}
+
+extern "C-unwind" fn ids(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "ids", Receiver::Either);
+    handle.push_list(handle.out(2), |world, list| on_either!(*world, |core| core.ids(list)));
+    1
+}
+
+extern "C-unwind" fn stats(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "stats", Receiver::Either);
+    delivery::recall_lease(&handle);
+    let figures = handle.core(|host| {
+        let list = host.list.bytes();
+        on_either!(host.world, |core| [core.count(), core.pair_count(), core.queue().pending(), core.bytes() + list])
+    });
+    stack.push_table(0, 4);
+    for (name, figure) in ["entities", "pairs", "pending", "bytes"].into_iter().zip(figures) {
+        stack.set_field(name, || stack.push_integer(figure as i64));
+    }
+    1
+}
+
+extern "C-unwind" fn outline(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "outline", Receiver::Either);
+    let width = 2 * handle.dims;
+    // The numbers wait in a plain list, since Rust may hold none while the boxes are made.
+    let as_number = |bits| stack.push_number(f64::from_bits(bits as u64));
+    handle.push_words(None, as_number, |world, words| {
+        on_either!(*world, |core| {
+            let mut boxes = Vec::new();
+            core.outline(&mut boxes);
+            words.extend(boxes.iter().flat_map(|area| [area.min, area.max]).flatten().map(|x| x.to_bits() as i64));
+        })
+    });
+    let numbers = stack.top();
+    stack.push_array(stack.raw_length(numbers) / width, |area| {
+        stack.push_array(width, |at| stack.raw_get(numbers, (area * width + at + 1) as i64));
+    });
+    1
+}
+
+#[cfg(feature = "test-panic")]
+extern "C-unwind" fn panic(stack: Stack) -> c_int {
+    Handle::open(stack, "panic", Receiver::Either).with(|_| panic!("asked to panic"))
+}

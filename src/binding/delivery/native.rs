@@ -1,0 +1,172 @@
+//! The delivery loop for PUC Lua, in Rust. From 5.3 on, continuations carry it across a yield.
+
+use std::ffi::c_int;
+
+use super::{OBSERVER_FRAME, Reply, become_deliverer, deliverer_lives, note_error, push_call, raise_unheard};
+use crate::binding::host::{Attached, Handle};
+use crate::binding::stack::Stack;
+use crate::error::Result;
+
+/// Who is delivering.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum State {
+    #[default]
+    Idle,
+    /// A call that cannot yield, and so is sure to come back.
+    Direct,
+    /// A coroutine, which may have been closed or collected since.
+    Coroutine,
+}
+
+/// The stack of a delivering method, above the world.
+const ATTACHED: c_int = 2;
+const HANDLER: c_int = 3;
+const REPLY: c_int = 4;
+
+/// In place of a number of results: raise the value at [`REPLY`].
+const RAISE: isize = -1;
+
+/// Stores the closures that delivery needs in the attached table on top. May collect.
+pub fn prepare(stack: Stack) {
+    for (key, function) in [(Attached::Driver, drain as _), (Attached::Handler, keep_traceback as _)] {
+        stack.push_copy(-1);
+        stack.push_native(function, 1);
+        stack.raw_set(-2, key as i64);
+    }
+}
+
+/// Only LuaJIT wraps its methods.
+pub fn wrap_methods(_: Stack) {}
+
+/// Only LuaJIT lends events out.
+pub fn recall_lease(_: &Handle) {}
+
+pub fn deliver(handle: &Handle, outcome: Result<Reply>) -> c_int {
+    let stack = handle.stack();
+    stack.set_top(1);
+    stack.push_attachment(1);
+    stack.raw_get(ATTACHED, Attached::Handler as i64);
+    let results = match outcome {
+        Ok(reply) => reply.push(stack) as isize,
+        Err(error) => {
+            handle.caller.push_refusal(format_args!("{error}"));
+            RAISE
+        }
+    };
+    match handle.with(|host| host.delivery.driver) {
+        State::Direct => return reply(stack, results),
+        State::Coroutine if deliverer_lives(stack, ATTACHED) => return reply(stack, results),
+        _ => {}
+    }
+    let state = if stack.can_yield() { State::Coroutine } else { State::Direct };
+    if state == State::Coroutine {
+        become_deliverer(stack, ATTACHED);
+    }
+    // From here until `conclude`, nothing outside the protected call may raise.
+    handle.with(|host| host.delivery.driver = state);
+    conclude(handle, protected_drain(handle, results), results)
+}
+
+#[inline(always)]
+fn protected_drain(handle: &Handle, results: isize) -> c_int {
+    let stack = handle.stack();
+    handle.with(|host| host.delivery.is_in_observer = false);
+    stack.raw_get(ATTACHED, Attached::Driver as i64);
+    stack.push_copy(1);
+    stack.try_yielding(1, HANDLER, results, resume_delivery)
+}
+
+extern "C-unwind" fn resume_delivery(stack: Stack, status: c_int, results: isize) -> c_int {
+    conclude(&Handle::even_if_closed(stack, "delivery"), status, results)
+}
+
+/// Drains again after each observer's error, then gives up being the deliverer.
+#[inline(always)]
+fn conclude(handle: &Handle, mut status: c_int, results: isize) -> c_int {
+    let stack = handle.stack();
+    while Stack::is_error(status) && recover(handle) {
+        status = protected_drain(handle, results);
+    }
+    let has_unheard_error = handle.with(|host| {
+        host.delivery.driver = State::Idle;
+        host.delivery.has_unheard_error
+    });
+    if Stack::is_error(status) {
+        // Delivery itself ran out of memory or stack. The events stay queued for the next change.
+        stack.raise();
+    } else if has_unheard_error {
+        raise_unheard(handle, ATTACHED, 1);
+    }
+    reply(stack, results)
+}
+
+/// Pops the error on top if it was an observer's, and returns whether it was.
+#[cold]
+fn recover(handle: &Handle) -> bool {
+    let stack = handle.stack();
+    let error = stack.top();
+    // The handler does not run for a memory error, whose message then serves as its traceback.
+    stack.raw_get(ATTACHED, Attached::FreshTraceback as i64);
+    let traceback = if stack.is_true(-1) { error + 1 } else { error };
+    let was_observers = note_error(handle, ATTACHED, error, traceback);
+    stack.push_boolean(false);
+    stack.raw_set(ATTACHED, Attached::FreshTraceback as i64);
+    stack.set_top(error - c_int::from(was_observers));
+    was_observers
+}
+
+#[inline(always)]
+fn reply(stack: Stack, results: isize) -> c_int {
+    if results == RAISE {
+        stack.set_top(REPLY);
+        stack.raise();
+    }
+    results as c_int
+}
+
+/// The message handler. It leaves the error as it is.
+extern "C-unwind" fn keep_traceback(stack: Stack) -> c_int {
+    stack.set_top(1);
+    stack.push_traceback();
+    stack.raw_set(Stack::upvalue(1), Attached::FreshTraceback as i64);
+    1
+}
+
+/// Calls observers until the queue is empty. Without a world it does nothing.
+extern "C-unwind" fn drain(stack: Stack) -> c_int {
+    if stack.top() == 0 {
+        return 0;
+    }
+    // Lua allocates a frame at the first call to each depth. If that fails, it must not cost an event.
+    stack.reserve(OBSERVER_FRAME);
+    stack.raw_get(Stack::upvalue(1), Attached::Driver as i64);
+    stack.call(0, 0);
+    resume_drain(stack, 0, 0)
+}
+
+extern "C-unwind" fn resume_drain(stack: Stack, _: c_int, _: isize) -> c_int {
+    let (handle, attached) = (Handle::even_if_closed(stack, "delivery"), Stack::upvalue(1));
+    loop {
+        while let Some((observer, watcher, target)) = handle.with(
+            #[inline(always)]
+            |host| {
+                host.delivery.is_in_observer = true;
+                host.queue()?.take_pair()
+            },
+        ) {
+            stack.raw_get(attached, Attached::OBSERVERS + observer);
+            stack.push_integer(watcher);
+            stack.push_integer(target);
+            stack.call_yielding(2, resume_drain);
+        }
+        let next = handle.with(|host| {
+            host.delivery.is_in_observer = false;
+            let queue = host.queue()?;
+            Some((queue.next_call()?, queue.sole_run().is_some()))
+        });
+        let Some((call, is_sole)) = next else { return 0 };
+        if !is_sole && let Some(arguments) = push_call(&handle, attached, call) {
+            stack.call_yielding(arguments, resume_drain);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The methods that hand an entity from one space to another, and the record that carries it.
+
+use std::ffi::c_int;
+
+use super::Functions;
+use super::entity::{Patch, push_profile};
+use super::host::{Handle, Receiver, fit, on_space, pad};
+use super::options::Options;
+use super::space::OVERRIDES;
+use super::stack::Stack;
+use super::value::Value;
+use crate::sight::Transfer;
+
+pub const METHODS: Functions = &[("export", export), ("adopt", adopt), ("release", release)];
+
+extern "C-unwind" fn export(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "export", Receiver::Space);
+    let id = handle.value(2, "id").id();
+    let state = handle.core(|host| on_space!(host.world, |space| space.position(id).map(pad).zip(space.profile(id))));
+    let Some((position, profile)) = state else {
+        stack.push_nil();
+        return 1;
+    };
+    // Each target, then the place of its state in `OVERRIDES`.
+    handle.push_list(None, |world, list| {
+        on_space!(*world, |space| list
+            .extend(space.overrides_of(id).flat_map(|(target, state)| [target, state as i64])))
+    });
+    let overrides = stack.top();
+    let push_override = |at: usize| {
+        let state = handle.value(overrides, "overrides").element(2 * at + 1, Value::id);
+        stack.push_table(0, 2);
+        stack.set_field("target", || stack.raw_get(overrides, 2 * at as i64 + 1));
+        stack.set_field("state", || stack.push_str(OVERRIDES[state as usize].0));
+    };
+    stack.push_table(0, 5);
+    stack.set_field("id", || stack.push_integer(id));
+    stack.set_field("position", || stack.push_array(handle.dims, |axis| stack.push_number(position[axis])));
+    stack.set_field("options", || push_profile(&handle, &profile));
+    stack.set_field("visible", || {
+        handle.push_list(None, |world, list| on_space!(*world, |space| space.visible(id, list)))
+    });
+    stack.set_field("overrides", || stack.push_array(stack.raw_length(overrides) / 2, push_override));
+    1
+}
+
+extern "C-unwind" fn adopt(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "adopt", Receiver::Space);
+    let record = Options::read(handle.value(2, "record"), &["id", "position", "options", "visible", "overrides"]);
+    let id = record.require("id").id();
+    let position: [f64; 3] = record.require("position").numbers(handle.dims, |value| value.coordinate());
+    let patch = Patch::for_new_entity(&handle, record.get("options"));
+
+    // The checked numbers wait in a table of our own, since Rust may hold none while Lua can still raise.
+    stack.push_table(0, 0);
+    let (checked, mut count) = (stack.top(), 0);
+    let mut keep = |number: i64| {
+        count += 1;
+        stack.push_integer(number);
+        stack.raw_set(checked, count);
+    };
+    let for_each = |key, visit: &mut dyn FnMut(Value)| {
+        let array = record.get(key)?;
+        let length = array.array_length();
+        (0..length).for_each(|at| array.element(at, &mut *visit));
+        Some(length)
+    };
+    let seen = for_each("visible", &mut |target| keep(target.id())).unwrap_or(0);
+    for_each("overrides", &mut |entry| {
+        let entry = Options::read(entry, &["target", "state"]);
+        keep(entry.require("target").id());
+        keep(entry.require("state").choice(&OVERRIDES) as i64);
+    });
+
+    handle.change(|host| {
+        let number_at = |key| {
+            stack.raw_get(checked, key);
+            let number = stack.integer(-1).unwrap_or(0);
+            stack.pop(1);
+            number
+        };
+        let numbers: Vec<_> = (1..=count).map(number_at).collect();
+        let (visible, overrides) = numbers.split_at(seen);
+        let overrides: Vec<_> = overrides.chunks(2).map(|entry| (entry[0], OVERRIDES[entry[1] as usize].1)).collect();
+        on_space!(host.world, |space| {
+            let profile = patch.over(space.default_profile());
+            space.adopt(&Transfer { id, position: fit(position), profile, visible, overrides: &overrides })
+        })
+    })
+}
+
+extern "C-unwind" fn release(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "release", Receiver::Space);
+    let id = handle.value(2, "id").id();
+    handle.change(|host| on_space!(host.world, |space| space.release_view(id)))
+}

@@ -1,0 +1,126 @@
+//! The spatial queries of a space, and the arguments that a collider's share.
+
+use std::f64::consts::TAU;
+use std::ffi::c_int;
+
+use super::Functions;
+use super::common::XYZ;
+use super::host::{Handle, Receiver, fit, on_space};
+use super::options::Options;
+use super::stack::Stack;
+use super::value::Value;
+use crate::geometry::Aabb;
+use crate::query::{Filter, Query};
+
+pub const METHODS: Functions = &[
+    ("query_circle", circle),
+    ("query_box", within_box),
+    ("query_sector", sector),
+    ("query_segment", segment),
+    ("nearest", nearest),
+    ("watchers_at", watchers_at),
+];
+
+/// What the options of a query ask for.
+#[derive(Clone, Copy, Default)]
+pub struct Wishes {
+    pub filter: Filter,
+    pub out: Option<c_int>,
+}
+
+impl Wishes {
+    /// From the usual options at `index`, if there are any. May collect.
+    pub fn at(handle: &Handle, index: c_int) -> Self {
+        let options = handle.trailing(index, "options").map(|table| Options::read(table, &["mask", "except", "out"]));
+        options.map_or_else(Self::default, |options| Self::of(&options, "mask"))
+    }
+
+    fn of<const N: usize>(options: &Options<N>, bits: &'static str) -> Self {
+        Self { filter: read_filter(options, bits), out: options.get("out").map(Value::table) }
+    }
+}
+
+pub fn read_filter<const N: usize>(options: &Options<N>, bits: &'static str) -> Filter {
+    Filter { mask: options.get(bits).map(Value::bits), except: options.get("except").map(Value::id) }
+}
+
+/// The two corners in the first arguments, and the index after them.
+pub fn read_box(handle: &Handle) -> ([f64; 3], [f64; 3], c_int) {
+    let (names, dims) = ([["min_x", "min_y", "min_z"], ["max_x", "max_y", "max_z"]], handle.dims as c_int);
+    let (min, max) = (handle.point(2, names[0]), handle.point(2 + dims, names[1]));
+    if let Some(axis) = (0..handle.dims).find(|&axis| min[axis] > max[axis]) {
+        let (low, high) = (names[0][axis], names[1][axis]);
+        handle.value(2 + dims + axis as c_int, high).must_be(format_args!("at least {low} ({})", min[axis]));
+    }
+    (min, max, 2 + 2 * dims)
+}
+
+/// The two ends in the first arguments, and the index after them.
+pub fn read_segment(handle: &Handle) -> ([f64; 3], [f64; 3], c_int) {
+    let dims = handle.dims as c_int;
+    (handle.point(2, ["x1", "y1", "z1"]), handle.point(2 + dims, ["x2", "y2", "z2"]), 2 + 2 * dims)
+}
+
+/// The point in the first arguments, and the index after it.
+pub fn read_point(handle: &Handle) -> ([f64; 3], c_int) {
+    (handle.point(2, XYZ), 2 + handle.dims as c_int)
+}
+
+/// Runs a query, which is built anew for each number of dimensions, and returns its list.
+macro_rules! answer {
+    ($handle:ident, $wishes:expr, $query:expr) => {{
+        let Wishes { filter, out } = $wishes;
+        $handle.push_list(out, |world, list| on_space!(*world, |space| $query.run(&mut **space, filter, list)));
+        1
+    }};
+}
+
+extern "C-unwind" fn circle(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "query_circle", Receiver::Space);
+    let (centre, next) = read_point(&handle);
+    let radius = handle.value(next, "r").distance();
+    answer!(handle, Wishes::at(&handle, next + 1), Query::Circle(fit(centre), radius))
+}
+
+extern "C-unwind" fn within_box(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "query_box", Receiver::Space);
+    let (min, max, next) = read_box(&handle);
+    answer!(handle, Wishes::at(&handle, next), Query::Box(Aabb { min: fit(min), max: fit(max) }))
+}
+
+extern "C-unwind" fn sector(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "query_sector", Receiver::Space);
+    let (apex, next) = read_point(&handle);
+    let radius = handle.value(next, "r").distance();
+    let heading = handle.value(next + 1, "heading").number("a finite number of radians", f64::is_finite);
+    let angle = handle.value(next + 2, "angle");
+    let angle = angle.number("from 0 to 2 pi, in radians and not degrees", |angle| (0.0..=TAU).contains(&angle));
+    answer!(handle, Wishes::at(&handle, next + 3), Query::Sector { apex: fit(apex), radius, heading, angle })
+}
+
+extern "C-unwind" fn segment(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "query_segment", Receiver::Space);
+    let (start, end, next) = read_segment(&handle);
+    let radius = handle.value(next, "r").distance();
+    answer!(handle, Wishes::at(&handle, next + 1), Query::Segment(fit(start), fit(end), radius))
+}
+
+extern "C-unwind" fn nearest(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "nearest", Receiver::Space);
+    let (centre, next) = read_point(&handle);
+    let count = handle.value(next, "k").count(0);
+    let options =
+        handle.trailing(next + 1, "options").map(|table| Options::read(table, &["mask", "except", "out", "within"]));
+    let within = options.as_ref().and_then(|options| options.get("within")).map_or(f64::INFINITY, Value::distance);
+    let wishes = options.map_or_else(Wishes::default, |options| Wishes::of(&options, "mask"));
+    answer!(handle, wishes, Query::Nearest(fit(centre), count, within))
+}
+
+extern "C-unwind" fn watchers_at(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "watchers_at", Receiver::Space);
+    let (point, next) = read_point(&handle);
+    let options = handle.trailing(next, "options").map(|table| Options::read(table, &["category", "except", "out"]));
+    let Wishes { filter, out } = options.map_or_else(Wishes::default, |options| Wishes::of(&options, "category"));
+    handle.push_list(out, |world, list| on_space!(*world, |space| space.watchers_at(fit(point), filter, list)));
+    1
+}

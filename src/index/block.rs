@@ -1,0 +1,148 @@
+//! Points in blocks, laid out for the vector kernel.
+
+use std::array;
+
+use super::{Entry, Role};
+use crate::Slot;
+use crate::geometry::Aabb;
+use crate::memory::{self, Footprint};
+
+/// Points per block: one for each bit of a lane mask.
+pub const LANES: usize = u8::BITS as usize;
+
+/// Up to [`LANES`] points. Unused lanes hold stale numbers, and are in neither role mask.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Block<const D: usize> {
+    pub coordinates: [[f64; LANES]; D],
+    pub watchers: u8,
+    pub markers: u8,
+    pub(super) len: u8,
+    /// The next and the first block of this block's bucket.
+    pub(super) next: u32,
+    pub(super) head: u32,
+    /// In a bucket's first block: whatever its index wants to remember.
+    pub(super) owner: u32,
+    pub slots: [Slot; LANES],
+}
+
+impl<const D: usize> Block<D> {
+    pub const EMPTY: Self = Self {
+        coordinates: [[0.0; LANES]; D],
+        watchers: 0,
+        markers: 0,
+        len: 0,
+        next: 0,
+        head: 0,
+        owner: 0,
+        slots: [0; LANES],
+    };
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Entry<D> {
+        Entry {
+            slot: self.slots[lane],
+            position: array::from_fn(|axis| self.coordinates[axis][lane]),
+            role: Role { watcher: self.watchers >> lane & 1 != 0, marker: self.markers >> lane & 1 != 0 },
+        }
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = Entry<D>> {
+        (0..usize::from(self.len)).map(|lane| self.get(lane))
+    }
+
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        usize::from(self.len) == LANES
+    }
+
+    /// Returns the lane that the entry takes.
+    #[inline(always)]
+    pub fn push(&mut self, entry: &Entry<D>) -> usize {
+        let lane = usize::from(self.len);
+        self.set(lane, entry);
+        self.len += 1;
+        lane
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, lane: usize, entry: &Entry<D>) {
+        self.slots[lane] = entry.slot;
+        for axis in 0..D {
+            self.coordinates[axis][lane] = entry.position[axis];
+        }
+        self.set_role(lane, entry.role);
+    }
+
+    #[inline(always)]
+    pub(super) fn pop(&mut self) -> Entry<D> {
+        self.len -= 1;
+        let lane = usize::from(self.len);
+        let last = self.get(lane);
+        self.set_role(lane, Role::default());
+        last
+    }
+
+    #[inline(always)]
+    fn set_role(&mut self, lane: usize, role: Role) {
+        self.watchers = self.watchers & !(1 << lane) | u8::from(role.watcher) << lane;
+        self.markers = self.markers & !(1 << lane) | u8::from(role.marker) << lane;
+    }
+}
+
+/// The answer to a search: the blocks whose numbers are in `picks`.
+#[derive(Clone, Copy)]
+pub struct Found<'a, const D: usize> {
+    pub blocks: &'a [Block<D>],
+    pub picks: &'a [u32],
+}
+
+impl<const D: usize> Found<'_, D> {
+    #[inline(always)]
+    pub fn for_each_in(&self, area: &Aabb<D>, mut visit: impl FnMut(Entry<D>)) {
+        for &pick in self.picks {
+            let block = &self.blocks[pick as usize];
+            let mut lanes = block.watchers | block.markers;
+            for (axis, coordinates) in block.coordinates.iter().enumerate() {
+                lanes &= (0..LANES).fold(0, |mask, lane| mask | u8::from(area.spans(axis, coordinates[lane])) << lane);
+            }
+            while lanes != 0 {
+                visit(block.get(lanes.trailing_zeros() as usize));
+                lanes &= lanes - 1;
+            }
+        }
+    }
+}
+
+/// An answer put together point by point, by a structure that does not keep those points in blocks.
+#[derive(Default)]
+pub struct Collected<const D: usize> {
+    blocks: Vec<Block<D>>,
+    picks: Vec<u32>,
+}
+
+impl<const D: usize> Collected<D> {
+    pub fn clear(&mut self) {
+        self.blocks.clear();
+        self.picks.clear();
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, entry: &Entry<D>) {
+        if self.blocks.last().is_none_or(Block::is_full) {
+            memory::push(&mut self.picks, self.blocks.len() as u32);
+            memory::push(&mut self.blocks, Block::EMPTY);
+        }
+        if let Some(block) = self.blocks.last_mut() {
+            block.push(entry);
+        }
+    }
+
+    pub fn found(&self) -> Found<'_, D> {
+        Found { blocks: &self.blocks, picks: &self.picks }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.blocks.bytes() + self.picks.bytes()
+    }
+}

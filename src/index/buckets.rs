@@ -1,0 +1,200 @@
+//! Unordered sets of points, as chains of pooled blocks: the cells of a grid, the leaves of a tree.
+
+use super::{Block, Entry, Found, LANES, Place};
+use crate::Slot;
+use crate::geometry::Point;
+use crate::memory::{self, Footprint};
+
+/// A bucket is known by its first block, which never changes.
+pub type Bucket = u32;
+
+/// Block 0 stays empty and stands for no block, so that picking needs no branches.
+pub const NONE: u32 = 0;
+
+/// All the buckets of one index. In a chain only the second block, or a lone first one, may have room.
+pub struct Buckets<const D: usize> {
+    blocks: Vec<Block<D>>,
+    first_free: u32,
+    /// Always as long as `blocks`.
+    picks: Vec<u32>,
+}
+
+/// A search under way.
+pub struct Picker<'a, const D: usize> {
+    blocks: &'a [Block<D>],
+    picks: &'a mut [u32],
+    picked: usize,
+}
+
+impl<const D: usize> Buckets<D> {
+    pub fn new() -> Self {
+        Self { blocks: vec![Block::EMPTY], first_free: NONE, picks: vec![NONE] }
+    }
+
+    /// Starts an empty bucket.
+    pub fn open(&mut self, owner: u32) -> Bucket {
+        let bucket = self.allocate();
+        let block = &mut self.blocks[bucket as usize];
+        (block.head, block.next, block.owner) = (bucket, NONE, owner);
+        bucket
+    }
+
+    /// Gives back an empty bucket.
+    pub fn close(&mut self, bucket: Bucket) {
+        self.blocks[bucket as usize].next = self.first_free;
+        self.first_free = bucket;
+    }
+
+    #[inline]
+    pub fn push(&mut self, bucket: Bucket, entry: &Entry<D>, places: &mut [Place]) {
+        let mut block = self.last_filled(bucket);
+        if self.blocks[block as usize].is_full() {
+            block = self.allocate();
+            let rest = std::mem::replace(&mut self.blocks[bucket as usize].next, block);
+            let fresh = &mut self.blocks[block as usize];
+            (fresh.head, fresh.next) = (bucket, rest);
+        }
+        let lane = self.blocks[block as usize].push(entry);
+        places[entry.slot as usize].lane = block * LANES as u32 + lane as u32;
+    }
+
+    /// Takes any point out of a bucket.
+    #[inline]
+    pub fn pop(&mut self, bucket: Bucket) -> Option<Entry<D>> {
+        let block = self.last_filled(bucket);
+        let last = &mut self.blocks[block as usize];
+        if last.len == 0 {
+            return None;
+        }
+        let entry = last.pop();
+        if last.len == 0 && block != bucket {
+            self.blocks[bucket as usize].next = last.next;
+            self.close(block);
+        }
+        Some(entry)
+    }
+
+    /// Takes a slot out, and returns the bucket that it was in.
+    #[inline]
+    pub fn remove(&mut self, slot: Slot, places: &mut [Place]) -> Bucket {
+        let place = places[slot as usize];
+        let bucket = self.bucket_at(place);
+        if let Some(filler) = self.pop(bucket).filter(|filler| filler.slot != slot) {
+            let (block, lane) = split(place);
+            self.blocks[block].set(lane, &filler);
+            places[filler.slot as usize].lane = place.lane;
+        }
+        bucket
+    }
+
+    #[inline(always)]
+    pub fn get(&self, place: Place) -> Entry<D> {
+        let (block, lane) = split(place);
+        self.blocks[block].get(lane)
+    }
+
+    #[inline(always)]
+    pub fn set_position(&mut self, place: Place, position: &Point<D>) {
+        let (block, lane) = split(place);
+        let block = &mut self.blocks[block];
+        for axis in 0..D {
+            block.coordinates[axis][lane] = position[axis];
+        }
+    }
+
+    #[inline(always)]
+    pub fn bucket_at(&self, place: Place) -> Bucket {
+        self.blocks[split(place).0].head
+    }
+
+    #[inline(always)]
+    pub fn owner(&self, bucket: Bucket) -> u32 {
+        self.blocks[bucket as usize].owner
+    }
+
+    pub fn is_empty(&self, bucket: Bucket) -> bool {
+        self.blocks[bucket as usize].len == 0
+    }
+
+    /// What it costs to return everything.
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    #[inline(always)]
+    pub fn picker(&mut self) -> Picker<'_, D> {
+        Picker { blocks: &self.blocks, picks: &mut self.picks, picked: 0 }
+    }
+
+    pub fn everything(&mut self) -> Found<'_, D> {
+        let mut picker = self.picker();
+        for (number, block) in picker.blocks.iter().enumerate() {
+            picker.pick(if block.len > 0 { number as u32 } else { NONE });
+        }
+        Found { blocks: picker.blocks, picks: &picker.picks[..picker.picked] }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.blocks.bytes() + self.picks.bytes()
+    }
+
+    /// Panics unless the chain is packed and `places` leads to its points. Returns those.
+    pub fn validate(&self, bucket: Bucket, places: &[Place]) -> Vec<Entry<D>> {
+        let mut entries = Vec::new();
+        let mut number = bucket;
+        while number != NONE {
+            let block = &self.blocks[number as usize];
+            assert_eq!(block.head, bucket);
+            assert!(block.is_full() || number == self.last_filled(bucket));
+            assert_eq!(u32::from(block.watchers | block.markers), (1 << block.len) - 1);
+            for (lane, entry) in block.entries().enumerate() {
+                assert_eq!(split(places[entry.slot as usize]), (number as usize, lane));
+                entries.push(entry);
+            }
+            number = block.next;
+        }
+        entries
+    }
+
+    #[inline(always)]
+    fn last_filled(&self, bucket: Bucket) -> u32 {
+        let second = self.blocks[bucket as usize].next;
+        if second == NONE { bucket } else { second }
+    }
+
+    fn allocate(&mut self) -> u32 {
+        if self.first_free == NONE {
+            memory::push(&mut self.blocks, Block::EMPTY);
+            memory::push(&mut self.picks, NONE);
+            return self.blocks.len() as u32 - 1;
+        }
+        let block = self.first_free;
+        self.first_free = self.blocks[block as usize].next;
+        block
+    }
+}
+
+impl<'a, const D: usize> Picker<'a, D> {
+    /// Adds a bucket, or nothing for [`NONE`]. No bucket may be picked twice.
+    #[inline(always)]
+    pub fn pick(&mut self, bucket: Bucket) {
+        self.picks[self.picked] = bucket;
+        self.picked += usize::from(bucket != NONE);
+    }
+
+    /// Follows all the chains in one loop: a loop for each would mispredict its end.
+    #[inline(always)]
+    pub fn finish(mut self) -> Found<'a, D> {
+        let mut followed = 0;
+        while followed < self.picked {
+            self.pick(self.blocks[self.picks[followed] as usize].next);
+            followed += 1;
+        }
+        Found { blocks: self.blocks, picks: &self.picks[..self.picked] }
+    }
+}
+
+#[inline(always)]
+fn split(place: Place) -> (usize, usize) {
+    (place.lane as usize / LANES, place.lane as usize % LANES)
+}

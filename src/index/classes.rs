@@ -1,0 +1,110 @@
+//! Size classes: one index for each scale of entity, so that a giant widens no one else's search.
+
+use super::{Entry, Index, Item, Layout, Place, Structure};
+use crate::Slot;
+use crate::geometry::{Aabb, Point};
+use crate::memory::{self, Footprint};
+
+/// The entities of one scale.
+pub struct Class<const D: usize, Summary> {
+    pub level: u8,
+    pub count: usize,
+    /// What the owner wants to know about the members as a whole.
+    pub summary: Summary,
+    pub index: Box<dyn Index<D>>,
+}
+
+/// Each slot is in at most one class, so searching all classes finds nothing twice.
+pub struct Classes<const D: usize, Summary> {
+    pub structure: Structure,
+    /// By rising level. Only level 0 is kept while empty.
+    pub classes: Vec<Class<D, Summary>>,
+    pub places: Vec<Place>,
+}
+
+impl<const D: usize, Summary: Default> Classes<D, Summary> {
+    pub fn new(structure: Structure) -> Self {
+        Self { structure, classes: Vec::new(), places: Vec::new() }
+    }
+
+    /// Files an item, in a new class of that `layout` if the level has none, and returns the class's summary.
+    #[inline]
+    pub fn insert(&mut self, level: u8, item: &Item<D>, layout: impl FnOnce() -> Layout<D>) -> &mut Summary {
+        let at = self.position_of(level);
+        if self.classes.get(at).is_none_or(|class| class.level != level) {
+            let class = Class { level, count: 0, summary: Summary::default(), index: self.structure.build(&layout()) };
+            self.classes.reserve_exact(1);
+            self.classes.insert(at, class);
+        }
+        memory::cover(&mut self.places, item.entry.slot);
+        let class = &mut self.classes[at];
+        class.count += 1;
+        class.index.insert(item, &mut self.places);
+        &mut class.summary
+    }
+
+    #[inline]
+    pub fn remove(&mut self, level: u8, slot: Slot) {
+        let at = self.position_of(level);
+        let class = &mut self.classes[at];
+        class.index.remove(slot, &mut self.places);
+        class.count -= 1;
+        if class.count == 0 && level > 0 {
+            self.classes.remove(at);
+        }
+    }
+
+    /// See [`Index::update`].
+    #[inline(always)]
+    pub fn update(&mut self, level: u8, item: &Item<D>) -> bool {
+        let at = self.position_of(level);
+        self.classes[at].index.update(item, &mut self.places)
+    }
+
+    /// [`Index::shift_within_cell`], at level 0.
+    #[inline(always)]
+    pub fn shift_within_cell(&mut self, slot: Slot, position: &Point<D>) {
+        self.classes[0].index.shift_within_cell(self.places[slot as usize], position);
+    }
+
+    pub fn summary_mut(&mut self, level: u8) -> &mut Summary {
+        let at = self.position_of(level);
+        &mut self.classes[at].summary
+    }
+
+    /// Visits the points in an area that may depend on each class's summary.
+    #[inline(always)]
+    pub fn for_each_in(&mut self, area: impl Fn(&Summary) -> Aabb<D>, mut visit: impl FnMut(Entry<D>)) {
+        for class in &mut self.classes {
+            let search = super::Search::area(area(&class.summary));
+            if !search.area.is_empty() {
+                class.index.search(&search, &self.places).for_each_in(&search.area, &mut visit);
+            }
+        }
+    }
+
+    pub fn outline(&self, boxes: &mut Vec<Aabb<D>>) {
+        self.classes.iter().for_each(|class| class.index.outline(boxes));
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.classes.bytes() + self.places.bytes() + self.classes.iter().map(|class| class.index.bytes()).sum::<usize>()
+    }
+
+    /// Panics unless every index is sound, and together they hold just `expected`, which is sorted by slot.
+    pub fn validate(&self, expected: impl Iterator<Item = (u8, Entry<D>)>) {
+        let mut held = Vec::new();
+        for class in &self.classes {
+            let entries = class.index.validate(&self.places);
+            assert_eq!(entries.len(), class.count);
+            held.extend(entries.into_iter().map(|entry| (class.level, entry)));
+        }
+        held.sort_by_key(|(_, entry)| entry.slot);
+        assert_eq!(held, expected.collect::<Vec<_>>());
+    }
+
+    #[inline(always)]
+    fn position_of(&self, level: u8) -> usize {
+        self.classes.iter().take_while(|class| class.level < level).count()
+    }
+}

@@ -1,0 +1,158 @@
+//! Spatial indexes. They find candidates, and know no ids, no rules and nothing of each other.
+
+mod block;
+mod buckets;
+mod cells;
+mod classes;
+mod crosslist;
+mod grid;
+mod quadtree;
+mod rtree;
+mod sorted_list;
+mod tower;
+
+pub(crate) use block::{Block, Found, LANES};
+pub(crate) use classes::{Class, Classes};
+
+use crate::Slot;
+use crate::geometry::{Aabb, Point};
+
+/// The structures to choose from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Structure {
+    /// Cells list their points.
+    #[default]
+    Grid,
+    /// Cells also list the watchers subscribed to them.
+    Tower,
+    /// A sorted list per axis.
+    Crosslist,
+    /// A quadtree, or an octree in three dimensions.
+    Quadtree,
+    /// An R-tree of padded boxes.
+    Rtree,
+}
+
+impl Structure {
+    /// Every structure.
+    pub const ALL: [Self; 5] = [Self::Grid, Self::Tower, Self::Crosslist, Self::Quadtree, Self::Rtree];
+
+    pub(crate) fn build<const D: usize>(self, layout: &Layout<D>) -> Box<dyn Index<D>> {
+        match self {
+            Self::Grid => Box::new(grid::Grid::new(layout)),
+            Self::Tower => Box::new(tower::Tower::new(layout)),
+            Self::Crosslist => Box::new(crosslist::Crosslist::new()),
+            Self::Quadtree => Box::new(quadtree::Quadtree::new(layout)),
+            Self::Rtree => Box::new(rtree::Rtree::new(layout)),
+        }
+    }
+
+    /// Whether a search returns whole cells of [`Layout::cell`].
+    pub(crate) fn has_cells(self) -> bool {
+        matches!(self, Self::Grid | Self::Tower)
+    }
+
+    /// Whether it reads [`Item::view`].
+    pub(crate) fn keeps_views(self) -> bool {
+        matches!(self, Self::Tower | Self::Crosslist)
+    }
+}
+
+/// Hints from which an index takes its proportions.
+#[derive(Clone, Copy)]
+pub(crate) struct Layout<const D: usize> {
+    /// About half the width of a usual search, on each axis: from `MIN_CELL` to `MAX_CELL`.
+    pub cell: [f64; D],
+    /// Where most points will be.
+    pub bounds: Option<Aabb<D>>,
+    /// The most memory that `bounds` may cost.
+    pub bounds_budget: usize,
+}
+
+/// What an entity takes part as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Role {
+    /// It sees.
+    pub watcher: bool,
+    /// It can be seen.
+    pub marker: bool,
+}
+
+impl Role {
+    /// Sees and can be seen.
+    pub const BOTH: Self = Self { watcher: true, marker: true };
+    /// Only sees.
+    pub const WATCHER: Self = Self { watcher: true, marker: false };
+    /// Is only seen.
+    pub const MARKER: Self = Self { watcher: false, marker: true };
+
+    pub(crate) fn takes_part(self) -> bool {
+        self.watcher | self.marker
+    }
+}
+
+/// A point as an index returns it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Entry<const D: usize> {
+    pub slot: Slot,
+    pub position: Point<D>,
+    pub role: Role,
+}
+
+/// A point as an index takes it.
+#[derive(Clone, Copy)]
+pub(crate) struct Item<const D: usize> {
+    pub entry: Entry<D>,
+    /// A box around all that a watcher can see.
+    pub view: Option<Aabb<D>>,
+}
+
+/// An index's note of where it keeps one slot. The indexes of a [`Classes`] share one table of these.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place {
+    lane: u32,
+    record: u32,
+}
+
+/// A question to an index. The answer is any superset in which no point comes twice.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<const D: usize> {
+    /// The points in here are wanted. It lies within [`Aabb::EVERYTHING`].
+    pub area: Aabb<D>,
+    /// The points in here are not: a move has changed nothing for them.
+    pub core: Option<Aabb<D>>,
+    /// If given, only watchers whose view holds one of these two points are wanted.
+    pub viewing: Option<[Point<D>; 2]>,
+}
+
+impl<const D: usize> Search<D> {
+    /// Asks for all points in an area.
+    pub fn area(area: Aabb<D>) -> Self {
+        Self { area: area.intersection(&Aabb::EVERYTHING), core: None, viewing: None }
+    }
+}
+
+/// A spatial index over slots.
+pub(crate) trait Index<const D: usize> {
+    fn insert(&mut self, item: &Item<D>, places: &mut [Place]);
+
+    fn remove(&mut self, slot: Slot, places: &mut [Place]);
+
+    /// Gives a slot a new position and view, in the same role. Returns whether memory may have grown.
+    fn update(&mut self, item: &Item<D>, places: &mut [Place]) -> bool;
+
+    /// Where [`Structure::has_cells`]: gives a slot a new position in the same cell, with the same view.
+    fn shift_within_cell(&mut self, _place: Place, _position: &Point<D>) {
+        unreachable!("this structure has no cells")
+    }
+
+    fn search(&mut self, search: &Search<D>, places: &[Place]) -> Found<'_, D>;
+
+    /// Lists the structure's own cells or nodes, for pictures.
+    fn outline(&self, boxes: &mut Vec<Aabb<D>>);
+
+    fn bytes(&self) -> usize;
+
+    /// Panics unless the structure's invariants hold. Returns what it holds.
+    fn validate(&self, places: &[Place]) -> Vec<Entry<D>>;
+}

@@ -1,0 +1,24 @@
+//! Area of interest for Lua game servers.
+//!
+//! A call flows one way: `binding` → [`sight`] or [`collision`] → [`index`]. Events come back as
+//! plain data through [`events`]. Only `binding` knows Lua.
+
+#[cfg(any(feature = "lua51", feature = "lua53", feature = "lua54", feature = "lua55", feature = "luajit"))]
+mod binding;
+pub mod collision;
+pub mod error;
+pub mod events;
+pub mod geometry;
+pub mod index;
+mod kernel;
+mod memory;
+pub mod metric;
+mod pairs;
+pub mod query;
+pub mod sight;
+
+/// What the game calls an entity.
+pub type Id = i64;
+
+/// Where an entity is kept. Slots are dense, and reused once their entity is gone.
+pub type Slot = u32;

@@ -1,0 +1,110 @@
+//! How containers grow, shrink and are counted.
+
+use std::hash::BuildHasher;
+
+/// The default `max_bytes`.
+pub const DEFAULT_MAX_BYTES: usize = 1 << 30;
+
+/// Slots, times the lanes of a block, must fit 32 bits.
+pub const MAX_ENTITIES: usize = 1 << 28;
+
+/// Scratch space up to this size is never worth giving back.
+const KEPT_SCRATCH_BYTES: usize = 64 << 10;
+
+/// A map with fixed seeds, which needs no process-wide state. Its order must never reach the events.
+pub type Map<K, V> = std::collections::HashMap<K, V, FixedSeeds>;
+
+/// The hasher of a [`Map`].
+#[derive(Clone, Copy, Default)]
+pub struct FixedSeeds;
+
+impl BuildHasher for FixedSeeds {
+    type Hasher = ahash::AHasher;
+
+    #[inline(always)]
+    fn build_hasher(&self) -> Self::Hasher {
+        const SEEDS: ahash::RandomState = ahash::RandomState::with_seeds(1, 2, 3, 4);
+        SEEDS.build_hasher()
+    }
+}
+
+/// Heap memory held, in constant time.
+pub trait Footprint {
+    fn bytes(&self) -> usize;
+}
+
+impl<T> Footprint for Vec<T> {
+    fn bytes(&self) -> usize {
+        self.capacity() * size_of::<T>()
+    }
+}
+
+impl<T> Footprint for std::collections::VecDeque<T> {
+    fn bytes(&self) -> usize {
+        self.capacity() * size_of::<T>()
+    }
+}
+
+impl<T> Footprint for slab::Slab<T> {
+    fn bytes(&self) -> usize {
+        self.capacity() * size_of::<Option<T>>()
+    }
+}
+
+impl<K, V> Footprint for Map<K, V> {
+    fn bytes(&self) -> usize {
+        let buckets = if self.capacity() == 0 { 0 } else { self.capacity().next_power_of_two() };
+        buckets * (size_of::<(K, V)>() + 1)
+    }
+}
+
+/// The bytes of a B-tree with `len` entries of type `T`, whose nodes are about half full.
+pub fn tree_bytes<T>(len: usize) -> usize {
+    len * (2 * size_of::<T>() + 4)
+}
+
+/// How much a full container grows: a quarter, since doubling would waste up to half of a space's memory.
+pub fn growth(capacity: usize) -> usize {
+    capacity / 4 + 4
+}
+
+/// Pushes, growing by [`growth`].
+#[inline(always)]
+pub fn push<T>(list: &mut Vec<T>, item: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(growth(list.capacity()));
+    }
+    list.push(item);
+}
+
+/// Inserts, growing by [`growth`], and returns the key.
+#[inline]
+pub fn insert<T>(slab: &mut slab::Slab<T>, item: T) -> u32 {
+    if slab.len() == slab.capacity() {
+        slab.reserve_exact(growth(slab.capacity()));
+    }
+    slab.insert(item) as u32
+}
+
+/// Makes `list[index]` exist.
+#[inline]
+pub fn cover<T: Default>(list: &mut Vec<T>, index: u32) {
+    while list.len() <= index as usize {
+        push(list, T::default());
+    }
+}
+
+/// Empties scratch space for its next use, and gives back what only an earlier peak needed.
+#[inline(always)]
+pub fn recycle<T>(scratch: &mut Vec<T>) {
+    let used = scratch.len();
+    scratch.clear();
+    if scratch.bytes() > KEPT_SCRATCH_BYTES && used < scratch.capacity() / 4 {
+        scratch.shrink_to(2 * used);
+    }
+}
+
+/// Whether so little of a table of entities is in use that rebuilding it pays.
+pub fn is_sparse<T>(slab: &slab::Slab<T>) -> bool {
+    slab.capacity() > 128 && slab.len() < slab.capacity() / 5
+}

@@ -1,0 +1,158 @@
+//! Stored pairs: each is an entry in its watcher's view, and one in its target's list of watchers.
+
+mod marks;
+
+pub use marks::Marks;
+
+use crate::Slot;
+use crate::memory::{self, Footprint};
+
+/// A watcher and its target.
+pub type Pair = [Slot; 2];
+
+/// The lists that each end of a [`Pair`] keeps of the other.
+pub const VIEW: usize = 0;
+pub const WATCHERS: usize = 1;
+
+/// Above this length, many removals from one list are made in a single pass over it.
+const LONG_LIST: usize = 512;
+
+/// What a new pair takes until it is delivered: the decision, two list entries with room to grow, an event.
+const BYTES_PER_NEW_PAIR: usize = 48;
+
+/// The least that a stored pair counts for, so that there is room for the leaves when all of them end.
+pub const BYTES_PER_STORED_PAIR: usize = 24;
+
+/// The memory to expect once new pairs join the `stored` ones of something that holds `bytes` now.
+pub fn projected_bytes(bytes: usize, stored: usize, new: usize) -> usize {
+    bytes.max(stored * BYTES_PER_STORED_PAIR) + new * BYTES_PER_NEW_PAIR
+}
+
+#[derive(Default)]
+pub struct Pairs {
+    /// By slot, then [`VIEW`] or [`WATCHERS`]. In no order.
+    lists: Vec<[Vec<Slot>; 2]>,
+    list_capacity: usize,
+}
+
+impl Pairs {
+    pub fn cover(&mut self, slot: Slot) {
+        memory::cover(&mut self.lists, slot);
+    }
+
+    #[inline(always)]
+    pub fn list(&self, slot: Slot, side: usize) -> &[Slot] {
+        &self.lists[slot as usize][side]
+    }
+
+    pub fn involves(&self, slot: Slot) -> bool {
+        self.lists[slot as usize].iter().any(|list| !list.is_empty())
+    }
+
+    /// Reads the shorter list, so that a world boss or a huge view costs no more than others.
+    #[inline(always)]
+    pub fn contains(&self, watcher: Slot, target: Slot) -> bool {
+        let (view, watchers) = (self.list(watcher, VIEW), self.list(target, WATCHERS));
+        let (list, wanted) = if view.len() <= watchers.len() { (view, target) } else { (watchers, watcher) };
+        position(list, wanted).is_some()
+    }
+
+    #[inline(always)]
+    pub fn link(&mut self, pair: Pair) {
+        for side in [VIEW, WATCHERS] {
+            let list = &mut self.lists[pair[side] as usize][side];
+            if list.len() == list.capacity() {
+                self.list_capacity -= list.capacity();
+                list.reserve_exact(list.len() / 2 + 4);
+                self.list_capacity += list.capacity();
+            }
+            list.push(pair[1 - side]);
+        }
+    }
+
+    /// Removes pairs that exist, each named once. Leaves `pairs` in another order.
+    #[inline]
+    pub fn unlink(&mut self, pairs: &mut [Pair], marks: &mut Marks) {
+        for side in [VIEW, WATCHERS] {
+            let mut postponed = 0;
+            for at in 0..pairs.len() {
+                if self.list(pairs[at][side], side).len() > LONG_LIST {
+                    pairs.swap(postponed, at);
+                    postponed += 1;
+                } else {
+                    self.remove_entry(pairs[at], side);
+                }
+            }
+            if postponed > 0 {
+                self.remove_from_long_lists(&mut pairs[..postponed], side, marks);
+            }
+        }
+    }
+
+    /// Frees the lists of a slot that has no pairs.
+    pub fn free(&mut self, slot: Slot) {
+        self.list_capacity -= std::mem::take(&mut self.lists[slot as usize]).iter().map(Vec::capacity).sum::<usize>();
+    }
+
+    /// `kept` has the old slot of each new one.
+    pub fn renumber(&mut self, kept: &[Slot], new_slots: &[Slot]) {
+        self.lists = kept.iter().map(|&old| std::mem::take(&mut self.lists[old as usize])).collect();
+        self.list_capacity = 0;
+        for list in self.lists.iter_mut().flatten() {
+            list.iter_mut().for_each(|slot| *slot = new_slots[*slot as usize]);
+            list.shrink_to_fit();
+            self.list_capacity += list.capacity();
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.lists.bytes() + self.list_capacity * size_of::<Slot>()
+    }
+
+    #[inline(always)]
+    fn remove_entry(&mut self, pair: Pair, side: usize) {
+        let list = &mut self.lists[pair[side] as usize][side];
+        list.swap_remove(position(list, pair[1 - side]).expect("only stored pairs are unlinked"));
+        self.list_capacity -= shrink_if_thin(list);
+    }
+
+    fn remove_from_long_lists(&mut self, pairs: &mut [Pair], side: usize, marks: &mut Marks) {
+        pairs.sort_unstable_by_key(|pair| pair[side]);
+        for run in pairs.chunk_by(|a, b| a[side] == b[side]) {
+            if run.len() < 16 {
+                run.iter().for_each(|&pair| self.remove_entry(pair, side));
+                continue;
+            }
+            marks.reset();
+            run.iter().for_each(|pair| marks.set_judged(pair[1 - side]));
+            let list = &mut self.lists[run[0][side] as usize][side];
+            list.retain(|&other| !marks.is_judged(other));
+            self.list_capacity -= shrink_if_thin(list);
+        }
+    }
+}
+
+/// Returns the capacity given back.
+#[inline(always)]
+fn shrink_if_thin(list: &mut Vec<Slot>) -> usize {
+    let capacity = list.capacity();
+    if capacity > 8 * list.len() + 256 {
+        list.shrink_to(2 * list.len());
+    }
+    capacity - list.capacity()
+}
+
+/// Compares a chunk at a time, which the compiler turns into vector code.
+#[inline(always)]
+fn position(list: &[Slot], wanted: Slot) -> Option<usize> {
+    const CHUNK: usize = 16;
+    let find = |chunk: &[Slot; CHUNK]| (0..CHUNK).fold(0u16, |mask, at| mask | u16::from(chunk[at] == wanted) << at);
+    let Some(last) = list.last_chunk() else { return list.iter().position(|&slot| slot == wanted) };
+    for (number, chunk) in list.as_chunks().0.iter().enumerate() {
+        if let mask @ 1.. = find(chunk) {
+            return Some(number * CHUNK + mask.trailing_zeros() as usize);
+        }
+    }
+    let mask = find(last);
+    (mask != 0).then(|| list.len() - CHUNK + mask.trailing_zeros() as usize)
+}

@@ -1,0 +1,150 @@
+//! What a space can be asked. Lists are appended to `out`.
+
+use super::{Config, Profile, Space};
+use crate::geometry::{Aabb, Point};
+use crate::index::{Entry, Role};
+use crate::pairs::{VIEW, WATCHERS};
+use crate::query::{Filter, Marker, Markers};
+use crate::{Id, Slot};
+
+impl<const D: usize> Space<D> {
+    /// The options that it was made with.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The options of an entity that names none.
+    pub fn default_profile(&self) -> &Profile {
+        &self.default_profile
+    }
+
+    /// Whether an entity is present.
+    pub fn has(&self, id: Id) -> bool {
+        self.entities.find(id).is_some()
+    }
+
+    /// Where an entity is.
+    pub fn position(&self, id: Id) -> Option<Point<D>> {
+        Some(self.entities[self.entities.find(id)?].position)
+    }
+
+    /// An entity's options.
+    pub fn profile(&self, id: Id) -> Option<Profile> {
+        Some(*self.party(self.entities.find(id)?).profile)
+    }
+
+    /// How many entities there are.
+    pub fn count(&self) -> usize {
+        self.entities.count()
+    }
+
+    /// How many settled pairs there are, one for each direction.
+    pub fn pair_count(&self) -> usize {
+        self.outbox.pair_count
+    }
+
+    /// All ids.
+    pub fn ids(&self, out: &mut Vec<Id>) {
+        out.extend(self.entities.iter().map(|(_, entity)| entity.id));
+    }
+
+    /// Whom an entity sees, as last settled.
+    pub fn visible(&mut self, id: Id, out: &mut Vec<Id>) {
+        self.partners(id, VIEW, out);
+    }
+
+    /// Who sees an entity, as last settled.
+    pub fn watchers(&mut self, id: Id, out: &mut Vec<Id>) {
+        self.partners(id, WATCHERS, out);
+    }
+
+    /// Whether one entity sees another, as last settled.
+    pub fn sees(&self, watcher: Id, target: Id) -> bool {
+        let holds = |w, t| if self.stored { self.pairs.contains(w, t) } else { self.is_candidate(w, t, false) };
+        watcher != target && self.entities.bearers(watcher).any(|w| self.entities.bearers(target).any(|t| holds(w, t)))
+    }
+
+    /// The watchers that would have a new plain marker in range at a point. The filter's mask is its category.
+    pub fn watchers_at(&mut self, position: Point<D>, filter: Filter, out: &mut Vec<Id>) {
+        let marker = Profile { category: filter.mask.unwrap_or(1), ..Profile::MARKER };
+        let except = filter.except.and_then(|id| self.entities.find(id)).unwrap_or(Slot::MAX);
+        self.gather_at(except, &marker, position, Role::MARKER, None);
+        if self.config.layered {
+            self.kernel.near.sort_unstable_by_key(|near| near.slot);
+            self.kernel.near.dedup_by_key(|near| near.slot);
+        }
+        let target = super::rule::Party { position: &position, profile: &marker };
+        let slots = self.kernel.near.iter().map(|near| near.slot);
+        let watchers = slots.filter(|&slot| self.rule.admits(self.party(slot), target, false, None));
+        out.extend(watchers.map(|slot| self.entities[slot].id));
+    }
+
+    /// The cells or nodes of its structures.
+    pub fn outline(&self, boxes: &mut Vec<Aabb<D>>) {
+        self.fields.iter().for_each(|field| field.classes.outline(boxes));
+    }
+
+    /// Panics unless the indexes are sound and agree with the entities, and the counts with the pairs.
+    pub fn validate(&self) {
+        for (number, (field, layer)) in self.fields.iter().zip(&self.config.layers).enumerate() {
+            field.classes.validate(self.entities.iter().filter_map(|(slot, entity)| {
+                let profile = self.party(slot).profile;
+                let profile = if self.config.layered { profile.in_layer(number, layer) } else { *profile };
+                let entry = Entry { slot, position: entity.position, role: profile.role };
+                profile.role.takes_part().then(|| (field.level_of(&profile), entry))
+            }));
+        }
+        for (slot, entity) in self.entities.iter().filter(|_| self.stored) {
+            assert!(!entity.under_review && (entity.waiting || !entity.stale));
+            assert_eq!(self.pairs.list(slot, WATCHERS).len(), entity.watcher_count as usize);
+            assert!(
+                self.pairs.list(slot, VIEW).iter().all(|&target| self.pairs.list(target, WATCHERS).contains(&slot))
+            );
+        }
+    }
+
+    fn partners(&mut self, id: Id, side: usize, out: &mut Vec<Id>) {
+        if self.stored {
+            for slot in self.entities.bearers(id) {
+                out.extend(self.pairs.list(slot, side).iter().map(|&other| self.entities[other].id));
+            }
+        } else if let Some(slot) = self.entities.find(id) {
+            self.gather_around(slot, if side == VIEW { Role::WATCHER } else { Role::MARKER }, None);
+            let paired = self.kernel.near.iter().filter(|&&near| match side {
+                VIEW => self.verdict(near, slot, near.slot, false),
+                _ => self.verdict(near, near.slot, slot, false),
+            });
+            out.extend(paired.map(|near| self.entities[near.slot].id));
+        }
+    }
+}
+
+impl<const D: usize> Markers<D> for Space<D> {
+    fn height(&self) -> Option<f64> {
+        self.config.height
+    }
+
+    fn grain(&self) -> f64 {
+        self.config.layers.iter().map(|layer| layer.cell_size.min(layer.radius)).fold(f64::INFINITY, f64::min)
+    }
+
+    fn scan(&mut self, area: &Aabb<D>, filter: Filter, mut visit: impl FnMut(Marker<D>)) {
+        for (number, field) in self.fields.iter_mut().enumerate() {
+            let searched = |spread: &super::spread::Spread| if spread.has_markers { *area } else { Aabb::EMPTY };
+            field.classes.for_each_in(searched, |Entry { slot, position, role }| {
+                if role.marker {
+                    let entity = &self.entities[slot];
+                    let profile = &self.profiles[entity.profile].profile;
+                    let came_before = (0..number).any(|earlier| profile.layers.get(earlier).marker);
+                    if !came_before && filter.passes(entity.id, profile.category) {
+                        visit(Marker { id: entity.id, position });
+                    }
+                }
+            });
+        }
+    }
+
+    fn populated(&self) -> Aabb<D> {
+        self.fields.iter().fold(Aabb::EMPTY, |hull, field| hull.hull(&field.populated))
+    }
+}

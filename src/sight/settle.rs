@@ -1,0 +1,294 @@
+//! Settles changed entities against the stored pairs.
+//!
+//! Everything is decided first, against the pairs as they were. Then the leaves are applied, the
+//! moves raised to the watchers that remain, and the enters applied.
+
+use super::Space;
+use crate::Slot;
+use crate::error::{Error, Result};
+use crate::memory::{self, Footprint};
+use crate::pairs::Marks;
+use crate::pairs::{Pair, VIEW, WATCHERS};
+
+/// What the change under way has decided, and its scratch space.
+#[derive(Default)]
+pub struct Work {
+    pub marks: Marks,
+    pub others: Vec<Slot>,
+    links: Vec<Pair>,
+    unlinks: Vec<Pair>,
+    taken: Vec<Slot>,
+    /// Watchers under review though not taken. Those before `reviewed` are done.
+    called: Vec<Slot>,
+    reviewed: usize,
+    /// Links that only refill capped views after removals, which `max_bytes` never holds up.
+    refills: usize,
+}
+
+impl Work {
+    #[inline(always)]
+    pub fn decide(&mut self, pair: Pair, seen: bool, sees: bool) {
+        if seen != sees {
+            memory::push(if sees { &mut self.links } else { &mut self.unlinks }, pair);
+        }
+    }
+
+    /// Gives back all scratch space but the marks.
+    pub fn trim(&mut self) {
+        *self = Self { marks: std::mem::take(&mut self.marks), ..Self::default() };
+    }
+
+    pub fn bytes(&self) -> usize {
+        let slots = self.others.bytes() + self.taken.bytes() + self.called.bytes();
+        self.marks.bytes() + self.links.bytes() + self.unlinks.bytes() + slots
+    }
+}
+
+/// Memory would pass `max_bytes`.
+struct Stop;
+
+/// How one settling goes.
+#[derive(Clone, Copy)]
+struct Terms {
+    /// No other entity waits, so all that is not taken is as the last settling left it.
+    is_complete: bool,
+    /// It stops at `max_bytes`.
+    is_limited: bool,
+}
+
+impl<const D: usize> Space<D> {
+    /// Settles the `most` entities that have waited longest. Returns how many still wait.
+    pub fn flush(&mut self, most: usize) -> Result<usize> {
+        if !self.stored {
+            return Ok(0);
+        }
+        self.outbox.recycle();
+        let count = most.min(self.waiting.len());
+        self.work.taken.extend(self.waiting.drain(..count));
+        for &slot in &self.work.taken {
+            self.entities[slot].waiting = false;
+        }
+        match self.settle(Terms { is_complete: self.waiting.is_empty(), is_limited: true }) {
+            Ok(()) => Ok(self.waiting.len()),
+            Err(Stop) => Err(Error::Stopped(self.config.max_bytes)),
+        }
+    }
+
+    /// Settles one changed entity now or, in a deferred space, at a flush.
+    pub(super) fn changed(&mut self, slot: Slot) {
+        if self.config.deferred {
+            self.enqueue(slot, true);
+            return self.measure();
+        }
+        self.entities[slot].stale = true;
+        self.work.taken.push(slot);
+        let outcome = self.settle(Terms { is_complete: self.waiting.is_empty(), is_limited: false });
+        debug_assert!(outcome.is_ok());
+    }
+
+    #[inline(always)]
+    pub(super) fn enqueue(&mut self, slot: Slot, is_stale: bool) {
+        let entity = &mut self.entities[slot];
+        entity.stale |= is_stale;
+        if !std::mem::replace(&mut entity.waiting, true) {
+            self.waiting.push_back(slot);
+        }
+    }
+
+    /// Keeps a removed entity, which has no profile any more, until it is settled.
+    pub(super) fn depart(&mut self, slot: Slot) {
+        self.entities[slot].removed = true;
+        if self.pairs.involves(slot) {
+            self.entities.note_departure(slot);
+        }
+    }
+
+    pub(super) fn call_for_review(&mut self, watcher: Slot) {
+        if !std::mem::replace(&mut self.entities[watcher].under_review, true) {
+            self.work.called.push(watcher);
+        }
+    }
+
+    fn settle(&mut self, terms: Terms) -> std::result::Result<(), Stop> {
+        let mut taken = std::mem::take(&mut self.work.taken);
+        let outcome = self.judge(&taken, terms);
+        if outcome.is_err() {
+            self.put_back(&mut taken);
+            let departed: Vec<_> = self.entities.departed().collect();
+            self.release_out_of_turn(&departed, terms);
+        } else if !terms.is_complete {
+            self.release_predecessors(terms);
+        }
+        self.apply_unlinks();
+        if self.config.moves {
+            taken.iter().for_each(|&slot| self.settle_position(slot));
+            self.pay_owed_moves();
+        }
+        self.apply_links();
+        self.outbox.seal(&mut self.entities);
+
+        for &slot in taken.iter().chain(&self.work.called) {
+            self.entities[slot].under_review = false;
+        }
+        for &slot in &taken {
+            let entity = &mut self.entities[slot];
+            entity.stale = entity.waiting;
+            if entity.removed && !entity.waiting {
+                self.entities.free(slot);
+                self.pairs.free(slot);
+            }
+        }
+        memory::recycle(&mut taken);
+        memory::recycle(&mut self.work.called);
+        (self.work.taken, self.work.reviewed, self.work.refills) = (taken, 0, 0);
+        self.tidy();
+        outcome
+    }
+
+    /// Decides the pairs of the taken entities. One that is done is no longer stale.
+    fn judge(&mut self, taken: &[Slot], terms: Terms) -> std::result::Result<(), Stop> {
+        let (mut stale, mut stale_watchers, mut has_removals) = (0, 0, false);
+        for &slot in taken {
+            let entity = &mut self.entities[slot];
+            has_removals |= entity.removed;
+            if entity.stale && !entity.removed {
+                entity.under_review = true;
+                stale += 1;
+                stale_watchers += usize::from(self.profiles[entity.profile].profile.role.watcher);
+            }
+        }
+        if has_removals {
+            self.release(taken);
+            self.review_called(terms)?;
+        }
+
+        // When most have changed, going over every view once is cheaper than asking who sees each.
+        let idle_watchers = self.profiles.census.watchers - stale_watchers;
+        let reviews_all = terms.is_complete && idle_watchers <= stale && self.entities.capacity() <= 16 * stale;
+        if reviews_all && idle_watchers > 0 {
+            let watchers =
+                self.entities.iter().filter(|(_, entity)| self.profiles[entity.profile].profile.role.watcher);
+            let mut idle = std::mem::take(&mut self.work.others);
+            idle.extend(watchers.map(|(slot, _)| slot));
+            idle.drain(..).for_each(|watcher| self.call_for_review(watcher));
+            self.work.others = idle;
+        }
+        for &slot in taken {
+            if self.entities[slot].stale && !self.entities[slot].removed {
+                self.within_limit(terms, |space| space.review_view(slot))?;
+                if !reviews_all {
+                    self.within_limit(terms, |space| space.review_watchers(slot, terms.is_complete))?;
+                }
+                self.entities[slot].stale = false;
+            }
+        }
+        self.review_called(terms)
+    }
+
+    fn review_called(&mut self, terms: Terms) -> std::result::Result<(), Stop> {
+        while let Some(&watcher) = self.work.called.get(self.work.reviewed) {
+            self.within_limit(terms, |space| space.review_view(watcher))?;
+            self.work.reviewed += 1;
+        }
+        Ok(())
+    }
+
+    /// Makes some decisions, and takes them back if they add pairs for which there is no room.
+    #[inline(always)]
+    fn within_limit(&mut self, terms: Terms, decide: impl FnOnce(&mut Self)) -> std::result::Result<(), Stop> {
+        let (links, unlinks) = (self.work.links.len(), self.work.unlinks.len());
+        decide(self);
+        let adds_pairs = self.work.links.len() - links > self.work.unlinks.len() - unlinks;
+        let new_pairs = self.work.links.len();
+        if terms.is_limited && adds_pairs && new_pairs > self.work.refills && !self.has_room_for(new_pairs) {
+            self.work.links.truncate(links);
+            self.work.unlinks.truncate(unlinks);
+            return Err(Stop);
+        }
+        Ok(())
+    }
+
+    /// After a stop: returns what is not settled to the front of the line, and keeps the rest in `taken`.
+    fn put_back(&mut self, taken: &mut Vec<Slot>) {
+        let unreviewed = self.work.called.split_off(self.work.reviewed);
+        let mut unsettled = Vec::new();
+        taken.retain(|&slot| {
+            let is_settled = self.entities[slot].removed || !self.entities[slot].stale;
+            unsettled.extend((!is_settled).then_some(slot));
+            is_settled
+        });
+        for slot in unsettled.into_iter().chain(unreviewed).rev() {
+            let entity = &mut self.entities[slot];
+            (entity.stale, entity.under_review) = (true, false);
+            if !std::mem::replace(&mut entity.waiting, true) {
+                self.waiting.push_front(slot);
+            }
+        }
+    }
+
+    /// Ends all pairs of the removed among `slots`, and calls the capped views that they were in for review.
+    fn release(&mut self, slots: &[Slot]) {
+        self.apply_unlinks();
+        self.work.marks.reset();
+        for &slot in slots {
+            if !self.entities[slot].removed || self.work.marks.claim(slot).is_none() {
+                continue;
+            }
+            self.entities.forget_departure(slot);
+            // A pair of two removed entities is ended by the first of them.
+            for &target in self.pairs.list(slot, VIEW) {
+                self.work.decide([slot, target], !self.work.marks.is_judged(target), false);
+            }
+            for at in 0..self.pairs.list(slot, WATCHERS).len() {
+                let watcher = self.pairs.list(slot, WATCHERS)[at];
+                self.work.decide([watcher, slot], !self.work.marks.is_judged(watcher), false);
+                if !self.entities[watcher].removed && self.party(watcher).profile.is_capped() {
+                    self.work.refills += 1;
+                    self.call_for_review(watcher);
+                }
+            }
+        }
+        self.apply_unlinks();
+    }
+
+    /// Ends the pairs of removed entities that are not taken. They keep their place in the line.
+    fn release_out_of_turn(&mut self, departed: &[Slot], terms: Terms) {
+        self.release(departed);
+        self.work.refills += self.work.links.len();
+        if self.review_called(terms).is_err() {
+            self.put_back(&mut Vec::new());
+        }
+    }
+
+    /// An id that was added again may gain a pair before its old bearer is taken. The leaves must still come first.
+    fn release_predecessors(&mut self, terms: Terms) {
+        let mut checked = 0;
+        while self.entities.has_departed() && checked < self.work.links.len() {
+            let newly_paired = self.work.links[checked..].iter().flatten();
+            let departed: Vec<_> =
+                newly_paired.flat_map(|&slot| self.entities.predecessors(self.entities[slot].id)).collect();
+            checked = self.work.links.len();
+            self.release_out_of_turn(&departed, terms);
+        }
+    }
+
+    #[inline]
+    pub(super) fn apply_unlinks(&mut self) {
+        if !self.work.unlinks.is_empty() {
+            for &[watcher, target] in &self.work.unlinks {
+                self.outbox.report(&mut self.entities, watcher, target, false);
+            }
+            self.pairs.unlink(&mut self.work.unlinks, &mut self.work.marks);
+            memory::recycle(&mut self.work.unlinks);
+        }
+    }
+
+    #[inline]
+    pub(super) fn apply_links(&mut self) {
+        for &[watcher, target] in &self.work.links {
+            self.outbox.report(&mut self.entities, watcher, target, true);
+            self.pairs.link([watcher, target]);
+        }
+        memory::recycle(&mut self.work.links);
+    }
+}

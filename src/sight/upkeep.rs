@@ -1,0 +1,137 @@
+//! A space's memory: counting it, holding it to `max_bytes`, and giving it back.
+
+use super::Space;
+use super::field::Field;
+use crate::Slot;
+use crate::error::{Error, Result};
+use crate::index::Role;
+use crate::kernel::Kernel;
+use crate::memory::{Footprint, MAX_ENTITIES};
+use crate::pairs::{BYTES_PER_STORED_PAIR, Marks, projected_bytes};
+
+impl<const D: usize> Space<D> {
+    /// The heap memory that it holds, queued events included.
+    pub fn bytes(&self) -> usize {
+        let fields = self.fields.bytes() + self.fields.iter().map(|field| field.classes.bytes()).sum::<usize>();
+        let tables = self.entities.bytes() + self.profiles.bytes() + self.overrides.bytes() + self.pairs.bytes();
+        let ticks = self.waiting.bytes() + self.caps.bytes() + self.moves.bytes() + self.staged.bytes();
+        let scratch = self.kernel.bytes() + self.work.bytes() + self.outbox.bytes();
+        size_of::<Self>() + self.config.layers.bytes() + fields + tables + ticks + scratch
+    }
+
+    /// [`Space::bytes`] as of the last change that may have raised it.
+    #[inline(always)]
+    pub fn measured_bytes(&self) -> usize {
+        self.measured
+    }
+
+    /// Lets a change through if there is memory for it. If it `needs_pairs`, they are stored from now on.
+    #[inline(always)]
+    pub(super) fn admit(&mut self, needs_pairs: bool) -> Result<()> {
+        if self.full {
+            self.make_room()?;
+        }
+        if needs_pairs && !self.stored { self.store_pairs() } else { Ok(()) }
+    }
+
+    pub(super) fn measure(&mut self) {
+        self.measured = self.bytes();
+        self.full = self.measured > self.config.max_bytes || self.entities.count() >= MAX_ENTITIES;
+    }
+
+    pub(super) fn has_room_for(&self, new_pairs: usize) -> bool {
+        projected_bytes(self.bytes(), self.outbox.pair_count, new_pairs) <= self.config.max_bytes
+    }
+
+    /// Ends a change that frees no slot.
+    pub(super) fn end_change(&mut self) {
+        self.outbox.seal(&mut self.entities);
+        self.tidy();
+    }
+
+    /// Housekeeping after a change.
+    pub(super) fn tidy(&mut self) {
+        if self.entities.is_sparse() && self.waiting.is_empty() {
+            self.compact();
+        } else if self.profiles.take_turnover() {
+            for (number, (field, layer)) in self.fields.iter_mut().zip(&self.config.layers).enumerate() {
+                let in_layer = |profile: &super::Profile| match self.config.layered {
+                    true => profile.in_layer(number, layer),
+                    false => *profile,
+                };
+                field.tighten(self.profiles.iter().map(in_layer));
+            }
+        }
+        self.measure();
+    }
+
+    /// Makes the records that an entity needs while pairs are stored.
+    pub(super) fn open_records(&mut self, slot: Slot) {
+        self.pairs.cover(slot);
+        self.work.marks.cover(slot);
+        if self.config.moves {
+            self.moves.open(slot, self.entities[slot].position);
+        }
+    }
+
+    #[cold]
+    pub(super) fn store_pairs(&mut self) -> Result<()> {
+        // These raise no events, so they take less than new pairs do.
+        if self.bytes() + self.outbox.pair_count * BYTES_PER_STORED_PAIR > self.config.max_bytes {
+            return Err(Error::OverLimit(self.config.max_bytes));
+        }
+        self.stored = true;
+        let slots: Vec<_> = self.entities.iter().map(|(slot, _)| slot).collect();
+        slots.iter().for_each(|&slot| self.open_records(slot));
+        for watcher in slots {
+            self.gather_around(watcher, Role::WATCHER, None);
+            for &near in &self.kernel.near {
+                if self.verdict(near, watcher, near.slot, false) {
+                    self.pairs.link([watcher, near.slot]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn make_room(&mut self) -> Result<()> {
+        self.trim();
+        self.measure();
+        if self.full { Err(Error::OverLimit(self.config.max_bytes)) } else { Ok(()) }
+    }
+
+    pub(super) fn trim(&mut self) {
+        self.kernel = Kernel::new();
+        self.staged = Vec::new();
+        self.waiting.shrink_to_fit();
+        self.work.trim();
+        self.outbox.trim();
+    }
+
+    /// Files the entities anew in dense slots, which leaves behind all that a departed crowd had needed.
+    #[cold]
+    fn compact(&mut self) {
+        let (old, old_profiles) = (std::mem::take(&mut self.entities), std::mem::take(&mut self.profiles));
+        self.fields = self.config.layers.iter().map(|layer| Field::new(layer, &self.config)).collect();
+        self.work.marks = Marks::default();
+        let (mut kept, mut new_slots) = (Vec::with_capacity(old.count()), vec![0; old.capacity()]);
+        for (old_slot, entity) in old.iter() {
+            let slot = self.entities.create(entity.id, entity.position, 0);
+            self.entities.name(entity.id, slot);
+            self.file(slot, &old_profiles[entity.profile].profile);
+            let copy = &mut self.entities[slot];
+            (copy.watcher_count, copy.was_watched) = (entity.watcher_count, entity.was_watched);
+            kept.push(old_slot);
+            new_slots[old_slot as usize] = slot;
+        }
+        if self.stored {
+            self.pairs.renumber(&kept, &new_slots);
+            self.overrides.renumber(&new_slots);
+            self.moves.renumber(&kept, &new_slots);
+            self.caps.renumber(&kept);
+            self.work.marks.cover(kept.len() as Slot);
+        }
+        self.trim();
+    }
+}
