@@ -3,14 +3,13 @@
 LUA ?= lua5.4
 CARGO ?= cargo
 CARGO_TARGET_DIR ?= target
-SEED ?= 1
 FUZZ_SECONDS ?= 600
-SOAK_CALLS ?= 50000000
 export CARGO_TARGET_DIR
 
 # Programs that the system's packages lack are installed under .tools.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 NEED := scripts/need
+LUA55 = $(NEED) --or-skip lua5.5 "a check on Lua 5.5" lua5.5
 
 FEATURES := lua51 lua53 lua54 lua55 luajit
 BUSTED_FEATURES := $(filter-out lua55,$(FEATURES))
@@ -21,19 +20,22 @@ feature_of = $$($1 scripts/feature.lua)
 
 # $(call run,FEATURE,INTERPRETER) runs Lua against that build, with the checkout's Lua files ahead of the embedded ones.
 run = LUA_CPATH="build/$1/?.so;build/support/?.so;;" LUA_PATH="lua/?.lua;lua/?/init.lua;./?.lua;;" $2
-run_feature = $(call run,$1,$(call interpreter,$1))
 run_chosen = $(call run,$(call feature_of,$(LUA)),$(LUA))
+
+# $(call on_every_lua,SCRIPT[,DIRECTORY]) runs a script once per Lua, against the builds in build/DIRECTORY.
+on_every_lua = $(foreach f,$(BUSTED_FEATURES),$(call run,$2$f,$(call interpreter,$f)) $1 &&) \
+	$(call run,$2lua55,$(LUA55)) $1
 
 # Directories are listed too, so that removing a file rebuilds.
 SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src lua/aoi)
 LIBRARY := $(CARGO_TARGET_DIR)/release/libaoi.$(if $(filter Darwin,$(shell uname -s)),dylib,so)
-TEST_SUPPORT := build/support/allocator.so
+ALL_BUILDS := $(FEATURES:%=build/%/aoi.so)
 
 # Every build passes through the one file $(LIBRARY).
 .NOTPARALLEL:
 .PHONY: build skynet install rock demo demo-skynet bench test test-rust test-lua test-checks test-skynet test-rock \
-	lint lint-rust lint-lua lint-types model misuse faults limits valgrind soak fuzz clean help \
-	need-lua need-skynet need-test-tools
+	lint lint-rust lint-lua lint-types model misuse faults callbacks loading panics limits valgrind soak fuzz \
+	clean help need-lua need-skynet need-test-tools
 
 ## Build
 
@@ -56,7 +58,7 @@ rock: ## a rockspec and a source rock in build/, for the git repository at URL=g
 
 # `install` replaces the file instead of writing into it, which would crash a process that has it loaded.
 define compile
-$(CARGO) rustc --release --locked --lib --crate-type cdylib --no-default-features --features $1
+$(CARGO) rustc --release --locked --lib --crate-type cdylib --no-default-features --features $1 $2
 @mkdir -p $(@D)
 install -m 755 $(LIBRARY) $@
 endef
@@ -64,8 +66,9 @@ endef
 build/%/aoi.so: $(SOURCES)
 	$(call compile,$*)
 
+# The release profile decides what a panic does. Optimising would only take time.
 build/test-panic/%/aoi.so: $(SOURCES)
-	$(call compile,"$* test-panic")
+	$(call compile,"$* test-panic",-- -C opt-level=0)
 
 build/support/%.so: spec/support/%.c
 	@mkdir -p $(@D)
@@ -84,6 +87,10 @@ demo-skynet: skynet ## four regions over two skynet processes
 
 bench: need-lua build ## the benchmarks, with ARGS=<their options>
 	@$(run_chosen) bench/run.lua $(ARGS)
+ifndef ARGS
+	@$(run_chosen) bench/adapters.lua
+	@$(run_chosen) bench/shard.lua
+endif
 
 ## Test
 
@@ -97,13 +104,62 @@ endif
 test-rust: ## Rust unit and property tests
 	$(CARGO) test --locked
 
-test-lua: $(BUSTED_FEATURES:%=specs-%) ## busted on four Luas; specs-<feature> runs one, with ARGS=<busted's>
+test-lua: $(FEATURES:%=specs-%) ## the specs on each Lua; specs-<feature> runs one, with ARGS=<busted's options>
 
 specs-%: build/%/aoi.so
-	$(call run_feature,$*) spec/run.lua $(ARGS)
+	$(call run,$*,$(call interpreter,$*)) spec/run.lua $(ARGS)
+
+# Lua 5.5 has no busted. It runs the native module's specs, borrowing Lua 5.4's luassert.
+specs-lua55: build/lua55/aoi.so
+	@LUA_PATH_5_5="./?.lua;$$(lua5.4 -e 'io.write(package.path)')" $(call run,lua55,$(LUA55)) spec/run.lua spec/core/*_spec.lua
+
+test-checks: ## short runs of the checks below, but for fuzz
+	@$(MAKE) --no-print-directory model misuse faults callbacks loading panics limits soak valgrind QUICK=1
 
 test-skynet: skynet ## the tests on a real skynet, given SKYNET_DIR
 	spec/skynet/run.sh "$(SKYNET_DIR)"
+
+## Checks (SEED=<n> and ROUNDS=<n> vary the random ones)
+
+model: $(ALL_BUILDS) ## random scenes against brute force
+	@$(call on_every_lua,spec/checks/model.lua)
+	@$(call on_every_lua,spec/checks/collider_model.lua)
+
+misuse: $(ALL_BUILDS) ## every function with wrong types and extreme values
+	@$(call on_every_lua,spec/checks/misuse.lua)
+
+faults: $(ALL_BUILDS) build/support/allocator.so ## each Lua allocation fails in turn
+	@$(call on_every_lua,spec/checks/faults.lua)
+
+callbacks: $(ALL_BUILDS) ## metamethods and finalizers that meddle during a call
+	@$(call on_every_lua,spec/checks/callbacks.lua)
+
+loading: $(ALL_BUILDS) ## each build is loaded by each other Lua
+	@$(call on_every_lua,spec/checks/loading.lua)
+
+panics: $(FEATURES:%=build/test-panic/%/aoi.so) ## a panic in the core
+	@$(call on_every_lua,spec/checks/panics.lua,test-panic/)
+
+# The cap on processor time only turns a hang into a failure.
+limits: build ## crowds and huge numbers in 3 GiB of address space
+	@ulimit -v 3145728 && ulimit -t 1200 && $(run_chosen) spec/checks/limits.lua
+
+soak: build ## 50 million calls, or CALLS=<n>, with flat memory
+	@$(run_chosen) spec/checks/soak.lua
+
+VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=definite --show-leak-kinds=definite
+VALGRIND_SPECS = $(if $(QUICK),spec/core/delivery_spec.lua --filter=grid --filter=collider,spec/core)
+
+valgrind: build build/support/allocator.so ## the native module's specs and the random checks under valgrind
+	@$(NEED) valgrind
+	@$(call run,$(call feature_of,$(LUA)),$(VALGRIND) $(LUA)) spec/run.lua --exclude-tags=large $(VALGRIND_SPECS)
+	@for check in misuse $(if $(QUICK),,model collider_model faults callbacks); do \
+	  ROUNDS=$(if $(QUICK),1,3) $(call run,$(call feature_of,$(LUA)),$(VALGRIND) $(LUA)) spec/checks/$$check.lua || exit; \
+	done
+
+fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600; needs nightly Rust
+	@$(NEED) cargo-fuzz
+	$(CARGO) +nightly fuzz run calls -- -max_total_time=$(FUZZ_SECONDS)
 
 ## Lint
 

@@ -1,0 +1,170 @@
+-- Plays random worlds of hit boxes beside a test of every pair. Whole numbers make touching common and exact.
+if jit then jit.off(true, true) end
+local aoi = require "aoi"
+local check = require "spec.support.check"
+local dice = require "spec.support.model.dice"
+local geometry = require "spec.support.model.geometry"
+local scene = require "spec.support.scene"
+
+local spread, text = scene.spread, scene.text
+
+local function half_size(shape, axis)
+  return shape.size and shape.size[axis] / 2 or 0
+end
+
+--- Every shape is a box grown by a radius, where either may be nothing.
+local function overlap(a, b)
+  local gaps, origin, rounding = {}, {}, (a.radius or 0) + (b.radius or 0)
+  local cores_overlap = true
+  for axis = 1, #a.at do
+    local gap = math.abs(a.at[axis] - b.at[axis]) - half_size(a, axis) - half_size(b, axis)
+    gaps[axis], origin[axis], cores_overlap = math.max(gap, 0), 0, cores_overlap and gap < 0
+  end
+  return cores_overlap or geometry.squared_distance(origin, gaps) < rounding * rounding
+end
+
+--- The fractions of the line `from + fraction * step` between which it is inside a body, or nothing.
+local function crossing(body, from, step)
+  if body.radius then
+    local a, b, c = 0, 0, geometry.squared_distance(from, body.at) - body.radius ^ 2
+    for axis, delta in ipairs(step) do a, b = a + delta * delta, b + delta * (body.at[axis] - from[axis]) end
+    if b * b - a * c <= 0 then return end
+    return (b - math.sqrt(b * b - a * c)) / a, (b + math.sqrt(b * b - a * c)) / a
+  end
+  local first, last = -math.huge, math.huge
+  for axis, delta in ipairs(step) do
+    local offset, half = body.at[axis] - from[axis], half_size(body, axis)
+    if delta == 0 then
+      if math.abs(offset) >= half then return end
+    else
+      local near, far = (offset - half) / delta, (offset + half) / delta
+      first, last = math.max(first, math.min(near, far)), math.min(last, math.max(near, far))
+    end
+  end
+  if first < last then return first, last end
+end
+
+local function roll_point(random, dims, low, high)
+  local point = {}
+  for axis = 1, dims do point[axis] = random:integer(low or -12, high or 12) end
+  return point
+end
+
+local function roll_shape(random, dims)
+  local largest = random:chance(0.05) and 5000 or 8
+  if random:chance(0.5) then return { size = roll_point(random, dims, 1, largest) } end
+  return { radius = random:integer(1, largest / 2) }
+end
+
+local function change(random, world, bodies, dims)
+  local id, roll, at = random:integer(1, 30), random:integer(1, 10), roll_point(random, dims)
+  local body = bodies[id]
+  if not body then
+    local options = roll_shape(random, dims)
+    options.category, options.mask = random:integer(1, 3), random:integer(0, 3)
+    world:add(id, spread(at, { options }))
+    bodies[id] = scene.copy(options, { id = id, at = at, enabled = true, hits = {} })
+  elseif roll == 1 then
+    world:remove(id)
+    bodies[id] = nil
+  elseif roll == 2 then
+    body.enabled = not body.enabled
+    world:set(id, { enabled = body.enabled })
+  elseif roll == 3 then
+    local shape = roll_shape(random, dims)
+    world:set(id, shape)
+    body.size, body.radius = shape.size, shape.radius
+  else
+    world:move(id, spread(at))
+    body.at = at
+  end
+end
+
+local function step(bodies, stepped)
+  local separations, collisions = {}, {}
+  local function hits(a, b)
+    local both_here = a ~= b and bodies[a.id] == a and bodies[b.id] == b
+    return both_here and a.enabled and b.enabled and geometry.matches(a.mask, b.category) and overlap(a, b)
+  end
+  for _, a in pairs(stepped) do
+    for b in pairs(a.hits) do
+      if not hits(a, b) then separations[#separations + 1], a.hits[b] = text("separate", a.id, b.id), nil end
+    end
+  end
+  for _, a in pairs(bodies) do
+    for _, b in pairs(bodies) do
+      if not a.hits[b] and hits(a, b) then
+        collisions[#collisions + 1], a.hits[b] = text("collide", a.id, b.id), true
+      end
+    end
+  end
+  return scene.join { spread(separations, collisions) }
+end
+
+local function compare_queries(random, world, bodies, dims)
+  local at, filter = roll_point(random, dims), dice.filter(random, random:integer(1, 30))
+  local function overlapping(shape)
+    local ids = {}
+    for id, body in pairs(bodies) do
+      if body.enabled and geometry.passes(body, filter) and overlap(body, shape) then ids[#ids + 1] = id end
+    end
+    return text(ids)
+  end
+
+  local radius, size, min, max = random:integer(1, 6), roll_point(random, dims, 1, 9), {}, {}
+  for axis = 1, dims do min[axis], max[axis] = at[axis] - size[axis] / 2, at[axis] + size[axis] / 2 end
+  check.equal(overlapping { at = at }, text(world:query_point(spread(at, { filter }))), "query_point")
+  check.equal(overlapping { at = at, size = size }, text(world:query_box(spread(min, max, { filter }))), "query_box")
+  check.equal(overlapping { at = at, radius = radius }, text(world:query_circle(spread(at, { radius, filter }))),
+    "query_circle")
+end
+
+local function compare_a_ray(random, world, bodies, dims)
+  local from, delta, to = roll_point(random, dims, -20, 20), roll_point(random, dims, -25, 25), {}
+  delta[1] = random:pick { -20, -7, 4, 30 }
+  for axis = 1, dims do to[axis] = from[axis] + delta[axis] end
+  local filter, fractions, earliest = dice.filter(random, random:integer(1, 30)), {}, math.huge
+  for id, body in pairs(bodies) do
+    local first, last = crossing(body, from, delta)
+    if body.enabled and geometry.passes(body, filter) and first and first < 1 and last > 0 then
+      fractions[id] = math.max(first, 0)
+      earliest = math.min(earliest, fractions[id])
+    end
+  end
+
+  local hit, what = { world:raycast(spread(from, to, { filter })) }, "the ray " .. text(spread(from, to))
+  check.equal(earliest < math.huge, hit[1] ~= nil, "whether anything stops " .. what)
+  if not hit[1] then return end
+  check.at_most(1e-9, (fractions[hit[1]] or math.huge) - earliest, "the lateness of the body found by " .. what)
+  check.at_most(1e-9, math.abs(hit[dims + 2] - earliest), "the error in the fraction of " .. what)
+  for axis = 1, dims do
+    check.at_most(1e-9, math.abs(from[axis] + earliest * delta[axis] - hit[axis + 1]), "the miss of " .. what)
+  end
+end
+
+local function play(random, index, dims)
+  local world, bodies, stepped = aoi.new_collider { index = index, dims = dims }, {}, {}
+  local heard = scene.listen(world, { "separate", "collide" })
+  for _ = 1, 200 do
+    change(random, world, bodies, dims)
+    if random:chance(0.2) then
+      world:step()
+      check.equal(step(bodies, stepped), heard(), "the events of a step")
+      stepped = scene.copy(bodies)
+    end
+    local id, hits = random:integer(1, 30), {}
+    for other in pairs(bodies[id] and bodies[id].hits or {}) do hits[#hits + 1] = other.id end
+    check.equal(text(hits), text(world:hits(id)), "hits")
+    compare_queries(random, world, bodies, dims)
+    compare_a_ray(random, world, bodies, dims)
+  end
+end
+
+for _ = 1, check.setting("ROUNDS", check.size(4, 100)) do
+  for _, index in ipairs(scene.COLLIDER_INDEXES) do
+    for dims = 2, 3 do
+      check.case(("%s in %dD"):format(index, dims), function(random) play(random, index, dims) end)
+    end
+  end
+end
+check.finish("collider model")

@@ -1,0 +1,103 @@
+-- Calls every native function with wrong types and extreme values in place of its arguments and their fields.
+-- Each call must either work, or be refused with a message for its caller and change nothing.
+local aoi = require "aoi"
+local calls = require "spec.support.calls"
+local check = require "spec.support.check"
+local lua = require "spec.support.lua"
+local scene = require "spec.support.scene"
+
+local NIL = {}
+
+local function odd_values()
+  local cycle, closed = {}, aoi.new_grid { radius = 1 }
+  cycle[1], cycle.layers, cycle.out = cycle, cycle, cycle
+  closed:close()
+  return {
+    NIL, true, false, "", "1", "wm", "enter", "\0", "\255\254", "%s%n", ("long"):rep(5000),
+    0, -0.0, 1, -1, 0.5, 0.001, 5e-324, 1e-300, 1e9, 1e12, -1e12, 1e12 + 1, 1e300, -1e300,
+    2 ^ 31, 2 ^ 32, 2 ^ 53, 2 ^ 63, -2 ^ 63, 2 ^ 64, lua.largest_id, lua.smallest_id, math.huge, -math.huge, 0 / 0,
+    {}, { 1 }, { 1, 2, 3, 4 }, { "a", {} }, { [2] = 1 }, { [true] = 1, [0.5] = 1 }, { ["\255"] = 1 }, cycle,
+    setmetatable({}, { __len = function() return 2 ^ 40 end }), setmetatable({}, { __len = function() return -1 end }),
+    function() end, coroutine.create(odd_values), io.stdout, closed, aoi.new_collider {},
+  }
+end
+
+--- The paths of keys to every argument, one past the last, and every field within them.
+local function places_in(value, path, places)
+  local keys = scene.sorted_keys(value)
+  if #path == 0 then keys[#keys + 1] = #keys + 1 end
+  for _, key in ipairs(keys) do
+    local place = { scene.spread(path, { key }) }
+    places[#places + 1] = place
+    if type(value[key]) == "table" then places_in(value[key], place, places) end
+  end
+  return places
+end
+
+local function replace(arguments, place, value)
+  local holder = arguments
+  for i = 1, #place - 1 do holder = holder[place[i]] end
+  if value == NIL then value = nil end
+  holder[place[#place]] = value
+end
+
+--- Returns whether the call was accepted, and its first result.
+local function attempt(call, arguments, count, what)
+  local result
+  local ok, err = pcall(function() result = call(lua.unpack(arguments, 1, count)) end)
+  local is_refusal = type(err) == "string" and err:find("^[./]*spec/.-%.lua:%d+: aoi: ") and not err:find("panic")
+  assert(ok or is_refusal, what .. " failed with: " .. tostring(err))
+  return ok, result
+end
+
+local function snapshot(object)
+  local words = { scene.text(object:stats().pairs, object:ids()) }
+  for _, id in ipairs { 1, 2 } do
+    local options = object:get(id) or {}
+    words[#words + 1] = scene.text(options.radius, options.limit, options.mask, object:position(id))
+  end
+  return table.concat(words, "; ")
+end
+
+local rounds = check.setting("ROUNDS", check.size(4, #odd_values()))
+
+--- Calls `try(arguments, count, what)` for each place, with `rounds` odd values in turn from a random start.
+local function spoil(random, make_arguments, try)
+  for _, place in ipairs(places_in(make_arguments(), {}, {})) do
+    local values = odd_values()
+    local start, stride = random:integer(0, #values), rounds < #values and 13 or 1
+    for round = 1, math.min(rounds, #values) do
+      local arguments, number = make_arguments(), (start + round * stride) % #values + 1
+      local count = math.max(#arguments, place[1])
+      replace(arguments, place, values[number])
+      try(arguments, count, ("odd value %d at %s"):format(number, table.concat(place, ".")))
+    end
+  end
+end
+
+for _, kind in ipairs(calls.KINDS) do
+  check.case(kind.name .. ": the constructor", function(random)
+    spoil(random, function() return { kind.options() } end, function(arguments, count, what)
+      local ok, object = attempt(aoi[kind.constructor], arguments, count, what)
+      if ok then attempt(function() kind.populate(object) end, {}, 0, what) end
+    end)
+  end)
+
+  for _, name in ipairs(calls.methods(kind)) do
+    check.case(kind.name .. ": " .. name, function(random)
+      local object, audit
+      local function make_arguments()
+        object, audit = calls.audited(kind)
+        return { object, scene.spread(kind.arguments()[name]) }
+      end
+      spoil(random, make_arguments, function(arguments, count, what)
+        local before = snapshot(object)
+        local ok = attempt(object[name], arguments, count, what)
+        if not ok then check.equal(before, snapshot(object), "the state after refusing " .. what) end
+        -- These three end or alter views without events, by design.
+        if not (ok and (name == "close" or name == "release" or name == "adopt")) then audit() end
+      end)
+    end)
+  end
+end
+check.finish("misuse")
