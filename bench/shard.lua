@@ -3,7 +3,7 @@
 -- The worlds take turns tick by tick, and each does the same moves.
 local aoi = require "aoi"
 
-local ENTITIES, TICKS = tonumber(arg[1]) or 10000, tonumber(arg[2]) or 40
+local ENTITIES, TICKS = tonumber(arg[1]) or 10000, tonumber(arg[2]) or 30
 local SIZE, RADIUS, STEP, JUMPERS = 2048, 30, 1.5, 200
 local SIDES = { { 1, 1 }, { 2, 1 }, { 2, 2 }, { 4, 2 }, { 4, 4 }, { 8, 4 }, { 8, 8 } }
 
@@ -107,7 +107,10 @@ end
 measure(stand, 8)
 measure(walk, 8) -- the first entities reach the far side of the dead band
 local walking, jumping = measure(walk, TICKS), measure(teleport, TICKS)
-measure(stand, 12)
+-- A move given to an entity's new region can overtake one that is being forwarded, so all are placed once more.
+measure(stand, 6)
+measure(function() return everyone end, 1)
+measure(stand, 6)
 local idle = measure(stand, TICKS)
 
 print(("%d entities on %d x %d, radius %d, %d ticks a phase, %s. CPU time of all regions together.\n"):format(

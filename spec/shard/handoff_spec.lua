@@ -230,6 +230,20 @@ describe("a hand-off", function()
     end)
   end)
 
+  it("is declined by a full region, and tried again", function()
+    east = net:start("2-1", { space = { radius = 10, max_bytes = 200000 } })
+    local errors, crowd = scene.listen(east, { "error" }), 100
+    while pcall(east.add, east, crowd, 190, 45, { mode = "" }) do crowd = crowd + 1 end
+    net:run()
+    offer()
+    net:run(4)
+    assert.matches("max_bytes", errors())
+    assert.same({ "owned", 7 }, { west:status(1), west:state(1, "gold") })
+    for id = 100, crowd do east:remove(id) end
+    net:run(20)
+    assert.equal("owned", east:status(1))
+  end)
+
   it("is declined by a region that has the same id, and neither entity is lost", function()
     local errors = scene.listen(east, { "error" })
     net.twin = 5

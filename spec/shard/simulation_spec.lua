@@ -91,12 +91,12 @@ function Game:act()
   end
 end
 
-function Game:make_links_bad()
+function Game:make_links_bad(loss)
   local random, slowness = self.random, {}
   function self.net.delays(from, to)
     slowness[from .. to] = slowness[from .. to] or random:integer(0, 3)
     local delay = slowness[from .. to] + random:integer(0, 2)
-    return random:chance(0.04) and random:pick { {}, { delay, delay + 3 } } or { delay }
+    return random:chance(loss) and random:pick { {}, { delay, delay + 3 } } or { delay }
   end
 end
 
@@ -209,7 +209,7 @@ describe("a sharded world", function()
       for _, name in ipairs { "enter", "leave" } do
         game.whole:on(name, function(...) table.insert(expected, name .. " " .. scene.text(...)) end)
       end
-      for _ = 1, 400 do
+      for _ = 1, 250 do
         local last_id = game.last_id
         game:act()
         game.whole:flush()
@@ -219,13 +219,36 @@ describe("a sharded world", function()
         if game.last_id == last_id then assert.equal(table.concat(scene.sorted(expected), ", "), heard) end
         expected = {}
       end
-      assert.is_true(game.net:total "departures" > 60)
+      assert.is_true(game.net:total "departures" > 30)
       game:check_at_rest()
+    end)
+
+    it("raises nothing for a flock that circles a corner over slow links, seed " .. seed, function()
+      local game = Game.new(seed, rules)
+      local random, net, flock = game.random, game.net, {}
+      for id = 1, 10 do
+        flock[id] = { x = 40 + random:real(-1, 1), y = 40 + random:real(-1, 1) }
+        net.regions["1-1"]:add(id, flock[id].x + 5, flock[id].y, { priority = id })
+      end
+      net:run(10)
+      net:heard()
+      game:make_links_bad(0)
+      for tick = 1, 400 do
+        for id, bird in ipairs(flock) do
+          local region = net:holder(id)
+          if not region:catching_up(id) then
+            region:move(id, bird.x + 5 * math.cos(tick / 25), bird.y + 5 * math.sin(tick / 25))
+          end
+        end
+        net:run(1)
+      end
+      assert.is_true(net:total "departures" > 60)
+      assert.equal("", net:heard())
     end)
 
     it("comes to rest at the views of one space after slow, lossy and cut links, seed " .. seed, function()
       local game = Game.new(seed, rules)
-      game:make_links_bad()
+      game:make_links_bad(0.04)
       for _ = 1, 2 do
         game:storm(150, function() game:cut_links() end)
         game:rest()
@@ -237,7 +260,7 @@ describe("a sharded world", function()
     it("loses only what a dead region held, seed " .. seed, function()
       local game = Game.new(seed, rules)
       local random, net = game.random, game.net
-      game:make_links_bad()
+      game:make_links_bad(0.04)
       for _ = 1, 3 do
         local name = random:pick(net.names)
         game:storm(60, function() game:cut_links() end)

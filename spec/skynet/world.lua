@@ -58,6 +58,25 @@ suite.case("a new handle finds an entity wherever it is, and answers for unknown
   suite.refused("running already", aoi.skynet.start_world, config)
 end)
 
+suite.case("an id can be added again across a border at once, but not while it lives", function()
+  for round = 1, 8 do
+    local x, y = table.unpack(CORNERS[round % 4 + 1])
+    world:add(5, x, y)
+    suite.refused("already in the world", world.add, world, 5, 10, 190)
+    suite.eventually(function() return world:sees(2, 5) end)
+    world:move(5, table.unpack(CORNERS[(round + 2) % 4 + 1]))
+    skynet.sleep(round % 3)
+    suite.same(true, world:remove(5))
+  end
+end)
+
+suite.case("a caller that is killed holds up no later command", function()
+  local thread = skynet.fork(function() world:update(2, { step = 1 }) end)
+  skynet.yield()
+  skynet.killthread(thread)
+  suite.same(1, world:state(2, "step"))
+end)
+
 suite.case("lists that cross are put in order, and a lost one leads to a reset", function()
   local held
   local function interfere(keep)

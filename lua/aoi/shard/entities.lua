@@ -50,7 +50,10 @@ end
 
 local function note_position(self, entity)
   local core = self.core
-  self.strays[entity] = not core.settings.map:near(core.name, entity.x, entity.y, core.reach.dead_band) or nil
+  local stray = not core.settings.map:near(core.name, entity.x, entity.y, core.reach.dead_band)
+  if stray or self.strays[entity] then
+    self.strays[entity] = stray or nil
+  end
   entity.moved, core.publisher.changed[entity] = true, true
 end
 

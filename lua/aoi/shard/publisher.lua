@@ -152,10 +152,11 @@ function Publisher:publish()
     end
     self.behind = {}
   end
-  for entity in pairs(self.changed) do
+  local changed = self.changed
+  for entity in pairs(changed) do
     publish(self, entity)
+    changed[entity] = nil -- the table keeps its size, and need not grow again each tick
   end
-  self.changed = {}
 end
 
 return Publisher

@@ -52,6 +52,14 @@ function requests.route(host, method, id, ...)
   return requests.run(host, method, id, ...)
 end
 
+-- A ghost of the id may be the last trace of an entity that was just removed next door.
+function requests.add(host, id, ...)
+  if host.region:status(id) == "ghost" then
+    return "wait"
+  end
+  return requests.run(host, "add", id, ...)
+end
+
 function requests.call(host, name, ...)
   local command = (host.logic.commands or {})[name]
   if not command then

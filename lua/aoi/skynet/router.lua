@@ -21,7 +21,7 @@ local MAX_REMEMBERED = 65536
 
 -- What a space answers for an unknown id. The commands that are not here are refused.
 local UNKNOWN = {
-  has = false, sees = false, remove = false, tell = false, visible = "list", watchers = "list",
+  has = "false", sees = "false", remove = "false", tell = "false", visible = "list", watchers = "list",
   position = "nil", get = "nil", state = "nil", motion = "nil", owner = "nil",
 }
 
@@ -48,10 +48,21 @@ local function remember(self, id, name)
   self.owners[id] = name
 end
 
+-- Returns a function that sleeps for half a tick, and refuses once a region would have been given up on.
+local function patience(self, id)
+  local config = self.config
+  local deadline = skynet.now() + 2 * config.interval * (config.timeout or 30)
+  return function(name)
+    if skynet.now() >= deadline then
+      checks.refuse("id %s is held up in a hand-off at region %q", checks.show(id), name)
+    end
+    skynet.sleep(math.ceil(config.interval / 2))
+  end
+end
+
 -- Follows the regions' hints from `name` on. Returns the packed answer, or nil if the trail goes cold.
 local function chase(self, name, method, id, ...)
-  local config, hints = self.config, 0
-  local deadline = skynet.now() + 2 * config.interval * (config.timeout or 30)
+  local wait, hints = patience(self, id), 0
   while name and hints <= MAX_HINTS do
     local answer = table.pack(handle.request(self.regions[name], "route", method, id, ...))
     if answer[1] == "ok" then
@@ -59,10 +70,8 @@ local function chase(self, name, method, id, ...)
       return answer
     elseif answer[1] == "elsewhere" then
       name, hints = answer[2], hints + 1
-    elseif skynet.now() < deadline then
-      skynet.sleep(math.ceil(config.interval / 2))
     else
-      checks.refuse("id %s is held up in a hand-off at region %q", checks.show(id), name)
+      wait(name)
     end
   end
 end
@@ -83,23 +92,37 @@ local function search(self, id)
   end
 end
 
-local function perform(self, method, id, ...)
-  if method == "add" then
-    local name = self.map:locate(...)
-    handle.request(self.regions[name], "run", method, id, ...)
-    return remember(self, id, name)
+local function expect_absent(self, name, id)
+  if chase(self, name, "has", id) then
+    checks.refuse("id %s is already in the world", checks.show(id))
   end
+end
+
+local function add(self, last_owner, id, ...)
+  local name, wait = self.map:locate(...), patience(self, id)
+  expect_absent(self, last_owner, id)
+  while handle.request(self.regions[name], "add", id, ...) == "wait" do
+    expect_absent(self, name, id)
+    wait(name)
+  end
+  remember(self, id, name)
+end
+
+local function perform(self, method, id, ...)
   local last_owner = self.owners[id]
   self.owners[id], self.remembered = nil, self.remembered - (last_owner and 1 or 0)
+  if method == "add" then
+    return add(self, last_owner, id, ...)
+  end
   local answer = chase(self, last_owner, method, id, ...) or chase(self, search(self, id), method, id, ...)
   if answer then
     return table.unpack(answer, 2, answer.n)
-  elseif UNKNOWN[method] == nil then
-    checks.refuse("id %s is not in the world", checks.show(id))
-  elseif UNKNOWN[method] ~= "nil" then
-    return UNKNOWN[method] and {}
+  elseif UNKNOWN[method] == "nil" then
+    return nil
+  elseif UNKNOWN[method] then
+    return UNKNOWN[method] == "list" and {}
   end
-  return nil
+  checks.refuse("id %s is not in the world", checks.show(id))
 end
 
 -- It has a coroutine of its own, so that a caller who is killed holds up nobody.

@@ -163,20 +163,26 @@ function checks.public(call, f)
   end
 end
 
+local function check_self(self, class, noun, call)
+  if getmetatable(self) ~= class then
+    checks.refuse("self must be a %s, got %s (write %s:%s(...))", noun, checks.show(self), noun, call)
+  elseif call ~= "close" then
+    checks.refuse("the %s is closed", noun)
+  end
+end
+
 ---Does the same for every method of a class, and refuses a wrong or closed `self`.
 ---@param class table
 ---@param noun string
 function checks.public_methods(class, noun)
   for call, method in pairs(class) do
     if type(method) == "function" then
-      class[call] = checks.public(call, function(self, ...)
-        if getmetatable(self) ~= class then
-          checks.refuse("self must be a %s, got %s (write %s:%s(...))", noun, checks.show(self), noun, call)
-        elseif self.closed and call ~= "close" then
-          checks.refuse("the %s is closed", noun)
+      class[call] = function(self, ...)
+        if getmetatable(self) ~= class or self.closed then
+          blame_caller(call, pcall(check_self, self, class, noun, call))
         end
-        return method(self, ...)
-      end)
+        return results(blame_caller(call, pcall(method, self, ...)))
+      end
     end
   end
 end
