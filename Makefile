@@ -88,8 +88,8 @@ demo-skynet: skynet ## four regions over two skynet processes
 bench: need-lua build ## the benchmarks, with ARGS=<their options>
 	@$(run_chosen) bench/run.lua $(ARGS)
 ifndef ARGS
-	@$(run_chosen) bench/adapters.lua
 	@$(run_chosen) bench/shard.lua
+	@$(if $(AOI_PEERS),$(run_chosen) bench/adapters.lua)
 endif
 
 ## Test

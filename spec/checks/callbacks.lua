@@ -48,8 +48,7 @@ function INTRUDERS.finalizer(call, _, chance)
   end
   tune_collector(10, true) -- a whole cycle after every allocation
   collectgarbage()
-  local first = { lua.with_finalizer(finalizer) }
-  is_calling, first[1] = true, nil
+  is_calling = lua.with_finalizer(finalizer) ~= nil
   local ok, err = pcall(call)
   is_calling = false
   tune_collector(200, false)

@@ -180,19 +180,20 @@ each.structure(describe, "max_bytes", function(new)
     assert.equal(1, #space)
   end)
 
-  it("stops a flush part-way, and the next ones finish it once the crowd is gone", function()
-    local space, balance, count = new({ max_bytes = LIMIT, deferred = true }, {}), 0, 0
-    space:on("enter", function() balance = balance + 1 end)
-    space:on("leave", function() balance = balance - 1 end)
-    while space:stats().bytes < LIMIT * 0.6 do
-      count = count + 1
-      space:add(count, 0, 0)
-    end
-    assert_refused("space:flush()", { "max_bytes" }, { space = space })
-    assert.equal(space:stats().pairs, balance)
-    for id = 1, count - 10 do space:remove(id) end
-    pcall(space.flush, space) -- the leaves alone may fill the queue to the limit
-    assert.equal(0, space:flush())
-    assert.same({ 90, 90 }, { balance, space:stats().pairs })
-  end)
+  for _, percent in ipairs { 60, 80, 90, 95 } do
+    it(("stops a flush part-way from %d%% full, and recovers once the crowd is gone"):format(percent), function()
+      local space, balance, count = new({ max_bytes = LIMIT, deferred = true }, {}), 0, 0
+      space:on("enter", function() balance = balance + 1 end)
+      space:on("leave", function() balance = balance - 1 end)
+      while space:stats().bytes < LIMIT * percent / 100 and pcall(space.add, space, count + 1, 0, 0) do
+        count = count + 1
+      end
+      assert_refused("space:flush()", { "max_bytes" }, { space = space })
+      assert.equal(space:stats().pairs, balance)
+      for id = 1, count - 10 do space:remove(id) end
+      pcall(space.flush, space) -- the leaves alone may fill the queue to the limit
+      assert.equal(0, space:flush())
+      assert.same({ 90, 90 }, { balance, space:stats().pairs })
+    end)
+  end
 end)
