@@ -138,6 +138,17 @@ describe("a hand-off", function()
       assert.equal("enter 3 4", net:heard())
     end)
 
+    it("is not undone for a third region by the old owner's late word", function()
+      start_slow("1-1", "1-2")
+      local third = net.regions["1-2"]
+      west:add(4, 103, 45)
+      net:run(5)
+      assert.is_true(third:has(4))
+      east:move(4, 190, 45)
+      net:run(2)
+      assert.is_false(third:has(4))
+    end)
+
     it("does not make the entity blink for a third region", function()
       start_slow("2-1", "1-2")
       net.regions["1-2"]:add(4, 99, 52, { mode = "w" })

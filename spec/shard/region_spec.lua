@@ -154,6 +154,16 @@ describe("a region's neighbour", function()
     assert.same({ "", "", 2 }, { heard(), net:heard(), net.regions["2-1"]:state(1, "hp") })
   end)
 
+  it("sends its ghosts again although it never noticed that it was given up on", function()
+    net:cut("1-1", "2-1")
+    for _ = 1, 20 do net:flush "1-1" end
+    assert.equal("leave 1 2", net:heard())
+    net:mend()
+    net:flush "2-1"
+    net:run()
+    assert.equal("enter 1 2", net:heard())
+  end)
+
   it("is given up on by both sides when only one direction is cut", function()
     net:cut("1-1", "2-1")
     net:run(20)

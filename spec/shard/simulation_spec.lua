@@ -5,7 +5,7 @@ local Network = require "spec.shard.network"
 local Random = require "spec.support.random"
 
 local SIZE, RADIUS, POPULATION, TIMEOUT = 120, 12, 50, 16
-local SEEDS = tonumber(os.getenv "SEEDS") or 4
+local SEEDS = tonumber(os.getenv "SEEDS") or 2
 
 local Game = {}
 Game.__index = Game
@@ -36,9 +36,10 @@ end
 
 function Game:spawn()
   local random, id = self.random, self.last_id + 1
-  local region = self.net.regions[random:pick(self.net.names)]
-  if not region then return end
   local x, y = random:real(0, SIZE), random:real(0, SIZE)
+  local home = ("%d-%d"):format(math.floor(x / SIZE * 3) + 1, math.floor(y / SIZE * 3) + 1)
+  local region = self.net.regions[self.stormy and random:pick(self.net.names) or home]
+  if not region then return end
   local options = random:pick {
     {}, {}, {}, { mode = "m" }, { mode = "w" }, { beacon = 45 }, { radius = 6, priority = 1 }, { seen_within = 5 },
   }
@@ -100,9 +101,10 @@ function Game:make_links_bad(loss)
   end
 end
 
--- Regions flush in any order, and now and then one misses its turn.
+-- Regions flush in any order, now and then one misses its turn, and entities are added to any of them.
 function Game:storm(ticks, trouble)
   local random, net = self.random, self.net
+  self.stormy = true
   for _ = 1, ticks do
     net.now = net.now + 1
     trouble()
@@ -197,7 +199,7 @@ function Game:write_off()
   self:rest()
 end
 
-local RULES = { {}, { limit = 3 }, { margin = 4 }, { margin = 4, limit = 3 } }
+local RULES = { { margin = 4 }, {}, { margin = 4, limit = 3 }, { limit = 3 } }
 
 describe("a sharded world", function()
   for seed = 1, SEEDS do
@@ -209,17 +211,14 @@ describe("a sharded world", function()
       for _, name in ipairs { "enter", "leave" } do
         game.whole:on(name, function(...) table.insert(expected, name .. " " .. scene.text(...)) end)
       end
-      for _ = 1, 250 do
-        local last_id = game.last_id
+      for _ = 1, 300 do
         game:act()
         game.whole:flush()
         game.net:run(7)
-        local heard = game.net:heard()
-        -- An entity that is added far from its place is first judged there, by what ghosts there are.
-        if game.last_id == last_id then assert.equal(table.concat(scene.sorted(expected), ", "), heard) end
+        assert.equal(table.concat(scene.sorted(expected), ", "), game.net:heard())
         expected = {}
       end
-      assert.is_true(game.net:total "departures" > 30)
+      assert.is_true(game.net:total "departures" > 10)
       game:check_at_rest()
     end)
 

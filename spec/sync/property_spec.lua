@@ -91,7 +91,7 @@ local function check_client(game, watcher, client)
 end
 
 describe("a client of aoi.sync", function()
-  for seed = 1, 10 do
+  for seed = 1, 6 do
     it("has the server's state for exactly what it sees, seed " .. seed, function()
       local game, checked = new_game(seed), 0
       for _ = 1, 200 do

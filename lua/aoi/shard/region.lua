@@ -85,7 +85,8 @@ function Region:add(id, x, y, ...)
     checks.refuse("id %s is already in region %q", checks.show(id), core.name)
   end
   refuse_ghost(core, id)
-  core.entities:add { id = id, x = x, y = y, z = z, options = options, state = (plain.delta(state or {})) }
+  state = plain.delta(checks.default(state, {}))
+  core.entities:add { id = id, x = x, y = y, z = z, options = options, state = state }
 end
 
 ---A step or a teleport, anywhere on the map.

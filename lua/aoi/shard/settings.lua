@@ -7,7 +7,7 @@ local Map = require "aoi.shard.map"
 ---@field name string which of `regions` this is
 ---@field regions table<string, aoi.shard.Rectangle> the whole map
 ---@field send fun(to: string, packet: aoi.shard.Packet) passes a packet to that region's `receive`, if it can
----@field space table options for the region's space, which is always deferred
+---@field space aoi.SpaceOptions|aoi.LayeredOptions options for the region's space, which is always deferred
 ---@field shared? string[]|true the fields of the state that ghosts and clients get (default none; true for all)
 ---@field sync? aoi.sync.Options|true makes messages for connected watchers
 ---@field dead_band? number how far past the border an entity goes before it is handed over

@@ -5,7 +5,7 @@ local plain = require "aoi.sync.plain"
 local shard = require "aoi.shard"
 
 ---@class aoi.skynet.SceneConfig
----@field space table options for the space, as plain data
+---@field space aoi.SpaceOptions|aoi.LayeredOptions options for the space, as plain data
 ---@field sync? aoi.sync.Options
 ---@field shared? string[]|true the fields that clients get (default all in a scene, none in a world)
 ---@field interval? integer hundredths of a second between ticks (default 10)

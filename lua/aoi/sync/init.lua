@@ -133,7 +133,8 @@ end
 ---Connects a watcher that another sync exported. It is sent only what differs here.
 ---@param record table
 function Sync:adopt(record)
-  checks.expect(type(record) == "table" and record.seq and record.copies, "record", "a result of export", record)
+  local exported = type(record) == "table" and type(record.seq) == "number" and type(record.copies) == "table"
+  checks.expect(exported, "record", "a result of export", record)
   expect_present(self, record.id)
   local client = Client.new(record.id, self.store, self.bands, record.seq)
   client:import(record)
