@@ -28,7 +28,6 @@ local function against_itself(structures, shapes)
 end
 
 local FROM_2000 = { "2000", "5000", "10000", "crowd" }
-local TICKED = { "2000", "5000", "crowd", "mmo" }
 
 return {
   {
@@ -103,7 +102,7 @@ return {
     title = "A deferred tick against lvzixun",
     note = "Whole coordinates. Both sides hand each watcher the ids that left, entered and moved.",
     pairs = { { ticking { shape = "cell", moves = true }, lua_peers.lvzixun } },
-    scenes = TICKED,
+    scenes = { "2000", "5000", "crowd", "mmo" },
     at_most = { walk = 0.05 },
     charted = "5000",
   },
@@ -120,10 +119,10 @@ return {
     title = "A deferred tick against SkynetMMO",
     note = "Both sides hand each watcher the ids that left and entered.",
     pairs = { { ticking { shape = "box" }, lua_peers.skynetmmo } },
-    scenes = TICKED,
+    scenes = { "1000", "2000", "crowd" }, -- on larger scenes the peer takes seconds a tick
     at_most = { walk = 0.05 },
-    moves = 8000,
-    charted = "5000",
+    moves = 6000,
+    charted = "2000",
   },
   {
     name = "collider",
