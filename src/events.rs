@@ -344,7 +344,8 @@ impl Queue {
         self.sole_observer = 0;
         match self.behind.pop_front() {
             Some(run) => self.front = run,
-            None => self.recycle(),
+            None if self.channels.iter().any(|channel| channel.read > 0) => self.recycle(),
+            None => {}
         }
         self.front.words > 0
     }

@@ -3,6 +3,7 @@
 //! A call flows one way: `binding` → [`sight`] or [`collision`] → [`index`]. Events come back as
 //! plain data through [`events`]. Only `binding` knows Lua.
 
+#[cfg(not(test))]
 #[cfg(any(feature = "lua51", feature = "lua53", feature = "lua54", feature = "lua55", feature = "luajit"))]
 mod binding;
 pub mod collision;
@@ -13,9 +14,13 @@ pub mod index;
 mod kernel;
 mod memory;
 pub mod metric;
+#[cfg(any(test, feature = "oracle"))]
+pub mod oracle;
 mod pairs;
 pub mod query;
 pub mod sight;
+#[cfg(test)]
+mod tests;
 
 /// What the game calls an entity.
 pub type Id = i64;

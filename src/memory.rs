@@ -99,12 +99,23 @@ pub fn cover<T: Default>(list: &mut Vec<T>, index: u32) {
 pub fn recycle<T>(scratch: &mut Vec<T>) {
     let used = scratch.len();
     scratch.clear();
+    fit(scratch, used);
+}
+
+/// Shrinks empty scratch space that is far larger than its last use needed.
+#[inline(always)]
+pub fn fit<T>(scratch: &mut Vec<T>, used: usize) {
     if scratch.bytes() > KEPT_SCRATCH_BYTES && used < scratch.capacity() / 4 {
         scratch.shrink_to(2 * used);
     }
 }
 
-/// Whether so little of a table of entities is in use that rebuilding it pays.
-pub fn is_sparse<T>(slab: &slab::Slab<T>) -> bool {
-    slab.capacity() > 128 && slab.len() < slab.capacity() / 5
+/// Whether so few slots are in use that rebuilding pays. It pays sooner when memory `is_tight`.
+pub fn is_sparse(used: usize, slots: usize, is_tight: bool) -> bool {
+    if is_tight { used + 8 < slots / 2 } else { slots > 64 && used < slots / 5 }
+}
+
+/// About what is left of `bytes` once a tight space has been rebuilt.
+pub fn after_compaction(bytes: usize, used: usize, slots: usize) -> usize {
+    if is_sparse(used, slots, true) { bytes / slots * used } else { bytes }
 }

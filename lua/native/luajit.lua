@@ -1,7 +1,7 @@
 -- The delivery loop for LuaJIT. Its native half, src/binding/delivery/luajit.rs, loads it for each table of methods.
 
----@type table<string, function>, string[], function, (fun(): string), function, function
-local methods, delivering, next_call, traceback, recover, raise_unheard_error = ...
+---@type table<string, function>, string[], function, (fun(): string), function, function, function
+local methods, delivering, next_call, traceback, recover, raise_unheard_error, count_waiting = ...
 
 local error, xpcall = error, xpcall
 
@@ -76,6 +76,7 @@ for _, name in ipairs(delivering) do
     local reply, refusal, deliverer = change(world, a, b, c, d, e, f)
     if deliverer then deliver(world, deliverer) end
     if refusal then error(refusal, 0) end
+    if deliverer and name == "flush" then reply = count_waiting(world) end
     if reply ~= nil then return reply end
   end
 end

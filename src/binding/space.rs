@@ -95,7 +95,7 @@ extern "C-unwind" fn remove(stack: Stack) -> c_int {
 extern "C-unwind" fn flush(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "flush", Receiver::Space);
     let most = handle.value(2, "n").optional().map_or(usize::MAX, |most| most.count(0));
-    handle.change(|host| on_space!(host.world, |space| space.flush(most).map(Reply::Count)))
+    handle.change(|host| on_space!(host.world, |space| space.flush(most).map(|()| Reply::Waiting)))
 }
 
 extern "C-unwind" fn visible(stack: Stack) -> c_int {

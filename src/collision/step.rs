@@ -11,9 +11,6 @@ use crate::pairs::{Marks, VIEW, WATCHERS, projected_bytes};
 impl<const D: usize> Collider<D> {
     /// Raises the hits that ended, then those that began. At `max_bytes` it stops, and the rest waits.
     pub fn step(&mut self) -> Result<()> {
-        if self.queue.is_idle() {
-            self.queue.recycle();
-        }
         let mut changed = std::mem::take(&mut self.changed);
         let (mut done, mut is_stopped) = (0, false);
         for at in 0..changed.len() {
@@ -35,8 +32,11 @@ impl<const D: usize> Collider<D> {
             }
         }
         self.changed = changed;
-        if !is_stopped && memory::is_sparse(&self.bodies) {
+        let is_tight = is_stopped || self.bytes() > self.max_bytes;
+        if memory::is_sparse(self.bodies.len(), self.bodies.capacity(), is_tight) {
             self.compact();
+        } else if is_tight {
+            self.trim();
         }
         self.measured = self.bytes();
         if is_stopped { Err(Error::Stopped(self.max_bytes)) } else { Ok(()) }
@@ -78,12 +78,17 @@ impl<const D: usize> Collider<D> {
         self.overlapping = overlapping;
 
         let adds_hits = self.begun.len() - before.0 > self.ended.len() - before.1;
-        if adds_hits && projected_bytes(self.bytes(), self.hit_count, self.begun.len()) > self.max_bytes {
+        if adds_hits && !self.has_room_for_begun() {
             self.begun.truncate(before.0);
             self.ended.truncate(before.1);
             return false;
         }
         true
+    }
+
+    fn has_room_for_begun(&self) -> bool {
+        let bytes = memory::after_compaction(self.bytes(), self.count(), self.bodies.capacity());
+        projected_bytes(bytes, self.hit_count.saturating_sub(self.ended.len()), self.begun.len()) <= self.max_bytes
     }
 
     fn apply(&mut self) {
@@ -103,6 +108,9 @@ impl<const D: usize> Collider<D> {
         memory::recycle(&mut self.begun);
         memory::recycle(&mut self.ended);
         self.queue.seal();
+        if self.queue.is_idle() {
+            self.queue.recycle();
+        }
     }
 
     /// Files the bodies anew in dense slots, which leaves behind all that a departed crowd had needed.
@@ -118,6 +126,7 @@ impl<const D: usize> Collider<D> {
         }
         hits.renumber(&kept, &new_slots);
         self.hits = hits;
+        self.changed.iter_mut().for_each(|slot| *slot = new_slots[*slot as usize]);
         self.trim();
     }
 }

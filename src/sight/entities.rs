@@ -113,8 +113,8 @@ impl<const D: usize> Entities<D> {
         self.slab.capacity()
     }
 
-    pub fn is_sparse(&self) -> bool {
-        memory::is_sparse(&self.slab)
+    pub fn has_removed(&self) -> bool {
+        self.slab.len() > self.by_id.len()
     }
 
     pub fn bytes(&self) -> usize {

@@ -52,7 +52,7 @@ impl<const D: usize> Space<D> {
             self.outbox.count(&mut self.entities, target, true);
         }
         self.measure();
-        if self.config.deferred { Ok(()) } else { self.flush(usize::MAX).map(drop) }
+        if self.config.deferred { Ok(()) } else { self.flush(usize::MAX) }
     }
 
     /// Stops an entity watching, and forgets its view and overrides without a leave.

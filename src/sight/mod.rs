@@ -149,7 +149,7 @@ impl<const D: usize> Space<D> {
         }
         crate::memory::recycle(&mut staged);
         self.staged = staged;
-        if self.config.deferred { Ok(()) } else { self.flush(usize::MAX).map(drop) }
+        if self.config.deferred { Ok(()) } else { self.flush(usize::MAX) }
     }
 
     /// Replaces an entity's options.

@@ -90,12 +90,10 @@ impl Outbox {
         self.queue.seal();
     }
 
-    /// Gives back what only an earlier peak needed. Call between changes.
-    pub fn recycle(&mut self) {
-        if self.batches.is_empty() {
-            memory::recycle(&mut self.mentions);
-        }
+    /// After a flush without events, gives back what only an earlier peak needed. Delivery does so otherwise.
+    pub fn recycle_if_quiet(&mut self) {
         if self.queue.is_idle() {
+            memory::recycle(&mut self.mentions);
             self.queue.recycle();
         }
     }

@@ -17,6 +17,8 @@ pub struct Work {
     pub others: Vec<Slot>,
     links: Vec<Pair>,
     unlinks: Vec<Pair>,
+    /// The most that were applied at once in this change.
+    most_unlinks: usize,
     taken: Vec<Slot>,
     /// Watchers under review though not taken. Those before `reviewed` are done.
     called: Vec<Slot>,
@@ -57,21 +59,26 @@ struct Terms {
 }
 
 impl<const D: usize> Space<D> {
-    /// Settles the `most` entities that have waited longest. Returns how many still wait.
-    pub fn flush(&mut self, most: usize) -> Result<usize> {
+    /// Settles the `most` entities that have waited longest.
+    pub fn flush(&mut self, most: usize) -> Result<()> {
         if !self.stored {
-            return Ok(0);
+            return Ok(());
         }
-        self.outbox.recycle();
-        let count = most.min(self.waiting.len());
-        self.work.taken.extend(self.waiting.drain(..count));
-        for &slot in &self.work.taken {
-            self.entities[slot].waiting = false;
+        let is_complete = most >= self.waiting.len();
+        for slot in self.waiting.drain(..most.min(self.waiting.len())) {
+            let entity = &mut self.entities[slot];
+            // A change that altered nothing itself still has its pairs judged, and the other ends may be waiting.
+            (entity.waiting, entity.stale) = (false, entity.stale || !is_complete);
+            self.work.taken.push(slot);
         }
-        match self.settle(Terms { is_complete: self.waiting.is_empty(), is_limited: true }) {
-            Ok(()) => Ok(self.waiting.len()),
-            Err(Stop) => Err(Error::Stopped(self.config.max_bytes)),
-        }
+        let outcome = self.settle(Terms { is_complete, is_limited: true });
+        self.outbox.recycle_if_quiet();
+        outcome.map_err(|Stop| Error::Stopped(self.config.max_bytes))
+    }
+
+    /// How many changed entities wait to be settled.
+    pub fn waiting_count(&self) -> usize {
+        self.waiting.len()
     }
 
     /// Settles one changed entity now or, in a deferred space, at a flush.
@@ -141,6 +148,7 @@ impl<const D: usize> Space<D> {
         memory::recycle(&mut taken);
         memory::recycle(&mut self.work.called);
         (self.work.taken, self.work.reviewed, self.work.refills) = (taken, 0, 0);
+        self.full |= outcome.is_err();
         self.tidy();
         outcome
     }
@@ -279,7 +287,8 @@ impl<const D: usize> Space<D> {
                 self.outbox.report(&mut self.entities, watcher, target, false);
             }
             self.pairs.unlink(&mut self.work.unlinks, &mut self.work.marks);
-            memory::recycle(&mut self.work.unlinks);
+            self.work.most_unlinks = self.work.most_unlinks.max(self.work.unlinks.len());
+            self.work.unlinks.clear();
         }
     }
 
@@ -290,5 +299,6 @@ impl<const D: usize> Space<D> {
             self.pairs.link([watcher, target]);
         }
         memory::recycle(&mut self.work.links);
+        memory::fit(&mut self.work.unlinks, std::mem::take(&mut self.work.most_unlinks));
     }
 }

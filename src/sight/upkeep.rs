@@ -1,12 +1,13 @@
 //! A space's memory: counting it, holding it to `max_bytes`, and giving it back.
 
 use super::Space;
+use super::entities::Entity;
 use super::field::Field;
 use crate::Slot;
 use crate::error::{Error, Result};
 use crate::index::Role;
 use crate::kernel::Kernel;
-use crate::memory::{Footprint, MAX_ENTITIES};
+use crate::memory::{self, Footprint, MAX_ENTITIES};
 use crate::pairs::{BYTES_PER_STORED_PAIR, Marks, projected_bytes};
 
 impl<const D: usize> Space<D> {
@@ -40,7 +41,8 @@ impl<const D: usize> Space<D> {
     }
 
     pub(super) fn has_room_for(&self, new_pairs: usize) -> bool {
-        projected_bytes(self.bytes(), self.outbox.pair_count, new_pairs) <= self.config.max_bytes
+        let bytes = memory::after_compaction(self.bytes(), self.entities.count(), self.entities.capacity());
+        projected_bytes(bytes, self.outbox.pair_count, new_pairs) <= self.config.max_bytes
     }
 
     /// Ends a change that frees no slot.
@@ -51,8 +53,11 @@ impl<const D: usize> Space<D> {
 
     /// Housekeeping after a change.
     pub(super) fn tidy(&mut self) {
-        if self.entities.is_sparse() && self.waiting.is_empty() {
+        if memory::is_sparse(self.entities.count(), self.entities.capacity(), self.full) && !self.entities.has_removed()
+        {
             self.compact();
+        } else if self.full {
+            self.trim();
         } else if self.profiles.take_turnover() {
             for (number, (field, layer)) in self.fields.iter_mut().zip(&self.config.layers).enumerate() {
                 let in_layer = |profile: &super::Profile| match self.config.layered {
@@ -121,11 +126,12 @@ impl<const D: usize> Space<D> {
             self.entities.name(entity.id, slot);
             self.file(slot, &old_profiles[entity.profile].profile);
             let copy = &mut self.entities[slot];
-            (copy.watcher_count, copy.was_watched) = (entity.watcher_count, entity.was_watched);
+            *copy = Entity { profile: copy.profile, ..*entity };
             kept.push(old_slot);
             new_slots[old_slot as usize] = slot;
         }
         if self.stored {
+            self.waiting.iter_mut().for_each(|slot| *slot = new_slots[*slot as usize]);
             self.pairs.renumber(&kept, &new_slots);
             self.overrides.renumber(&new_slots);
             self.moves.renumber(&kept, &new_slots);

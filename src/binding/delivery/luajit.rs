@@ -37,10 +37,10 @@ pub fn wrap_methods(stack: Stack) {
     stack.load(include_str!("../../../lua/native/luajit.lua"), c"@aoi/luajit.lua");
     stack.push_copy(-2);
     stack.push_array(DELIVERING.len(), |at| stack.push_str(DELIVERING[at]));
-    for function in [next_call, traceback, recover, raise_unheard_error] {
+    for function in [next_call, traceback, recover, raise_unheard_error, count_waiting] {
         stack.push_native(function, 0);
     }
-    stack.call(6, 0);
+    stack.call(7, 0);
 }
 
 /// Brings the queue up to date with what Lua has taken of the lease, and takes back the rest.
@@ -62,7 +62,7 @@ pub fn deliver(handle: &Handle, outcome: Result<Reply>) -> c_int {
     stack.set_top(1);
     stack.push_attachment(1);
     match outcome {
-        Ok(reply) => _ = reply.push(stack),
+        Ok(reply) => _ = reply.push(handle),
         Err(error) => {
             stack.push_nil();
             handle.caller.push_refusal(format_args!("{error}"));
@@ -152,4 +152,9 @@ extern "C-unwind" fn raise_unheard_error(stack: Stack) -> c_int {
     stack.set_top(1);
     stack.push_attachment(1);
     raise_unheard(&handle, ATTACHED, 3)
+}
+
+/// `(world)`: returns what `flush` does.
+extern "C-unwind" fn count_waiting(stack: Stack) -> c_int {
+    Reply::Waiting.push(&Handle::even_if_closed(stack, "delivery"))
 }

@@ -11,7 +11,7 @@ use std::ffi::c_int;
 
 pub use driver::{prepare, recall_lease, wrap_methods};
 
-use super::host::{Attached, Handle, Host, fill_array, on_either};
+use super::host::{Attached, Handle, Host, fill_array, on_either, on_space};
 use super::stack::{Stack, Type};
 use crate::error::{Error, Result};
 use crate::events::{BATCH_HEADER, Call, Kind};
@@ -32,21 +32,25 @@ pub struct Delivery {
 }
 
 /// What a change returns to Lua.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reply {
     Nothing,
     Flag(bool),
-    Count(usize),
+    /// How many changed entities wait when the call returns, those that observers changed included.
+    Waiting,
 }
 
 impl Reply {
     /// Returns the number of values pushed.
     #[inline(always)]
-    fn push(self, stack: Stack) -> c_int {
+    fn push(self, handle: &Handle) -> c_int {
         match self {
             Self::Nothing => return 0,
-            Self::Flag(flag) => stack.push_boolean(flag),
-            Self::Count(count) => stack.push_integer(count as i64),
+            Self::Flag(flag) => handle.stack().push_boolean(flag),
+            Self::Waiting => {
+                let waiting = handle.with(|host| on_space!(host.world, |space| space.waiting_count()));
+                handle.stack().push_integer(waiting.unwrap_or(0) as i64);
+            }
         }
         1
     }
@@ -78,7 +82,7 @@ impl Handle {
             self.charge_collector(bytes, charged);
         }
         match outcome {
-            Ok(reply) if is_idle => reply.push(self.stack()),
+            Ok(reply) if is_idle => reply.push(self),
             Ok(reply) => driver::deliver(self, Ok(reply)),
             // The queue may be what fills the memory, so these deliver before they are raised.
             Err(error @ (Error::OverLimit(_) | Error::Stopped(_))) if !is_idle => driver::deliver(self, Err(error)),

@@ -21,10 +21,10 @@ pub enum State {
 /// The stack of a delivering method, above the world.
 const ATTACHED: c_int = 2;
 const HANDLER: c_int = 3;
-const REPLY: c_int = 4;
+const REFUSAL: c_int = 4;
 
-/// In place of a number of results: raise the value at [`REPLY`].
-const RAISE: isize = -1;
+/// The replies, by the number that stands for each across a yield. Any other means the [`REFUSAL`].
+const REPLIES: [Reply; 4] = [Reply::Nothing, Reply::Flag(false), Reply::Flag(true), Reply::Waiting];
 
 /// Stores the closures that delivery needs in the attached table on top. May collect.
 pub fn prepare(stack: Stack) {
@@ -46,16 +46,13 @@ pub fn deliver(handle: &Handle, outcome: Result<Reply>) -> c_int {
     stack.set_top(1);
     stack.push_attachment(1);
     stack.raw_get(ATTACHED, Attached::Handler as i64);
-    let results = match outcome {
-        Ok(reply) => reply.push(stack) as isize,
-        Err(error) => {
-            handle.caller.push_refusal(format_args!("{error}"));
-            RAISE
-        }
-    };
+    if let Err(error) = outcome {
+        handle.caller.push_refusal(format_args!("{error}"));
+    }
+    let ending = REPLIES.iter().take_while(|&&reply| Ok(reply) != outcome).count() as isize;
     match handle.with(|host| host.delivery.driver) {
-        State::Direct => return reply(stack, results),
-        State::Coroutine if deliverer_lives(stack, ATTACHED) => return reply(stack, results),
+        State::Direct => return reply(handle, ending),
+        State::Coroutine if deliverer_lives(stack, ATTACHED) => return reply(handle, ending),
         _ => {}
     }
     let state = if stack.can_yield() { State::Coroutine } else { State::Direct };
@@ -64,28 +61,28 @@ pub fn deliver(handle: &Handle, outcome: Result<Reply>) -> c_int {
     }
     // From here until `conclude`, nothing outside the protected call may raise.
     handle.with(|host| host.delivery.driver = state);
-    conclude(handle, protected_drain(handle, results), results)
+    conclude(handle, protected_drain(handle, ending), ending)
 }
 
 #[inline(always)]
-fn protected_drain(handle: &Handle, results: isize) -> c_int {
+fn protected_drain(handle: &Handle, ending: isize) -> c_int {
     let stack = handle.stack();
     handle.with(|host| host.delivery.is_in_observer = false);
     stack.raw_get(ATTACHED, Attached::Driver as i64);
     stack.push_copy(1);
-    stack.try_yielding(1, HANDLER, results, resume_delivery)
+    stack.try_yielding(1, HANDLER, ending, resume_delivery)
 }
 
-extern "C-unwind" fn resume_delivery(stack: Stack, status: c_int, results: isize) -> c_int {
-    conclude(&Handle::even_if_closed(stack, "delivery"), status, results)
+extern "C-unwind" fn resume_delivery(stack: Stack, status: c_int, ending: isize) -> c_int {
+    conclude(&Handle::even_if_closed(stack, "delivery"), status, ending)
 }
 
 /// Drains again after each observer's error, then gives up being the deliverer.
 #[inline(always)]
-fn conclude(handle: &Handle, mut status: c_int, results: isize) -> c_int {
+fn conclude(handle: &Handle, mut status: c_int, ending: isize) -> c_int {
     let stack = handle.stack();
     while Stack::is_error(status) && recover(handle) {
-        status = protected_drain(handle, results);
+        status = protected_drain(handle, ending);
     }
     let has_unheard_error = handle.with(|host| {
         host.delivery.driver = State::Idle;
@@ -97,7 +94,7 @@ fn conclude(handle: &Handle, mut status: c_int, results: isize) -> c_int {
     } else if has_unheard_error {
         raise_unheard(handle, ATTACHED, 1);
     }
-    reply(stack, results)
+    reply(handle, ending)
 }
 
 /// Pops the error on top if it was an observer's, and returns whether it was.
@@ -116,12 +113,12 @@ fn recover(handle: &Handle) -> bool {
 }
 
 #[inline(always)]
-fn reply(stack: Stack, results: isize) -> c_int {
-    if results == RAISE {
-        stack.set_top(REPLY);
-        stack.raise();
-    }
-    results as c_int
+fn reply(handle: &Handle, ending: isize) -> c_int {
+    let Some(reply) = REPLIES.get(ending as usize) else {
+        handle.stack().set_top(REFUSAL);
+        handle.stack().raise()
+    };
+    reply.push(handle)
 }
 
 /// The message handler. It leaves the error as it is.

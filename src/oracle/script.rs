@@ -1,0 +1,122 @@
+//! Reads options and positions from arbitrary bytes, favouring edges, ties and extremes.
+
+use std::array;
+
+use crate::geometry::{Point, WORLD};
+use crate::index::{Role, Structure};
+use crate::metric::Shape;
+use crate::sight::{Config, Layer, LayerRoles, LodBand, NO_LIMIT, Profile};
+
+const HUGE: f64 = f64::INFINITY;
+
+/// The period of the far band, when a script has `lod`.
+pub const FAR_PERIOD: u32 = 3;
+
+pub struct Script<'a> {
+    bytes: &'a [u8],
+    /// A bit for each entity option that this script uses, so that every shortcut gets scripts of its own.
+    options: u8,
+    /// Out of 256: how often each of those is named.
+    variety: u8,
+}
+
+impl<'a> Script<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        let mut script = Self { bytes, options: 0, variety: 0 };
+        script.options = script.byte() & script.byte();
+        script.variety = script.pick(&[0, 12, 80]);
+        script
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    pub fn byte(&mut self) -> u8 {
+        self.bytes.split_off_first().copied().unwrap_or(0)
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[usize::from(self.byte()) % choices.len()]
+    }
+
+    pub fn one_in(&mut self, odds: u8) -> bool {
+        self.byte() % odds == odds - 1
+    }
+
+    pub fn point<const D: usize>(&mut self) -> Point<D> {
+        let style = self.byte();
+        array::from_fn(|_| match style {
+            0..120 => f64::from(self.byte() % 17) * 2.5 - 20.0,
+            120..250 => f64::from(self.byte()) * 0.3 - 45.6,
+            _ => self.pick(&[-WORLD, WORLD, WORLD - 5.0, -5000.5, 0.0, -0.0, -1e-15, 5e-324, 70000.0]),
+        })
+    }
+
+    pub fn step<const D: usize>(&mut self, from: Point<D>) -> Point<D> {
+        match self.byte() % 8 {
+            0 => self.point(),
+            1..4 => from.map(|x| (x + self.pick(&[-2.5, 0.0, 2.5])).clamp(-WORLD, WORLD)),
+            _ => from.map(|x| (x + f64::from(self.byte()) / 64.0 - 2.0).clamp(-WORLD, WORLD)),
+        }
+    }
+
+    pub fn config(&mut self, dims: usize) -> Config {
+        let mut config = Config::new(self.layer());
+        config.layered = self.one_in(6);
+        if config.layered {
+            config.layers.extend([self.layer(), Layer::new(self.pick(&Structure::ALL), HUGE)]);
+        }
+        config.limit = self.pick(&[NO_LIMIT, NO_LIMIT, NO_LIMIT, NO_LIMIT, 4]);
+        config.height = self.pick(&[None, None, Some(5.0), Some(0.0)]).filter(|_| dims == 3);
+        config.bounds = self.one_in(2).then_some([[-20.0, -10.0, -10.0], [20.0, 25.0, 10.0]]);
+        (config.deferred, config.moves) = (self.one_in(2), self.one_in(2));
+        if config.deferred && config.moves && self.one_in(3) {
+            config.lod = vec![LodBand { distance: 4.0, every: 1 }, LodBand { distance: 9.0, every: FAR_PERIOD }];
+        } else if config.deferred && !config.moves && self.one_in(4) {
+            config.max_bytes = self.pick(&[20_000, 40_000, 80_000]);
+        }
+        config
+    }
+
+    pub fn profile(&mut self, mut profile: Profile, layered: bool) -> Profile {
+        let roles = [Role::BOTH, Role::BOTH, Role::BOTH, Role::MARKER, Role::MARKER, Role::WATCHER, Role::default()];
+        if layered {
+            let layers = if self.one_in(8) { 3 } else { 2 };
+            profile.layers = (0..layers).fold(LayerRoles::default(), |all, layer| all.with(layer, self.pick(&roles)));
+            profile.role = profile.layers.overall();
+        } else {
+            profile.role = self.pick(&roles);
+            self.vary(0, &mut profile.radius, &[0.0, 2.5, 12.5, 33.3, 200.0, 1e11, HUGE]);
+            self.vary(1, &mut profile.margin, &[0.0, 2.5, 6.0, HUGE]);
+            self.vary(2, &mut profile.beacon, &[0.0, 3.0, 15.0, 40.0, HUGE]);
+            self.vary(3, &mut profile.seen_within, &[0.0, 2.5, 20.0, HUGE]);
+        }
+        self.vary(4, &mut profile.category, &[0, 1, 2, 3]);
+        self.vary(4, &mut profile.mask, &[0, 1, 2, u32::MAX]);
+        self.vary(5, &mut profile.limit, &[0, 1, 3, 10, NO_LIMIT]);
+        self.vary(6, &mut profile.priority, &[i64::MIN, -1, 0, 1, i64::MAX]);
+        profile
+    }
+
+    /// Whether this script makes the calls that store pairs: overrides, bulk moves and hand-offs.
+    pub fn stores_pairs(&self) -> bool {
+        self.options >> 7 != 0
+    }
+
+    fn layer(&mut self) -> Layer {
+        let mut layer = Layer::new(self.pick(&Structure::ALL), self.pick(&[5.0, 7.3, 10.0, 30.0]));
+        layer.shape = self.pick(&[Shape::Circle, Shape::Box, Shape::Cell]);
+        layer.margin = self.pick(&[0.0, 0.0, 0.0, 0.0, 2.5, 10.0]);
+        if self.one_in(3) {
+            layer.cell_size = self.pick(&[0.001, 2.5, 4.0, 25.0, 1e13]);
+        }
+        layer
+    }
+
+    fn vary<T: Copy>(&mut self, option: u8, value: &mut T, choices: &[T]) {
+        if self.options >> option & 1 != 0 && self.byte() < self.variety {
+            *value = self.pick(choices);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The vector kernel, the portable kernel and the scalar rule agree.
+
+use proptest::prelude::*;
+
+use crate::geometry::Point;
+use crate::index::{Block, Entry, Found, LANES, Role};
+use crate::kernel::{Band, Kernel, Near, Probe, Report};
+use crate::metric::{Metric, Shape};
+
+fn point() -> impl Strategy<Value = Point<3>> {
+    let extreme = prop::sample::select(vec![-45.6, -15.6, -1e-15, 5e-324, 1e12, -1e12]);
+    prop::array::uniform3(
+        prop_oneof![4 => (-8..8).prop_map(|step| f64::from(step) * 7.5), 4 => -60.0..60.0, 1 => extreme],
+    )
+}
+
+fn blocks_of(points: &[Point<3>]) -> Vec<Block<3>> {
+    let mut blocks = vec![Block::EMPTY; points.len().div_ceil(LANES)];
+    for (slot, &position) in points.iter().enumerate() {
+        blocks[slot / LANES].push(&Entry { slot: slot as u32, position, role: Role::MARKER });
+    }
+    blocks
+}
+
+proptest! {
+    #![proptest_config(super::seeded(3000))]
+
+    #[test]
+    fn both_kernels_report_what_the_rule_says(
+        (points, from, to) in (prop::collection::vec(point(), 0..40), point(), point()),
+        shape in prop::sample::select(vec![Shape::Circle, Shape::Box, Shape::Cell]),
+        reach in prop::sample::select(vec![0.0, 15.0, 30.0, f64::INFINITY]),
+        margin in prop::sample::select(vec![0.0, 15.0]),
+        height in prop::option::of(Just(7.5)),
+    ) {
+        let metric = Metric { shape, cell_size: 15.0, axes: if height.is_some() { 2 } else { 3 } };
+        let (sharp, height) = (|reach| Band { sure: reach, maybe: reach }, height.unwrap_or(f64::INFINITY));
+        let [enter, stay] = [reach, reach + margin].map(|reach| Probe::<3>::band(&metric, sharp(reach)));
+        let (report, flags) = (Report::Crossed, Near::TARGET);
+        let probe = Probe { metric, from, to, enter, stay, height: sharp(height), report, flags, except: u32::MAX };
+        let blocks = blocks_of(&points);
+        let picks: Vec<_> = (0..blocks.len() as u32).collect();
+
+        let (mut chosen, mut portable) = (Kernel::new(), Kernel::new());
+        chosen.run(&probe, Found { blocks: &blocks, picks: &picks });
+        portable.run_portable(&probe, Found { blocks: &blocks, picks: &picks });
+        prop_assert_eq!(&chosen.near, &portable.near);
+
+        let expected = points.iter().enumerate().filter_map(|(slot, target)| {
+            let sees = |from: &Point<3>, reach| metric.in_range(from, target, reach) && (target[2] - from[2]).abs() <= height;
+            let verdicts = [sees(&from, reach), sees(&to, reach), sees(&to, reach + margin)];
+            let has_crossed = (verdicts[1] && !verdicts[0]) || (sees(&from, reach + margin) && !verdicts[2]);
+            has_crossed.then_some((slot as u32, verdicts))
+        });
+        let reported = chosen.near.iter().map(|near| (near.slot, [Near::WAS_IN, Near::IS_IN, Near::STAYS].map(|flag| near.has(flag))));
+        prop_assert_eq!(reported.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
+    }
+}
