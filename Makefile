@@ -119,6 +119,10 @@ test-checks: ## short runs of the checks below, but for fuzz
 test-skynet: skynet ## the tests on a real skynet, given SKYNET_DIR
 	spec/skynet/run.sh "$(SKYNET_DIR)"
 
+test-rock: ## install the last commit with LuaRocks in three ways, and use it
+	@$(NEED) cc git zip unzip lua5.4 luarocks
+	spec/rock.sh
+
 ## Checks (SEED=<n> and ROUNDS=<n> vary the random ones)
 
 model: $(ALL_BUILDS) ## random scenes against brute force

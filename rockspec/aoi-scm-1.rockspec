@@ -3,7 +3,7 @@ package = "aoi"
 version = "scm-1"
 
 -- `luarocks make` builds the checkout and ignores this address. `make rock` writes a copy with a real one.
-source = { url = "git+file://.", dir = "aoi" }
+source = { url = "git+file://." }
 
 description = {
   summary = "Native area of interest for Lua game servers",
@@ -20,7 +20,7 @@ dependencies = { "lua >= 5.1, ~= 5.2" }
 build = {
   type = "make",
   build_target = "build",
-  variables = { LUA = "$(LUA)", LIBDIR = "$(LIBDIR)" },
+  variables = { LUA = "$(LUA)", LIBDIR = "$(LIBDIR)", CFLAGS = "$(CFLAGS)" },
   install = { bin = { ["aoi-replay"] = "lua/bin/aoi-replay" } },
   copy_directories = { "docs" },
 }

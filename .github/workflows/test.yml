@@ -17,6 +17,5 @@ jobs:
           init-shell: none
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: rustup component add rustfmt clippy
-      - run: git config --global --add safe.directory '*'
       - name: make test, with nothing skipped
         run: .ci/run

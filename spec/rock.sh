@@ -1,0 +1,40 @@
+#!/bin/sh
+# Installs the committed state as a rock in each of the three ways, and uses it from outside the checkout.
+set -eu
+
+checkout=$(pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+unset LUA_PATH LUA_CPATH
+# This is about packaging, so the three builds share their dependencies and are not optimised.
+export CARGO_TARGET_DIR="$checkout/target/rock" CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off
+
+rocks() {
+  tree=$work/$1
+  shift
+  luarocks --lua-version=5.4 --tree="$tree" "$@"
+}
+
+try_out() (
+  cd "$work"
+  printf '1 1 0 0\n1 2 1 0\n2 1 0 0\n2 2 9 0\n' >trace.txt
+  "$1/bin/aoi-replay" trace.txt --radius 3 >report.txt
+  grep -q 'enter' report.txt
+  eval "$(rocks "$1" path)"
+  lua5.4 -e 'assert(require("aoi").sync.new(require("aoi").new_grid { radius = 1, deferred = true, moves = true }))'
+  echo "The rock works when installed from the $1."
+)
+
+git clone --quiet "$checkout" "$work/project"
+make -C "$work/project" rock
+
+(cd "$work/project" && rocks checkout make rockspec/aoi-scm-1.rockspec)
+try_out checkout
+
+(cd "$work" && rocks repository install project/build/aoi-scm-1.rockspec)
+try_out repository
+
+mv "$work/project/build/aoi-scm-1.src.rock" "$work"
+rm -rf "$work/project"
+(cd "$work" && rocks archive install aoi-scm-1.src.rock)
+try_out archive
