@@ -1,8 +1,7 @@
--- Times the two drop-in adapters whose originals are pure Lua against those originals, tick by tick in turn.
+-- Times the two drop-in adapters whose originals are pure Lua against those originals, in turns.
 -- The originals are read from the folder in AOI_PEERS, as lvzixun.lua and skynetmmo.lua.
 
 local SIDE, RADIUS, LONG_RADIUS, STEP = 1024, 30, 35, 1.5
-local ROUNDS = 5
 
 local SCENES = {
   { name = "1,000", count = 1000, watchers = 1000, moving = 1, side = SIDE },
@@ -12,27 +11,28 @@ local SCENES = {
   { name = "mmo", count = 10000, watchers = 1000, moving = 0.3, side = SIDE },
 }
 
----Positions for every tick, worked out before any clock runs. Watchers always walk; of the others, a share does.
-local function plan_walk(scene, ticks)
+---Watchers always walk; of the others, a share does.
+local function new_crowd(scene)
   math.randomseed(1)
-  local walk = { [0] = { xs = {}, ys = {} }, movers = {} }
-  for tick = 1, ticks do
-    walk[tick] = { xs = {}, ys = {} }
-  end
+  local crowd = { xs = {}, ys = {}, headings = {}, movers = {} }
   for id = 1, scene.count do
-    local x, y, heading = math.random() * scene.side, math.random() * scene.side, math.random() * 2 * math.pi
-    walk.movers[#walk.movers + 1] = (id <= scene.watchers or math.random() < scene.moving) and id or nil
-    for tick = 0, ticks do
-      walk[tick].xs[id], walk[tick].ys[id] = x, y
-      local next_x, next_y = x + STEP * math.cos(heading), y + STEP * math.sin(heading)
-      if next_x >= 0 and next_x < scene.side and next_y >= 0 and next_y < scene.side then
-        x, y = next_x, next_y
-      else
-        heading = heading + math.pi
-      end
+    crowd.xs[id], crowd.ys[id] = math.random() * scene.side, math.random() * scene.side
+    crowd.headings[id] = math.random() * 2 * math.pi
+    crowd.movers[#crowd.movers + 1] = (id <= scene.watchers or math.random() < scene.moving) and id or nil
+  end
+  return crowd
+end
+
+local function walk(crowd, side)
+  for _, id in ipairs(crowd.movers) do
+    local heading = crowd.headings[id]
+    local x, y = crowd.xs[id] + STEP * math.cos(heading), crowd.ys[id] + STEP * math.sin(heading)
+    if x >= 0 and x < side and y >= 0 and y < side then
+      crowd.xs[id], crowd.ys[id] = x, y
+    else
+      crowd.headings[id] = heading + math.pi
     end
   end
-  return walk
 end
 
 local function count_keys(t)
@@ -43,19 +43,19 @@ local function count_keys(t)
   return count
 end
 
--- A game sets a scene up, and returns its tick and a count of the pairs in view, which both sides must agree on.
+-- A game sets a scene up, and returns its tick and a count of what was reported, which both sides must agree on.
 local GAMES = {
   {
     name = "lvzixun",
-    ticks = 8,
-    start = function(module, scene, start, movers)
+    rounds = 5,
+    ticks = 15,
+    start = function(module, scene, xs, ys, movers)
       local map = module.aoi_new(SIDE, SIDE, RADIUS, RADIUS)
       for id = 1, scene.count do
-        map:aoi_add(id, module.MAKER_MARK + (id <= scene.watchers and module.WATCHER_MARK or 0), start.xs[id],
-          start.ys[id])
+        map:aoi_add(id, module.MAKER_MARK + (id <= scene.watchers and module.WATCHER_MARK or 0), xs[id], ys[id])
       end
       local result = map:aoi_update()
-      local function tick(xs, ys)
+      local function tick()
         for index = 1, #movers do
           local id = movers[index]
           map:aoi_set(id, xs[id], ys[id])
@@ -75,9 +75,15 @@ local GAMES = {
   },
   {
     name = "skynetmmo",
-    ticks = 1,
-    start = function(module, scene, start, movers)
+    rounds = 1,
+    ticks = 2,
+    too_slow_for = "10,000", -- the original would take minutes
+    start = function(module, scene, xs, ys, movers)
       local world, changes = setmetatable({}, { __index = module }), 0
+      -- The ground slopes: on level ground the original walks its whole list of heights for every move.
+      local function height(id)
+        return xs[id] / 50
+      end
       local function look()
         for id = 1, scene.watchers do
           changes = changes + count_keys(world:get_around_offset(id, RADIUS, LONG_RADIUS))
@@ -85,13 +91,13 @@ local GAMES = {
       end
       world:init()
       for id = 1, scene.count do
-        world:set_pos(world:add(), start.xs[id], 0, start.ys[id])
+        world:set_pos(world:add(), xs[id], height(id), ys[id])
       end
       look()
-      local function tick(xs, ys)
+      local function tick()
         for index = 1, #movers do
           local id = movers[index]
-          world:set_pos(id, xs[id], 0, ys[id])
+          world:set_pos(id, xs[id], height(id), ys[id])
         end
         look()
       end
@@ -100,35 +106,31 @@ local GAMES = {
   },
 }
 
-local function median(list)
-  table.sort(list)
-  return list[math.ceil(#list / 2)]
-end
-
----Each side pays for collecting its own garbage, and not for the other's: the collector runs, but never finishes a
----cycle that the other began.
-local function seconds_for(tick, walk, first, last)
+---Each run has the heap to itself and the collector running, so that each side pays for its own garbage alone.
+local function run(game, scene, module)
+  local crowd, seconds = new_crowd(scene), 0
+  local tick, count = game.start(module, scene, crowd.xs, crowd.ys, crowd.movers)
   collectgarbage()
-  local started = os.clock()
-  for number = first, last do
-    tick(walk[number].xs, walk[number].ys)
+  for _ = 1, game.ticks do
+    walk(crowd, scene.side)
+    local started = os.clock()
+    tick()
+    seconds = seconds + os.clock() - started
   end
-  return os.clock() - started
+  return seconds * 1e3 / game.ticks, count()
 end
 
 local function race(game, scene, original)
-  local walk = plan_walk(scene, ROUNDS * game.ticks)
-  local their_tick, their_count = game.start(original, scene, walk[0], walk.movers)
-  local our_tick, our_count = game.start(require("aoi.compat." .. game.name), scene, walk[0], walk.movers)
-  local theirs, ours, ratios = {}, {}, {}
-  for round = 1, ROUNDS do
-    local first, last = (round - 1) * game.ticks + 1, round * game.ticks
-    theirs[round], ours[round] = seconds_for(their_tick, walk, first, last), seconds_for(our_tick, walk, first, last)
-    ratios[round] = theirs[round] / ours[round]
+  local rounds = {}
+  for round = 1, game.rounds do
+    local theirs, their_count = run(game, scene, original)
+    local ours, our_count = run(game, scene, (require("aoi.compat." .. game.name)))
+    assert(their_count == our_count, ("%s on %s: the two sides disagree"):format(game.name, scene.name))
+    rounds[round] = { theirs = theirs, ours = ours, ratio = theirs / ours }
   end
-  assert(their_count() == our_count(), ("%s on %s: the two sides disagree"):format(game.name, scene.name))
-  print(("%-10s %-7s %12.2f %11.2f %8.1fx"):format(game.name, scene.name, median(theirs) * 1e3 / game.ticks,
-    median(ours) * 1e3 / game.ticks, median(ratios)))
+  table.sort(rounds, function(a, b) return a.ratio < b.ratio end)
+  local median = rounds[math.ceil(#rounds / 2)]
+  print(("%-10s %-7s %12.2f %11.2f %8.1fx"):format(game.name, scene.name, median.theirs, median.ours, median.ratio))
 end
 
 local function load_original(name)
@@ -140,8 +142,8 @@ local function load_original(name)
   return chunk and chunk(), failure
 end
 
-print(("Adapters against their originals on %s: CPU ms per tick, median of %d rounds"):format(
-  jit and jit.version or _VERSION, ROUNDS))
+print(("Adapters against their originals on %s: CPU ms per tick in the median round"):format(
+  jit and jit.version or _VERSION))
 print(("%-10s %-7s %12s %11s %9s"):format("module", "scene", "original", "adapter", "speed-up"))
 for _, game in ipairs(GAMES) do
   local original, absence = load_original(game.name)
@@ -149,7 +151,9 @@ for _, game in ipairs(GAMES) do
     print(("%-10s not timed, for want of the original %s.lua: %s"):format(game.name, game.name, absence))
   elseif not arg[1] or arg[1] == game.name then
     for _, scene in ipairs(SCENES) do
-      race(game, scene, original)
+      if scene.name ~= game.too_slow_for then
+        race(game, scene, original)
+      end
     end
   end
 end

@@ -48,12 +48,12 @@ describe("aoi.compat.lvzixun", function()
     assert.same({}, map:aoi_update())
   end)
 
-  it("leaves an earlier result as it was", function()
+  it("leaves a result as it is until the next update", function()
     map:aoi_add(1, MAKER, 0, 0)
     local first = map:aoi_update()
     map:aoi_set(1, 5, 5)
-    map:aoi_update()
-    assert.same({ id = 1, pos_x = 0, pos_y = 0, status = "A" }, first.eye[1][1])
+    map:aoi_remove(1)
+    assert.same({ eye = { { { id = 1, pos_x = 0, pos_y = 0, status = "A" } } } }, first)
   end)
 
   it("keeps every client's copy equal to the nine cells around it", function()
@@ -90,7 +90,7 @@ describe("aoi.compat.lvzixun", function()
       return makers
     end
     for _ = 1, 150 do
-      for _ = 1, random:integer(0, 40) do act(random:integer(1, 25)) end
+      for _ = 1, random:pick { 0, 1, 2, 40 } do act(random:integer(1, 25)) end
       for watcher, batches in pairs(map:aoi_update()) do
         for _, batch in ipairs(batches) do apply(copies[watcher], batch) end
       end
