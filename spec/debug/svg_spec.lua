@@ -5,7 +5,7 @@ local scene = require "spec.support.scene"
 
 --- Draws with one pixel per unit: (x, y) lands on column x and row 500 - y.
 local function draw(subject, options)
-  return aoi.debug.svg(subject, scene.copy({ area = { 0, 0, 500, 500 }, width = 532 }, options))
+  return aoi.debug.svg(subject, scene.copy({ area = { 0, 0, 600, 500 }, width = 632 }, options))
 end
 
 local function count(svg, text)

@@ -72,8 +72,8 @@ local RULES = {
   cells = { expected = "a boolean", holds = has_type "boolean" },
   ranges = { expected = "a boolean", holds = has_type "boolean", only = "svg" },
   width = {
-    expected = "a number from 480 up",
-    holds = function(value) return is_finite(value) and value >= 480 end,
+    expected = "a number from 560 up",
+    holds = function(value) return is_finite(value) and value >= 560 end,
     only = "svg",
   },
   max_bytes = {

@@ -21,7 +21,7 @@ style.css = [[
 .aoi .heading { font-size: 17px; font-weight: 600; }
 .aoi .note { fill: #8fa0ba; font-size: 12px; }
 .aoi .ruler { fill: none; stroke: #8fa0ba; }
-.aoi .cells { fill: none; stroke: #283550; }
+.aoi .cells { fill: none; stroke: #2b3957; shape-rendering: crispEdges; }
 .aoi .both, .aoi .clear { color: #5ab8ff; }
 .aoi .marker { color: #ffb757; }
 .aoi .watcher { color: #c49bff; }
@@ -31,7 +31,8 @@ style.css = [[
 .aoi .dim { opacity: .5; }
 .aoi .seen { stroke: #f4f8ff; stroke-width: 1.2; }
 .aoi .dot.focus { stroke: #5df2b8; stroke-width: 2.5; }
-.aoi .view, .aoi .margin, .aoi .beacon { fill: none; stroke: currentColor; stroke-opacity: .22; }
+.aoi .view, .aoi .margin, .aoi .beacon { fill: none; stroke: currentColor; stroke-opacity: .45; }
+.aoi .view { fill: currentColor; fill-opacity: .03; }
 .aoi .margin { stroke-dasharray: 5 4; }
 .aoi .beacon { stroke-dasharray: 1 5; stroke-linecap: round; stroke-opacity: .8; stroke-width: 1.5; }
 .aoi .view.focus { fill: #5df2b8; fill-opacity: .08; stroke: #5df2b8; stroke-opacity: .9; stroke-width: 1.5; }

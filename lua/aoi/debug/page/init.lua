@@ -62,7 +62,7 @@ aside button { padding: 1px 7px; }
     <h2 id="name"></h2><p id="position"></p>
     <h3 id="sees-title"></h3><ul id="sees"></ul>
     <h3 id="seen-by-title"></h3><ul id="seen-by"></ul>
-    <h3>Latest events</h3><ul id="events"></ul>
+    <h3>Latest events, by frame</h3><ul id="events"></ul>
   </div>
 </aside>
 <footer>
