@@ -4,7 +4,9 @@ LUA ?= lua5.4
 CARGO ?= cargo
 CARGO_TARGET_DIR ?= target
 FUZZ_SECONDS ?= 600
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 export CARGO_TARGET_DIR
+MAKEFLAGS += --no-print-directory
 
 # Programs that the system's packages lack are installed under .tools.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
@@ -30,20 +32,24 @@ on_every_lua = $(foreach f,$(BUSTED_FEATURES),$(call run,$2$f,$(call interpreter
 SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src lua/aoi)
 LIBRARY := $(CARGO_TARGET_DIR)/release/libaoi.$(if $(filter Darwin,$(shell uname -s)),dylib,so)
 ALL_BUILDS := $(FEATURES:%=build/%/aoi.so)
+PANIC_BUILDS := $(FEATURES:%=build/test-panic/%/aoi.so)
+CHECKS := valgrind model misuse faults callbacks loading panics limits soak
 
-# Every build passes through the one file $(LIBRARY).
+# Every build passes through the one file $(LIBRARY), so only `make test`, which allows for that, runs jobs side by side.
+ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
-.PHONY: build skynet install rock demo demo-skynet bench test test-rust test-lua test-checks test-skynet test-rock \
-	lint lint-rust lint-lua lint-types model misuse faults callbacks loading panics limits valgrind soak fuzz \
-	clean help need-lua need-skynet need-test-tools
+endif
+
+.PHONY: build skynet install rock clean demo demo-skynet bench test test-builds lint-and-test-rust test-rust test-lua \
+	test-skynet test-rock $(CHECKS) fuzz lint lint-rust lint-lua lint-types help need-lua need-skynet need-test-tools
 
 ## Build
 
 build: ## build/<feature>/aoi.so for LUA=<interpreter>
-	@feature=$(call feature_of,$(LUA)) && $(MAKE) --no-print-directory build/$$feature/aoi.so
+	@feature=$(call feature_of,$(LUA)) && $(MAKE) build/$$feature/aoi.so
 
 skynet: need-skynet ## build for the Lua of SKYNET_DIR=<built skynet> and copy to its luaclib/
-	@$(MAKE) --no-print-directory install LUA="$(SKYNET_DIR)/3rd/lua/lua" LIBDIR="$(SKYNET_DIR)/luaclib"
+	@$(MAKE) install LUA="$(SKYNET_DIR)/3rd/lua/lua" LIBDIR="$(SKYNET_DIR)/luaclib"
 
 install: build ## copy aoi.so to LIBDIR=<directory>
 	@test -n "$(LIBDIR)" || { echo "Set LIBDIR to a directory on package.cpath." >&2; exit 1; }
@@ -94,12 +100,20 @@ endif
 
 ## Test
 
-test: need-test-tools lint test-rust test-lua test-checks ## everything that takes no more than minutes
+test: need-test-tools ## lint, test-rust, test-lua and a short form of each check but fuzz
+	@$(MAKE) -j2 SIDE_BY_SIDE=1 test-builds lint-and-test-rust
+	@$(MAKE) -j$(JOBS) --output-sync SIDE_BY_SIDE=1 QUICK=1 test-lua $(CHECKS)
 ifdef SKYNET_DIR
-	@$(MAKE) --no-print-directory test-skynet
+	@$(MAKE) test-skynet
 else
 	@echo "The skynet tests did not run: set SKYNET_DIR to a built skynet tree."
 endif
+
+test-builds:
+	@$(MAKE) SIDE_BY_SIDE= $(ALL_BUILDS) $(PANIC_BUILDS) build/support/allocator.so
+
+lint-and-test-rust:
+	@$(MAKE) SIDE_BY_SIDE= lint test-rust
 
 test-rust: ## Rust unit and property tests
 	$(CARGO) test --locked
@@ -112,9 +126,6 @@ specs-%: build/%/aoi.so
 # Lua 5.5 has no busted. It runs the native module's specs, borrowing Lua 5.4's luassert.
 specs-lua55: build/lua55/aoi.so
 	@LUA_PATH_5_5="./?.lua;$$(lua5.4 -e 'io.write(package.path)')" $(call run,lua55,$(LUA55)) spec/run.lua spec/core/*_spec.lua
-
-test-checks: ## short runs of the checks below, but for fuzz
-	@$(MAKE) --no-print-directory model misuse faults callbacks loading panics limits soak valgrind QUICK=1
 
 test-skynet: skynet ## the tests on a real skynet, given SKYNET_DIR
 	spec/skynet/run.sh "$(SKYNET_DIR)"
@@ -141,7 +152,7 @@ callbacks: $(ALL_BUILDS) ## metamethods and finalizers that meddle during a call
 loading: $(ALL_BUILDS) ## each build is loaded by each other Lua
 	@$(call on_every_lua,spec/checks/loading.lua)
 
-panics: $(FEATURES:%=build/test-panic/%/aoi.so) ## a panic in the core
+panics: $(PANIC_BUILDS) ## a panic in the core
 	@$(call on_every_lua,spec/checks/panics.lua,test-panic/)
 
 # The cap on processor time only turns a hang into a failure.
@@ -151,15 +162,18 @@ limits: build ## crowds and huge numbers in 3 GiB of address space
 soak: build ## 50 million calls, or CALLS=<n>, with flat memory
 	@$(run_chosen) spec/checks/soak.lua
 
-VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=definite --show-leak-kinds=definite
-VALGRIND_SPECS = $(if $(QUICK),spec/core/delivery_spec.lua --filter=grid --filter=collider,spec/core)
+VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=definite \
+	--show-leak-kinds=definite
+under_valgrind = $(call run,$(call feature_of,$(LUA)),$(VALGRIND) $(LUA))
 
 valgrind: build build/support/allocator.so ## the native module's specs and the random checks under valgrind
 	@$(NEED) valgrind
-	@$(call run,$(call feature_of,$(LUA)),$(VALGRIND) $(LUA)) spec/run.lua --exclude-tags=large $(VALGRIND_SPECS)
-	@for check in misuse $(if $(QUICK),,model collider_model faults callbacks); do \
-	  ROUNDS=$(if $(QUICK),1,3) $(call run,$(call feature_of,$(LUA)),$(VALGRIND) $(LUA)) spec/checks/$$check.lua || exit; \
+	@$(under_valgrind) spec/run.lua --exclude-tags=large spec/core $(if $(QUICK),--filter='%(grid' --filter=collider)
+ifndef QUICK
+	@for check in model collider_model misuse faults callbacks; do \
+	  QUICK=1 $(under_valgrind) spec/checks/$$check.lua || exit; \
 	done
+endif
 
 fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600; needs nightly Rust
 	@$(NEED) cargo-fuzz

@@ -16,6 +16,7 @@ rocks() {
 }
 
 try_out() (
+  cargo clean --quiet --release --package aoi # or the next build could reuse this one's
   cd "$work"
   printf '1 1 0 0\n1 2 1 0\n2 1 0 0\n2 2 9 0\n' >trace.txt
   "$1/bin/aoi-replay" trace.txt --radius 3 >report.txt
