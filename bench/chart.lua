@@ -11,7 +11,8 @@ local function text(x, y, attributes, content)
 end
 
 local function against(ratio)
-  return ratio <= 1 and ("%.1f times as fast"):format(1 / ratio) or ("%.2f times the time"):format(ratio)
+  if ratio > 1 then return ("%.2f times the time"):format(ratio) end
+  return (ratio > 0.5 and "%.2f times as fast" or "%.1f times as fast"):format(1 / ratio)
 end
 
 local function panels_of(results)

@@ -1,4 +1,4 @@
--- The sections on size: native bytes as `stats()` reports them, Lua garbage, and a million entities.
+-- The sections on size: native bytes as `stats()` reports them, Lua's heap, and a million entities.
 local aoi = require "aoi"
 local contest = require "bench.contest"
 local markdown = require "bench.markdown"
@@ -7,7 +7,7 @@ local own = require "bench.drivers.own"
 
 local memory = {}
 
-local AT_MOST = { entity = 200, pair = 24, empty = 4095, garbage = 0 }
+local AT_MOST = { entity = 200, pair = 24, empty = 4095, heap_change = 0 }
 
 local function walk(driver, scene)
   for _, frame in ipairs(scene.frames.walk) do driver.move(frame) end
@@ -34,14 +34,14 @@ local function bytes_per_pair(settings, scene)
   return (storing.bytes - plain.bytes) / storing.pairs
 end
 
-local function lua_garbage(settings, scene)
+local function lua_heap_change(settings, scene)
   return after_walk(settings, scene, function(driver)
     if jit then jit.off() end -- compiling a trace allocates
     collectgarbage "stop"
     walk(driver, scene) -- the first jump back to the start grows the reused arrays to their final size
     local before = collectgarbage "count"
     walk(driver, scene)
-    local bytes = (collectgarbage "count" - before) * 1024
+    local bytes = math.abs(collectgarbage "count" - before) * 1024 -- a table that shrank was reallocated too
     collectgarbage "restart"
     if jit then jit.on() end
     return bytes
@@ -66,8 +66,8 @@ function memory.memory(selection)
     local tick = { shape = "circle", deferred = true, hears = "batch" }
     row("per stored pair, margin 5", name, bytes_per_pair({ shape = "circle", margin = 5 }, scene), AT_MOST.pair)
     row("per stored pair, deferred", name, bytes_per_pair(tick, scene), AT_MOST.pair)
-    row("Lua garbage of a walk", name, lua_garbage({ shape = "circle" }, scene), AT_MOST.garbage)
-    row("Lua garbage of a walk in ticks", name, lua_garbage(tick, scene), AT_MOST.garbage)
+    row("Lua heap change over a walk", name, lua_heap_change({ shape = "circle" }, scene), AT_MOST.heap_change)
+    row("Lua heap change over a walk in ticks", name, lua_heap_change(tick, scene), AT_MOST.heap_change)
   end
   for _, structure in ipairs(own.STRUCTURES) do
     local space = aoi["new_" .. structure] { radius = 30 }
