@@ -1,9 +1,10 @@
 -- What ghosts and hand-offs cost as one map is cut into 1 to 64 regions: lua bench/shard.lua [entities [ticks]]
 -- All regions run in this process and pass packets as tables, so serialising and the network are not counted.
--- The worlds take turns tick by tick, and each does the same moves.
+-- The worlds take turns tick by tick, and each does the same moves. They share a heap, so the collector runs between
+-- the timings, and what each allocates is shown instead.
 local aoi = require "aoi"
 
-local ENTITIES, TICKS = tonumber(arg[1]) or 10000, tonumber(arg[2]) or 30
+local ENTITIES, TICKS = tonumber(arg[1]) or 10000, tonumber(arg[2]) or 20
 local SIZE, RADIUS, STEP, JUMPERS = 2048, 30, 1.5, 200
 local SIDES = { { 1, 1 }, { 2, 1 }, { 2, 2 }, { 4, 2 }, { 4, 4 }, { 8, 4 }, { 8, 8 } }
 
@@ -78,7 +79,7 @@ local function walk()
   return everyone
 end
 
-local function teleport()
+local function jump()
   local ids = {}
   for i = 1, JUMPERS do
     local id = math.floor(random(ENTITIES)) + 1
@@ -87,17 +88,23 @@ local function teleport()
   return ids
 end
 
--- Returns each world's milliseconds and hand-offs per tick.
+-- Returns each world's milliseconds, kilobytes and hand-offs per tick.
 local function measure(phase, ticks)
   local results = {}
-  for i, world in ipairs(worlds) do results[i] = { ms = 0, handoffs = -total(world, "arrivals") / ticks } end
-  for _ = 1, ticks do
+  for i, world in ipairs(worlds) do results[i] = { ms = 0, kb = 0, handoffs = -total(world, "arrivals") / ticks } end
+  for tick = 1, ticks do
+    if tick % 10 == 1 then
+      collectgarbage()
+      collectgarbage "stop"
+      local _ = ("x"):rep(100000) -- malloc tidies up at the first large request, which would bill the first world
+    end
     local ids = phase()
     for i, world in ipairs(worlds) do
-      local holders, start = world.holders, os.clock()
+      local holders, heap, start = world.holders, collectgarbage "count", os.clock()
       for _, id in ipairs(ids) do holders[id]:move(id, xs[id], ys[id]) end
       for _, region in ipairs(world.regions) do region:flush() end
       results[i].ms = results[i].ms + (os.clock() - start) * 1000 / ticks
+      results[i].kb = results[i].kb + (collectgarbage "count" - heap) / ticks
     end
   end
   for i, world in ipairs(worlds) do results[i].handoffs = results[i].handoffs + total(world, "arrivals") / ticks end
@@ -106,7 +113,7 @@ end
 
 measure(stand, 8)
 measure(walk, 8) -- the first entities reach the far side of the dead band
-local walking, jumping = measure(walk, TICKS), measure(teleport, TICKS)
+local walking, jumping = measure(walk, TICKS), measure(jump, TICKS)
 -- A move given to an entity's new region can overtake one that is being forwarded, so all are placed once more.
 measure(stand, 6)
 measure(function() return everyone end, 1)
@@ -115,13 +122,14 @@ local idle = measure(stand, TICKS)
 
 print(("%d entities on %d x %d, radius %d, %d ticks a phase, %s. CPU time of all regions together.\n"):format(
   ENTITIES, SIZE, SIZE, RADIUS, TICKS, rawget(_G, "jit") and "LuaJIT" or _VERSION))
-print "regions     ghosts  idle ms | walk: hand-offs      ms  vs 1  ms/region | teleport: hand-offs     ms  us/hand-off"
+print "regions     ghosts  idle ms | walk: hand-offs      ms  vs 1  ms/region     KB | jump: hand-offs     ms  us each"
 for i, world in ipairs(worlds) do
   assert(world.pairs == worlds[1].pairs, "the worlds disagree on who sees whom")
-  local jump = jumping[i]
-  local extra = (jump.ms - idle[i].ms) - (jumping[2].ms - idle[2].ms)
-  print(("%-10s %7d %8.2f | %15.1f %7.2f %5.2f %10.2f | %19.1f %6.2f %12s"):format(
+  local jumped = jumping[i]
+  local extra = (jumped.ms - idle[i].ms) - (jumping[2].ms - idle[2].ms)
+  print(("%-10s %7d %8.2f | %15.1f %7.2f %5.2f %10.2f %6.0f | %15.1f %6.2f %8s"):format(
     world.label, total(world, "ghosts"), idle[i].ms,
     walking[i].handoffs, walking[i].ms, walking[i].ms / walking[2].ms, walking[i].ms / #world.regions,
-    math.abs(jump.handoffs), jump.ms, jump.handoffs > 1 and ("%.0f"):format(1000 * extra / jump.handoffs) or "-"))
+    walking[i].kb, math.abs(jumped.handoffs), jumped.ms,
+    jumped.handoffs > 1 and ("%.0f"):format(1000 * extra / jumped.handoffs) or "-"))
 end

@@ -12,7 +12,7 @@ trap 'exit 130' INT TERM
 
 # become_skynet DIRECTORY SERVICE NODE: replaces the shell, so call it in ( ) or with &.
 become_skynet() {
-  export SCRIPTS="$1" START="$2" NODE="$3" LOG="$logs/$3.log"
+  export EXAMPLE="$example" SCRIPTS="$1" START="$2" NODE="$3" LOG="$logs/$3.log"
   exec "$SKYNET_DIR/skynet" "$example/config"
 }
 

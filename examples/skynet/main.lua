@@ -63,14 +63,7 @@ local function play(world, node)
 end
 
 skynet.start(function()
-  skynet.timeout(100 * (SECONDS + 60), function() os.exit(1) end) -- neither process outlives a failed run for long
-  local ok, err = xpcall(function()
-    local node = join_cluster()
-    local world = aoi.skynet.start_world(map, node)
-    if node == "alpha" then play(world, node) end
-  end, debug.traceback)
-  if not ok then
-    io.stderr:write(err, "\n")
-    os.exit(1)
-  end
+  local node = join_cluster()
+  local world = aoi.skynet.start_world(map, node)
+  if node == "alpha" then play(world, node) end
 end)

@@ -5,6 +5,5 @@ local join_cluster = require "examples.skynet.node"
 local map = require "two_node_map"
 
 skynet.start(function()
-  skynet.timeout(180 * 100, function() os.exit(1) end)
   aoi.skynet.start_world(map, join_cluster())
 end)

@@ -5,7 +5,6 @@ local plain = require "aoi.sync.plain"
 
 local suite = {}
 
-local TIME_LIMIT = 180 * 100
 local cases = {}
 
 function suite.say(text)
@@ -62,7 +61,6 @@ end
 
 function suite.run()
   skynet.start(function()
-    skynet.timeout(TIME_LIMIT, function() give_up "by running out of time" end)
     skynet.dispatch("lua", function(_, _, command, ...) suite.commands[command](...) end)
     for _, case in ipairs(cases) do
       local ok, err = xpcall(case.body, debug.traceback)

@@ -151,11 +151,9 @@ function Ghosts:settle()
       withdraw(self, claim)
     end
   end
-  local stale = self.stale
-  self.stale = {}
-  for id in pairs(stale) do
-    if not core.entities.by_id[id] and not core.notices:attempt(refresh, self, id) then
-      self.stale[id] = true
+  for id in pairs(self.stale) do
+    if core.entities.by_id[id] or core.notices:attempt(refresh, self, id) then
+      self.stale[id] = nil
     end
   end
 end

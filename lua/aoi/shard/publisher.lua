@@ -8,6 +8,7 @@ local Reach = require "aoi.shard.reach"
 ---@field changed table<aoi.shard.Entity, true>
 ---@field wanted table<integer, table<string, true>> the regions that want each id, however far it is
 ---@field behind table<string, true> the regions that need everything again
+---@field package scratch table<string, true>
 local Publisher = {}
 Publisher.__index = Publisher
 
@@ -16,7 +17,7 @@ local NONE = {}
 ---@param core aoi.shard.Core
 ---@return aoi.shard.Publisher
 function Publisher.new(core)
-  return setmetatable({ core = core, changed = {}, wanted = {}, behind = {} }, Publisher)
+  return setmetatable({ core = core, changed = {}, wanted = {}, behind = {}, scratch = {} }, Publisher)
 end
 
 local function set_wanted(self, source, id, wanted)
@@ -61,7 +62,7 @@ function Publisher:retire(entity, operation)
   end
 end
 
--- The regions that should have a ghost of the entity.
+-- The regions that should have a ghost of the entity. The set is good until the next call.
 local function find_audience(self, entity)
   local core, x, y = self.core, entity.x, entity.y
   if not entity.range then
@@ -74,10 +75,14 @@ local function find_audience(self, entity)
     return NONE
   end
   local usual = not wanted and not core.entities.strays[entity] and entity.range <= core.reach.usual
-  local audience = {}
-  for _, link in ipairs(usual and core.neighbours or core.peers) do
-    if link.up and (map:near(link.name, x, y, range) or (wanted and wanted[link.name])) then
-      audience[link.name] = true
+  local audience, links = self.scratch, usual and core.neighbours or core.peers
+  for name in pairs(audience) do
+    audience[name] = nil
+  end
+  for i = 1, #links do
+    local name = links[i].name
+    if (map:near(name, x, y, range) or (wanted and wanted[name])) and links[i].up then
+      audience[name] = true
     end
   end
   return audience

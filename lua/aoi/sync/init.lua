@@ -195,13 +195,17 @@ local function squared_bands(bands)
   return squared
 end
 
+local function is_space(value)
+  return type(value) == "userdata" and getmetatable(value) and value.visible
+end
+
 local sync = {}
 
 ---@param space aoi.Space a space made with `moves = true`
 ---@param options? aoi.sync.Options
 ---@return aoi.Sync
 function sync.new(space, options)
-  checks.expect(type(space) == "userdata" and getmetatable(space) and space.visible, "space", "a space", space)
+  checks.expect(is_space(space), "space", "a space", space)
   if not space:config().moves then
     checks.refuse("the space raises no move events: create it with moves = true")
   end
