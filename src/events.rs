@@ -28,6 +28,16 @@ pub enum Kind {
 
 const QUEUED: [Kind; 6] = [Kind::Leave, Kind::Enter, Kind::Move, Kind::Batch, Kind::Watched, Kind::Struck];
 
+/// The kinds whose bits are set.
+#[inline(always)]
+fn kinds_in(mut bits: u8) -> impl Iterator<Item = Kind> {
+    std::iter::from_fn(move || {
+        let kind = *QUEUED.get(bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(kind)
+    })
+}
+
 /// The words of a batch before its ids.
 pub const BATCH_HEADER: usize = 4;
 
@@ -85,6 +95,9 @@ pub struct Queue {
     sole_observer: Serial,
     newest: Serial,
     dims: usize,
+    /// A bit for each kind written to in this change, and for each written to since the queue was last empty.
+    unsealed: u8,
+    in_use: u8,
     has_grown: bool,
     trim_when_drained: bool,
 }
@@ -100,6 +113,8 @@ impl Queue {
             sole_observer: 0,
             newest: 0,
             dims,
+            unsealed: 0,
+            in_use: 0,
             has_grown: false,
             trim_when_drained: false,
         }
@@ -200,15 +215,19 @@ impl Queue {
         }
     }
 
-    /// The short way to the next call, in the usual case: an observer and two ids. It counts as made.
+    /// The short way through a [`Queue::sole_run`]: its next two ids, whose call then counts as made.
     #[inline(always)]
-    pub fn take_pair(&mut self) -> Option<(Serial, Id, Id)> {
-        let (observer, &[first, second, ..]) = self.sole_run()? else { return None };
+    pub fn take_pair(&mut self) -> Option<[Id; 2]> {
+        if self.sole_observer == 0 || self.front.words == 0 {
+            return None;
+        }
+        let channel = &self.channels[self.front.kind as usize];
+        let pair = *channel.words.get(channel.read..)?.first_chunk()?;
         self.skip(2);
-        Some((observer, first, second))
+        Some(pair)
     }
 
-    /// The pairs of ids that [`Queue::take_pair`] would give, until an observer is attached or detached.
+    /// The rest of the front run, if it is pairs of ids for one observer. It ends when the observers change.
     #[inline(always)]
     pub fn sole_run(&self) -> Option<(Serial, &[Id])> {
         let channel = &self.channels[self.front.kind as usize];
@@ -270,6 +289,7 @@ impl Queue {
     /// The words of a kind, with room for more.
     #[inline(always)]
     pub(crate) fn room(&mut self, kind: Kind, more: usize) -> &mut Vec<i64> {
+        self.unsealed |= 1 << kind as u8;
         let words = &mut self.channels[kind as usize].words;
         if words.capacity() - words.len() < more {
             words.reserve_exact(more + memory::growth(words.capacity()));
@@ -278,13 +298,26 @@ impl Queue {
         words
     }
 
+    /// The words of the leaves and of the enters. Those of a kind without an observer are dropped at the seal.
+    #[inline(always)]
+    pub(crate) fn room_for_pairs(&mut self, more: usize) -> [&mut Vec<i64>; 2] {
+        self.room(Kind::Leave, more);
+        self.room(Kind::Enter, more);
+        let [leaves, enters, ..] = &mut self.channels;
+        [&mut leaves.words, &mut enters.words]
+    }
+
     /// Ends a change: its events line up behind the others.
     #[inline]
     pub(crate) fn seal(&mut self) {
-        for (kind, channel) in QUEUED.into_iter().zip(&mut self.channels) {
-            if channel.words.len() > channel.sealed {
+        for kind in kinds_in(std::mem::take(&mut self.unsealed)) {
+            let channel = &mut self.channels[kind as usize];
+            if channel.observers.is_empty() {
+                channel.words.truncate(channel.sealed);
+            } else if channel.words.len() > channel.sealed {
                 self.has_grown |= self.behind.len() == self.behind.capacity();
                 self.behind.push_back(Run { kind, words: channel.words.len() - channel.sealed });
+                self.in_use |= 1 << kind as u8;
                 // Observers that keep making changes never let the queue run dry.
                 if channel.read > channel.words.len() / 2 {
                     channel.words.drain(..std::mem::take(&mut channel.read));
@@ -311,15 +344,11 @@ impl Queue {
         }
     }
 
-    /// Readies an idle queue for the next change, and gives back what only an earlier peak needed.
-    #[inline]
-    pub(crate) fn recycle(&mut self) {
-        if self.trim_when_drained || self.behind.capacity() > 1024 {
-            return self.trim();
-        }
-        for channel in &mut self.channels[..QUEUED.len()] {
-            memory::recycle(&mut channel.words);
-            (channel.read, channel.sealed) = (0, 0);
+    /// If it is idle, gives back what only an earlier peak needed, and returns true.
+    pub(crate) fn recycle_if_idle(&mut self) -> bool {
+        self.is_idle() && {
+            self.recycle((1 << QUEUED.len()) - 1);
+            true
         }
     }
 
@@ -344,9 +373,22 @@ impl Queue {
         self.sole_observer = 0;
         match self.behind.pop_front() {
             Some(run) => self.front = run,
-            None if self.channels.iter().any(|channel| channel.read > 0) => self.recycle(),
-            None => {}
+            None => self.recycle(self.in_use),
         }
         self.front.words > 0
+    }
+
+    /// Readies some channels of an idle queue for the next change.
+    #[inline]
+    fn recycle(&mut self, kinds: u8) {
+        self.in_use = 0;
+        if self.trim_when_drained || self.behind.capacity() > 1024 {
+            return self.trim();
+        }
+        for kind in kinds_in(kinds) {
+            let channel = &mut self.channels[kind as usize];
+            memory::recycle(&mut channel.words);
+            (channel.read, channel.sealed) = (0, 0);
+        }
     }
 }

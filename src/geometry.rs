@@ -21,7 +21,7 @@ const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 #[inline(always)]
 pub fn floor(x: f64) -> f64 {
     let nearest = (x + ROUNDER) - ROUNDER;
-    nearest - f64::from(nearest > x)
+    nearest - if nearest > x { 1.0 } else { 0.0 }
 }
 
 /// [`floor`] as an integer.

@@ -1,9 +1,15 @@
 //! The three shapes of a view: what is in range, and boxes around and inside that.
 
-use crate::geometry::{Aabb, Point, distance2, floor, lesser, rounding_slack};
+use std::array;
+
+use crate::geometry::{Aabb, MAX_CELL, Point, WORLD, distance2, floor, greater, lesser, rounding_slack};
 
 /// No two points are this many cells apart, and [`floor`] holds up to it.
 const MAX_CELLS: f64 = 2.1e15;
+
+/// Half the side of a square in a unit circle, and of a cube in a unit sphere, rounded down.
+const INSCRIBED_SQUARE: f64 = 0.707;
+const INSCRIBED_CUBE: f64 = 0.577;
 
 /// The shape of a view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,7 +51,9 @@ impl Metric {
     /// Whether both points lie in one cell.
     #[inline(always)]
     pub fn same_cell<const D: usize>(&self, a: &Point<D>, b: &Point<D>) -> bool {
-        self.all_axes::<D>(|axis| self.cell(a[axis]) == self.cell(b[axis]))
+        let cells = |point: &Point<D>| -> [f64; D] { array::from_fn(|axis| self.cell(point[axis])) };
+        let (a, b) = (cells(a), cells(b));
+        self.all_axes::<D>(|axis| a[axis] == b[axis])
     }
 
     /// Whether a view of `reach` touches the same cells from both points.
@@ -66,61 +74,57 @@ impl Metric {
         (floor(cells), -floor(-cells))
     }
 
-    /// The ends, on one axis, of a box that holds all that is within `reach` of `centre`.
+    /// A box that holds all that is within `reach` and `height` of some point of `path`.
     ///
     /// An index that is `aligned` returns whole cells, so its box ends in the middle of the last cell.
     #[inline(always)]
-    fn outer_ends(&self, centre: f64, reach: f64, aligned: bool) -> (f64, f64) {
-        if self.shape != Shape::Cell {
-            let reach = reach + rounding_slack(centre, reach);
-            return (centre - reach, centre + reach);
-        }
-        let middle = self.cell(centre) + 0.5;
-        let cells = self.cells_reached(reach).1;
-        let cells = if aligned { cells } else { cells + 0.5 + rounding_slack(middle, cells + 1.0) };
-        ((middle - cells) * self.cell_size, (middle + cells) * self.cell_size)
-    }
-
-    /// The ends, on one axis, of a box in which everything is within `reach` of `centre`.
-    ///
-    /// An index that is `aligned` skips only cells between the ends, so its box ends in the first cell outside.
-    #[inline(always)]
-    fn inner_ends(&self, centre: f64, reach: f64, aligned: bool) -> (f64, f64) {
-        if self.shape != Shape::Cell {
-            let inscribed = match (self.shape, self.axes) {
-                (Shape::Box, _) => 1.0,
-                (_, 2) => 0.707,
-                _ => 0.577,
-            };
-            return shrunk_ends(centre, reach * inscribed);
-        }
-        let middle = self.cell(centre) + 0.5;
-        let cells = self.cells_reached(reach).0;
-        let cells = if aligned { cells + 1.0 } else { cells + 0.5 - rounding_slack(middle, cells + 1.0) };
-        ((middle - cells) * self.cell_size, (middle + cells) * self.cell_size)
-    }
-
-    /// A box that holds all that is within `reach` and `height` of `centre`.
-    #[inline(always)]
-    pub fn outer<const D: usize>(&self, centre: &Point<D>, reach: f64, height: f64, aligned: bool) -> Aabb<D> {
-        let area = Aabb::from_axes(|axis| {
-            if self.judges(axis) {
-                self.outer_ends(centre[axis], reach, aligned)
-            } else {
-                let height = height + rounding_slack(centre[axis], height);
-                (centre[axis] - height, centre[axis] + height)
+    pub fn outer<const D: usize>(&self, path: &Aabb<D>, reach: f64, height: f64, aligned: bool) -> Aabb<D> {
+        let mut area = path.widened(array::from_fn(|axis| if self.judges(axis) { reach } else { height }));
+        if self.shape == Shape::Cell {
+            let cells = self.cells_reached(reach).1;
+            for axis in (0..D).filter(|&axis| self.judges(axis)) {
+                let [low, high] = [path.min[axis], path.max[axis]].map(|x| self.cell(x) + 0.5);
+                let cells =
+                    if aligned { cells } else { cells + 0.5 + rounding_slack(greater(-low, high), cells + 1.0) };
+                (area.min[axis], area.max[axis]) = ((low - cells) * self.cell_size, (high + cells) * self.cell_size);
             }
-        });
+        }
         area.clamped()
     }
 
-    /// A box in which everything is within `reach` and `height` of `centre`.
+    /// A box in which everything is within `reach` and `height` of every point of `path`. It may be empty.
+    ///
+    /// An index that is `aligned` skips only cells between the ends, so its box ends in the first cell outside.
     #[inline(always)]
-    pub fn inner<const D: usize>(&self, centre: &Point<D>, reach: f64, height: f64, aligned: bool) -> Aabb<D> {
-        Aabb::from_axes(|axis| match self.judges(axis) {
-            true => self.inner_ends(centre[axis], reach, aligned),
-            false => shrunk_ends(centre[axis], height),
-        })
+    pub fn inner<const D: usize>(&self, path: &Aabb<D>, reach: f64, height: f64, aligned: bool) -> Aabb<D> {
+        Aabb::from_axes(
+            #[inline(always)]
+            |axis| {
+                let (low, high) = (path.min[axis], path.max[axis]);
+                let half_width = match self.shape {
+                    _ if !self.judges(axis) => height,
+                    Shape::Box => reach,
+                    Shape::Circle => reach * if self.axes == 2 { INSCRIBED_SQUARE } else { INSCRIBED_CUBE },
+                    Shape::Cell => {
+                        let (low, high, cells) =
+                            (self.cell(low) + 0.5, self.cell(high) + 0.5, self.cells_reached(reach).0);
+                        let slack = rounding_slack(greater(-low, high), cells + 1.0);
+                        let cells = if aligned { cells + 1.0 } else { cells + 0.5 - slack };
+                        return ((high - cells) * self.cell_size, (low + cells) * self.cell_size);
+                    }
+                };
+                let half_width = lesser(half_width, MAX_CELL);
+                let half_width = half_width - rounding_slack(greater(-low, high), half_width);
+                (high - half_width, low + half_width)
+            },
+        )
+    }
+
+    /// For each axis: a move longer than this along it has nothing within `reach` and `height` of both its ends.
+    pub fn jump<const D: usize>(&self, reach: f64, height: f64) -> [f64; D] {
+        let reach =
+            if self.shape == Shape::Cell { (self.cells_reached(reach).1 + 1.0) * self.cell_size } else { reach };
+        array::from_fn(|axis| 2.01 * if self.judges(axis) { reach } else { height } + 4.0 * rounding_slack(WORLD, 0.0))
     }
 
     /// The first and last cell that a view touches on one axis.
@@ -141,11 +145,4 @@ impl Metric {
     fn all_axes<const D: usize>(&self, holds: impl Fn(usize) -> bool) -> bool {
         holds(0) & holds(1) & (D == 2 || self.axes == 2 || holds(D - 1))
     }
-}
-
-#[inline(always)]
-fn shrunk_ends(centre: f64, reach: f64) -> (f64, f64) {
-    let reach = lesser(reach, f64::MAX / 2.0);
-    let reach = reach - rounding_slack(centre, reach);
-    (centre - reach, centre + reach)
 }

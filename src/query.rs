@@ -41,7 +41,7 @@ pub trait Markers<const D: usize> {
     fn height(&self) -> Option<f64>;
     /// About the smallest distance that is worth searching.
     fn grain(&self) -> f64;
-    /// A box that holds every marker.
+    /// About where the markers are: a hint for speed.
     fn populated(&self) -> Aabb<D>;
     /// Visits each marker in an area that passes the filter, once.
     fn scan(&mut self, area: &Aabb<D>, filter: Filter, visit: impl FnMut(Marker<D>));

@@ -10,7 +10,7 @@ use super::value::Value;
 #[derive(Clone, Copy)]
 pub struct Caller {
     pub stack: Stack,
-    name: &'static str,
+    pub name: &'static str,
 }
 
 /// The methods that may deliver events. On LuaJIT a Lua function stands between each and its caller.
@@ -25,16 +25,21 @@ impl Caller {
 
     /// The value at an index, under the name that errors give it.
     #[inline(always)]
-    pub fn value<'a>(&'a self, index: c_int, name: &'a str) -> Value<'a> {
+    pub fn value(self, index: c_int, name: &'static str) -> Value {
         Value { caller: self, index, name, element: 0 }
     }
 
     /// Raises an error that points at the caller's line.
-    #[cold]
-    #[inline(never)]
-    pub fn refuse(&self, reason: fmt::Arguments) -> ! {
-        self.push_refusal(reason);
-        self.stack.raise()
+    #[inline(always)]
+    pub fn refuse(self, reason: fmt::Arguments) -> ! {
+        // Taking the fields one by one keeps them in registers on the path that succeeds.
+        #[cold]
+        #[inline(never)]
+        fn refuse(stack: Stack, name: &'static str, reason: fmt::Arguments) -> ! {
+            Caller { stack, name }.push_refusal(reason);
+            stack.raise()
+        }
+        refuse(self.stack, self.name, reason)
     }
 
     /// May collect.

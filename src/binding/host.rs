@@ -142,7 +142,7 @@ impl Handle {
     pub fn even_if_closed(stack: Stack, name: &'static str) -> Self {
         let caller = Caller::new(stack, name);
         let Some(host) = stack.host(1) else {
-            let got = Shown(stack, 1);
+            let (got, name) = (Shown(stack, 1), caller.name);
             caller.refuse(format_args!("self must be a space or a collider, got {got} (write :{name}, not .{name})"))
         };
         Self { caller, host, dims: 0, is_collider: false }
@@ -154,7 +154,7 @@ impl Handle {
     }
 
     #[inline(always)]
-    pub fn value<'a>(&'a self, index: c_int, name: &'a str) -> Value<'a> {
+    pub fn value(&self, index: c_int, name: &'static str) -> Value {
         self.caller.value(index, name)
     }
 
@@ -163,14 +163,15 @@ impl Handle {
     pub fn with<T>(&self, run: impl FnOnce(&mut Host) -> T) -> T {
         match catch_unwind(AssertUnwindSafe(|| run(&mut self.host.borrow_mut()))) {
             Ok(value) => value,
-            Err(panic) => self.disable(panic),
+            Err(panic) => disable(self.caller.stack, self.caller.name, panic),
         }
     }
 
     /// [`Handle::with`], where `None` means that the world is not one for this call.
     #[inline(always)]
     pub fn core<T>(&self, run: impl FnOnce(&mut Host) -> Option<T>) -> T {
-        self.with(run).unwrap_or_else(|| self.refuse_world())
+        let Some(value) = self.with(run) else { refuse_world(self.caller.stack, self.caller.name) };
+        value
     }
 
     /// Pushes one of the values that the userdata keeps alive.
@@ -192,14 +193,14 @@ impl Handle {
 
     /// Reads a point from the arguments at `first` and on. `names` has a name for each of three axes.
     #[inline(always)]
-    pub fn point(&self, first: c_int, names: [&str; 3]) -> [f64; 3] {
-        let coordinate = |axis: usize| self.value(first + axis as c_int, names[axis]).coordinate();
-        [coordinate(0), coordinate(1), if self.dims == 3 { coordinate(2) } else { 0.0 }]
+    pub fn point(&self, first: c_int, names: [&'static str; 3]) -> [f64; 3] {
+        let (x, y) = (self.value(first, names[0]).coordinate(), self.value(first + 1, names[1]).coordinate());
+        [x, y, if self.dims == 3 { self.value(first + 2, names[2]).coordinate() } else { 0.0 }]
     }
 
     /// The argument after the required ones. A number there is most likely one coordinate too many.
     #[inline(always)]
-    pub fn trailing<'a>(&'a self, index: c_int, name: &'a str) -> Option<Value<'a>> {
+    pub fn trailing(&self, index: c_int, name: &'static str) -> Option<Value> {
         let value = self.value(index, name).optional()?;
         if self.dims == 2 && self.stack().number(index).is_some() {
             self.refuse_extra(index);
@@ -210,7 +211,7 @@ impl Handle {
     /// Refuses any argument at `index`.
     #[inline(always)]
     pub fn no_more(&self, index: c_int) {
-        if !self.stack().is_nil(index) {
+        if self.stack().top() >= index && !self.stack().is_nil(index) {
             self.refuse_extra(index);
         }
     }
@@ -256,39 +257,38 @@ impl Handle {
         });
     }
 
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
     fn refuse_extra(&self, index: c_int) -> ! {
         let (got, hint) = (Shown(self.stack(), index), if self.dims == 2 { "; a z needs dims = 3" } else { "" });
-        self.caller.refuse(format_args!("one argument too many for {} dimensions, got {got}{hint}", self.dims))
+        self.caller.refuse(format_args!("one argument too many, got {got}{hint}"))
     }
+}
 
-    #[cold]
-    #[inline(never)]
-    fn refuse_world(&self) -> ! {
-        let reason = self.with(|host| match host.world {
-            World::Space2(_) | World::Space3(_) => "self must be a collider, got a space",
-            World::Collider2(_) | World::Collider3(_) => "self must be a space, got a collider",
-            World::Closed => "self is closed",
-            World::Broken => "self is disabled after an internal error",
-        });
-        self.caller.refuse(format_args!("{reason}"))
-    }
+#[cold]
+#[inline(never)]
+fn refuse_world(stack: Stack, name: &'static str) -> ! {
+    let reason = Handle::even_if_closed(stack, name).with(|host| match host.world {
+        World::Space2(_) | World::Space3(_) => "self must be a collider, got a space",
+        World::Collider2(_) | World::Collider3(_) => "self must be a space, got a collider",
+        World::Closed => "self is closed",
+        World::Broken => "self is disabled after an internal error",
+    });
+    Caller::new(stack, name).refuse(format_args!("{reason}"))
+}
 
-    #[cold]
-    #[inline(never)]
-    fn disable(&self, panic: Box<dyn std::any::Any + Send>) -> ! {
-        let mut cause = [b' '; 120];
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        cause.iter_mut().zip(text.unwrap_or("a panic").bytes()).for_each(|(to, from)| *to = from);
-        drop(panic);
-        if let Ok(mut host) = self.host.try_borrow_mut() {
-            host.close();
-            host.world = World::Broken;
-        }
-        let cause = cause.trim_ascii_end().escape_ascii();
-        self.caller.refuse(format_args!("internal error ({cause}); self is now disabled, and others are unaffected"))
+#[cold]
+#[inline(never)]
+fn disable(stack: Stack, name: &'static str, panic: Box<dyn std::any::Any + Send>) -> ! {
+    let mut cause = [b' '; 120];
+    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    cause.iter_mut().zip(text.unwrap_or("a panic").bytes()).for_each(|(to, from)| *to = from);
+    drop(panic);
+    if let Some(Ok(mut host)) = stack.host(1).map(RefCell::try_borrow_mut) {
+        host.close();
+        host.world = World::Broken;
     }
+    let (caller, cause) = (Caller::new(stack, name), cause.trim_ascii_end().escape_ascii());
+    caller.refuse(format_args!("internal error ({cause}); self is now disabled, and others are unaffected"))
 }
 
 /// Makes the table on top hold just the values that `push` pushes. May raise.

@@ -13,18 +13,18 @@ const MAX_INHERITANCE: usize = 8;
 const MAX_PROXY_KEYS: usize = 1024;
 
 /// The values of a table of options, copied onto the stack so that no metamethod or finalizer can change them.
-pub struct Options<'a, const N: usize> {
-    caller: &'a Caller,
+pub struct Options<const N: usize> {
+    caller: Caller,
     keys: &'static [&'static str; N],
     first_index: c_int,
     /// A bit for each key that has a value.
     given: u32,
 }
 
-impl<'a, const N: usize> Options<'a, N> {
+impl<const N: usize> Options<N> {
     /// Reads a table that may have only these keys. Leaves `N` values on the stack. May collect.
     #[inline]
-    pub fn read(table: Value<'a>, keys: &'static [&'static str; N]) -> Self {
+    pub fn read(table: Value, keys: &'static [&'static str; N]) -> Self {
         let (caller, stack) = (table.caller, table.caller.stack);
         let is_proxy = table.is_proxy();
         stack.reserve(N as c_int + 20);
@@ -47,14 +47,14 @@ impl<'a, const N: usize> Options<'a, N> {
     }
 
     #[inline(always)]
-    pub fn get(&self, key: &'static str) -> Option<Value<'a>> {
+    pub fn get(&self, key: &'static str) -> Option<Value> {
         let value = self.require(key);
         (self.given >> (value.index - self.first_index) & 1 != 0).then_some(value)
     }
 
     /// The value even if it is nil, for a reader to refuse.
     #[inline(always)]
-    pub fn require(&self, key: &'static str) -> Value<'a> {
+    pub fn require(&self, key: &'static str) -> Value {
         let number = self.keys.iter().position(|&known| known == key).unwrap_or(0);
         debug_assert_eq!(self.keys[number], key);
         self.caller.value(self.first_index + number as c_int, key)

@@ -13,22 +13,21 @@ const MAX_PROXY_LENGTH: i64 = 1 << 22;
 
 /// A value on the stack, with what to call it in an error.
 #[derive(Clone, Copy)]
-pub struct Value<'a> {
-    pub caller: &'a Caller,
+pub struct Value {
+    pub caller: Caller,
     pub index: c_int,
-    pub name: &'a str,
+    pub name: &'static str,
     /// Its place in the array `name`, or 0.
     pub element: usize,
 }
 
-impl<'a> Value<'a> {
-    #[cold]
-    #[inline(never)]
+impl Value {
+    #[inline(always)]
     pub fn must_be(self, expected: impl fmt::Display) -> ! {
-        let (name, got) = (self.name, Shown(self.caller.stack, self.index));
-        match self.element {
+        let (name, element, got) = (self.name, self.element, Shown(self.caller.stack, self.index));
+        match element {
             0 => self.caller.refuse(format_args!("{name} must be {expected}, got {got}")),
-            element => self.caller.refuse(format_args!("{name}[{element}] must be {expected}, got {got}")),
+            _ => self.caller.refuse(format_args!("{name}[{element}] must be {expected}, got {got}")),
         }
     }
 
@@ -39,10 +38,11 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     pub fn id(self) -> Id {
-        self.caller.stack.integer(self.index).unwrap_or_else(|| {
-            let has_floats_only = cfg!(any(feature = "lua51", feature = "luajit"));
-            self.must_be(if has_floats_only { "an integer from -2^53 to 2^53" } else { "an integer" })
-        })
+        const HAS_FLOATS_ONLY: bool = cfg!(any(feature = "lua51", feature = "luajit"));
+        let Some(id) = self.caller.stack.integer(self.index) else {
+            self.must_be(if HAS_FLOATS_ONLY { "an integer from -2^53 to 2^53" } else { "an integer" })
+        };
+        id
     }
 
     /// A number that passes a test. NaN fails any comparison.
@@ -59,8 +59,7 @@ impl<'a> Value<'a> {
     pub fn coordinate(self) -> f64 {
         match self.caller.stack.number(self.index) {
             Some(number) if number.abs() <= WORLD => number,
-            Some(number) if number.is_finite() => self.must_be("a finite number from -1e12 to 1e12"),
-            _ => self.must_be("a finite number"),
+            _ => self.must_be("a finite number from -1e12 to 1e12"),
         }
     }
 
@@ -154,7 +153,7 @@ impl<'a> Value<'a> {
 
     /// Reads an element, counted from 0, of an array that has been through [`Value::array_length`].
     #[inline(always)]
-    pub fn element<T>(self, at: usize, read: impl FnOnce(Value<'a>) -> T) -> T {
+    pub fn element<T>(self, at: usize, read: impl FnOnce(Value) -> T) -> T {
         let stack = self.caller.stack;
         let top = stack.top();
         stack.raw_get(self.index, at as i64 + 1);

@@ -66,7 +66,9 @@ impl<const D: usize> Default for Extent<D> {
 }
 
 /// A world of hit boxes.
+#[repr(C)]
 pub struct Collider<const D: usize> {
+    queue: Queue,
     bodies: Slab<Body<D>>,
     by_id: Map<Id, Slot>,
     /// Holds the centres of the enabled bodies.
@@ -75,7 +77,6 @@ pub struct Collider<const D: usize> {
     hits: Pairs,
     hit_count: usize,
     changed: Vec<Slot>,
-    queue: Queue,
     marks: Marks,
     overlapping: Vec<Slot>,
     begun: Vec<Pair>,
@@ -267,8 +268,12 @@ impl<const D: usize> Collider<D> {
         while half.iter().any(|&reach| reach > bound) {
             (body.level, bound) = (body.level + 1, bound * CLASS_STEP);
         }
-        let layout = || Layout { cell: [lesser(2.0 * bound, MAX_CELL); D], bounds: None, bounds_budget: 0 };
-        let Extent(extent) = self.classes.insert(body.level, &body.item(slot), layout);
+        if !self.classes.has_level(body.level) {
+            let cell = [lesser(2.0 * bound, MAX_CELL); D];
+            self.classes.open(body.level, &Layout { cell, bounds: None, bounds_budget: 0 });
+        }
+        self.classes.insert(body.level, &body.item(slot));
+        let Extent(extent) = self.classes.summary_mut(body.level);
         *extent = std::array::from_fn(|axis| greater(extent[axis], half[axis]));
     }
 

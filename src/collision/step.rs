@@ -108,9 +108,7 @@ impl<const D: usize> Collider<D> {
         memory::recycle(&mut self.begun);
         memory::recycle(&mut self.ended);
         self.queue.seal();
-        if self.queue.is_idle() {
-            self.queue.recycle();
-        }
+        self.queue.recycle_if_idle();
     }
 
     /// Files the bodies anew in dense slots, which leaves behind all that a departed crowd had needed.

@@ -41,12 +41,21 @@ impl<const D: usize> Window<D> {
 
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(Cell<D>)) {
+        self.for_each_row(|mut cell| {
+            while cell[0] <= self.max[0] {
+                visit(cell);
+                cell[0] += 1;
+            }
+        });
+    }
+
+    /// Visits the first cell of each row along x.
+    #[inline(always)]
+    fn for_each_row(&self, mut visit: impl FnMut(Cell<D>)) {
         let floors = if D > 2 { self.min[D - 1]..self.max[D - 1] + 1 } else { 0..1 };
         for z in floors {
             for y in self.min[1]..self.max[1] + 1 {
-                for x in self.min[0]..self.max[0] + 1 {
-                    visit(array::from_fn(|axis| [x, y, z][axis]));
-                }
+                visit(array::from_fn(|axis| [self.min[0], y, z][axis]));
             }
         }
     }
@@ -113,11 +122,19 @@ impl<const D: usize> CellTable<D> {
     /// Visits the value of every cell in a window.
     #[inline(always)]
     pub fn for_each_in(&self, window: &Window<D>, mut visit: impl FnMut(Cell<D>, u32)) {
-        if self.offset(&window.min).is_some() && self.offset(&window.max).is_some() {
-            window.for_each(|cell| visit(cell, self.inside[self.unchecked_offset(&cell)]));
-        } else {
-            window.for_each(|cell| visit(cell, self.get(&cell)));
-        }
+        let (Some(_), Some(_)) = (self.offset(&window.min), self.offset(&window.max)) else {
+            return window.for_each(|cell| visit(cell, self.get(&cell)));
+        };
+        let width = (window.max[0] - window.min[0] + 1) as usize;
+        window.for_each_row(
+            #[inline(always)]
+            |mut cell| {
+                for &value in &self.inside[self.unchecked_offset(&cell)..][..width] {
+                    visit(cell, value);
+                    cell[0] += 1;
+                }
+            },
+        );
     }
 
     /// Every cell that is set, sorted.

@@ -27,20 +27,25 @@ impl<const D: usize, Summary: Default> Classes<D, Summary> {
         Self { structure, classes: Vec::new(), places: Vec::new() }
     }
 
-    /// Files an item, in a new class of that `layout` if the level has none, and returns the class's summary.
     #[inline]
-    pub fn insert(&mut self, level: u8, item: &Item<D>, layout: impl FnOnce() -> Layout<D>) -> &mut Summary {
-        let at = self.position_of(level);
-        if self.classes.get(at).is_none_or(|class| class.level != level) {
-            let class = Class { level, count: 0, summary: Summary::default(), index: self.structure.build(&layout()) };
-            self.classes.reserve_exact(1);
-            self.classes.insert(at, class);
-        }
+    pub fn has_level(&self, level: u8) -> bool {
+        self.classes.iter().any(|class| class.level == level)
+    }
+
+    /// Makes the class of a level that has none.
+    pub fn open(&mut self, level: u8, layout: &Layout<D>) {
+        let class = Class { level, count: 0, summary: Summary::default(), index: self.structure.build(layout) };
+        self.classes.reserve_exact(1);
+        self.classes.insert(self.position_of(level), class);
+    }
+
+    #[inline]
+    pub fn insert(&mut self, level: u8, item: &Item<D>) {
         memory::cover(&mut self.places, item.entry.slot);
+        let at = self.position_of(level);
         let class = &mut self.classes[at];
         class.count += 1;
         class.index.insert(item, &mut self.places);
-        &mut class.summary
     }
 
     #[inline]

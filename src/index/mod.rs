@@ -12,7 +12,7 @@ mod sorted_list;
 mod tower;
 
 pub(crate) use block::{Block, Found, LANES};
-pub(crate) use classes::{Class, Classes};
+pub(crate) use classes::Classes;
 
 use crate::Slot;
 use crate::geometry::{Aabb, Point};

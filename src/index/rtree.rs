@@ -14,6 +14,9 @@ use crate::Slot;
 use crate::geometry::{Aabb, Point};
 use crate::memory::{self, Footprint};
 
+/// A box's half-width, in cells. Wider boxes make a smaller tree, and more points to measure.
+const BOX_REACH: f64 = 1.5;
+
 /// The share of a box's half-width that a point has ahead of it when it joins.
 const PADDING: f64 = 0.25;
 
@@ -40,7 +43,12 @@ fn from_envelope<const D: usize>(envelope: &AABB<Point<D>>) -> Aabb<D> {
 
 impl<const D: usize> Rtree<D> {
     pub fn new(layout: &Layout<D>) -> Self {
-        Self { tree: RTree::new(), boxes: Slab::new(), half_width: layout.cell, buckets: Buckets::new() }
+        Self {
+            tree: RTree::new(),
+            boxes: Slab::new(),
+            half_width: layout.cell.map(|cell| BOX_REACH * cell),
+            buckets: Buckets::new(),
+        }
     }
 
     /// A bucket whose box holds the point with padding to spare, made if there is none.

@@ -41,43 +41,53 @@ pub enum Report {
     Crossed,
     /// Those that may be in range at either end.
     Either,
-    /// Those that may be in range at the start.
+    /// Those that may be in range at the start. The end is not measured, and counts as out of range.
     Start,
-    /// Those that may be in range at the end.
+    /// The other way round.
     End,
+}
+
+/// The ranges that a probe measures against. They hold for all moves of one kind of entity.
+#[derive(Clone, Copy)]
+pub struct Gauge {
+    pub metric: Metric,
+    /// The distance at which a pair forms, and that up to which it lasts: squared for circles, in cells for cells.
+    pub enter: Band,
+    pub stay: Band,
+    /// The vertical distance, where the metric leaves that axis out.
+    pub height: Band,
+    /// Which of [`Near::TARGET`] and [`Near::WATCHER`] to look for, and [`Near::EXACT`] if that holds.
+    pub flags: u8,
+}
+
+impl Gauge {
+    /// `enter` and `stay` are plain distances here.
+    #[inline]
+    pub fn new(metric: Metric, enter: Band, stay: Band, height: Band, flags: u8) -> Self {
+        let convert = |Band { sure, maybe }| match metric.shape {
+            Shape::Circle => Band { sure: sure * sure, maybe: maybe * maybe },
+            Shape::Box => Band { sure, maybe },
+            Shape::Cell => Band { sure: metric.cells_reached(sure).0, maybe: metric.cells_reached(maybe).1 },
+        };
+        Self { metric, enter: convert(enter), stay: convert(stay), height, flags }
+    }
+
+    /// Whether all pairs have the same ranges.
+    #[inline]
+    pub fn is_sharp(&self) -> bool {
+        [self.enter, self.stay, self.height].iter().all(|band| band.sure == band.maybe)
+    }
 }
 
 /// What to measure.
 #[derive(Clone, Copy)]
-pub struct Probe<const D: usize> {
-    pub metric: Metric,
-    pub from: Point<D>,
-    pub to: Point<D>,
-    /// The distance at which a pair forms, in the kernel's own measure: see [`Probe::band`].
-    pub enter: Band,
-    /// The distance up to which it lasts.
-    pub stay: Band,
-    /// The vertical distance, where the metric leaves that axis out.
-    pub height: Band,
+pub struct Probe<'a, const D: usize> {
+    pub gauge: &'a Gauge,
+    pub from: &'a Point<D>,
+    pub to: &'a Point<D>,
     pub report: Report,
-    /// Which of [`Near::TARGET`] and [`Near::WATCHER`] to look for, and [`Near::EXACT`] if that holds.
-    pub flags: u8,
     /// The mover itself, which is never reported.
     pub except: Slot,
-}
-
-impl<const D: usize> Probe<D> {
-    /// A band of reaches in the kernel's measure: squared for circles, in whole cells for cells.
-    #[inline(always)]
-    pub fn band(metric: &Metric, reach: Band) -> Band {
-        match metric.shape {
-            Shape::Circle => Band { sure: reach.sure * reach.sure, maybe: reach.maybe * reach.maybe },
-            Shape::Box => reach,
-            Shape::Cell => {
-                Band { sure: metric.cells_reached(reach.sure).0, maybe: metric.cells_reached(reach.maybe).1 }
-            }
-        }
-    }
 }
 
 /// A point that a probe reports, and what it measured there.
@@ -105,20 +115,42 @@ impl Near {
     pub fn has(self, flag: u8) -> bool {
         self.flags & flag != 0
     }
+
+    /// A verdict of the rule on a pair in one `direction`, in the form that the kernel gives its own.
+    #[inline(always)]
+    pub fn judged(slot: Slot, direction: u8, sees: bool) -> Self {
+        Self { slot, flags: direction | Self::EXACT | if sees { Self::IS_IN } else { Self::WAS_IN } }
+    }
+
+    /// Visits the pairs that it may have with the mover, as watcher and target.
+    #[inline(always)]
+    pub fn for_each_pair(self, mover: Slot, mut visit: impl FnMut(Slot, Slot)) {
+        if self.has(Self::TARGET) {
+            visit(mover, self.slot);
+        }
+        if self.has(Self::WATCHER) {
+            visit(self.slot, mover);
+        }
+    }
 }
 
-/// A block with something to report. Byte `n` of `masks` has the lanes for bit `n` of [`Near::flags`].
+/// A block, with lane masks for the flags of [`Near`] that need measuring.
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 struct Hit {
-    masks: u64,
+    was_in: u8,
+    is_in: u8,
+    stays: u8,
+    reported: u8,
     block: u32,
-    lanes: u8,
 }
 
 /// The kernel for this processor, with its scratch space.
 pub struct Kernel {
     /// What the probes since the last [`Kernel::clear`] reported.
     pub near: Vec<Near>,
+    /// Whether all of those are [`Near::EXACT`].
+    pub is_exact: bool,
     hits: Vec<Hit>,
     #[cfg(target_arch = "x86_64")]
     avx2: Option<avx2::Avx2>,
@@ -128,6 +160,7 @@ impl Kernel {
     pub fn new() -> Self {
         Self {
             near: Vec::new(),
+            is_exact: true,
             hits: Vec::new(),
             #[cfg(target_arch = "x86_64")]
             avx2: avx2::Avx2::detect(),
@@ -137,6 +170,7 @@ impl Kernel {
     #[inline(always)]
     pub fn clear(&mut self) {
         self.near.clear();
+        self.is_exact = true;
     }
 
     /// Adds the points of `found` that `probe` reports to [`Kernel::near`].
@@ -161,24 +195,49 @@ impl Kernel {
     #[inline(always)]
     fn run_with<L: Lanes, const D: usize>(&mut self, probe: &Probe<D>, found: Found<D>) {
         memory::cover(&mut self.hits, found.picks.len() as u32);
-        // Constant shapes give each its own loop.
-        let hits = match probe.metric.shape {
-            Shape::Circle => measure::<L, D>(Shape::Circle, probe, found, &mut self.hits),
-            Shape::Box => measure::<L, D>(Shape::Box, probe, found, &mut self.hits),
-            Shape::Cell => measure::<L, D>(Shape::Cell, probe, found, &mut self.hits),
+        let (gauge, hits) = (probe.gauge, &mut self.hits[..]);
+        let is_moving = matches!(probe.report, Report::Crossed | Report::Either);
+        // Constant arguments give each case a loop of its own.
+        let count = match (gauge.metric.shape, is_moving) {
+            (Shape::Circle, true) => measure::<L, D>(Shape::Circle, true, probe, found, hits),
+            (Shape::Circle, false) => measure::<L, D>(Shape::Circle, false, probe, found, hits),
+            (Shape::Box, true) => measure::<L, D>(Shape::Box, true, probe, found, hits),
+            (Shape::Box, false) => measure::<L, D>(Shape::Box, false, probe, found, hits),
+            (Shape::Cell, true) => measure::<L, D>(Shape::Cell, true, probe, found, hits),
+            (Shape::Cell, false) => measure::<L, D>(Shape::Cell, false, probe, found, hits),
         };
-        let exact = probe.flags & Near::EXACT;
-        for hit in &self.hits[..hits] {
-            let (slots, mut lanes) = (&found.blocks[hit.block as usize].slots, hit.lanes);
+        if count > 0 {
+            self.list_hits(count, probe, found.blocks);
+        }
+    }
+
+    #[inline(always)]
+    fn list_hits<const D: usize>(&mut self, count: usize, probe: &Probe<D>, blocks: &[Block<D>]) {
+        let (wanted, except) = (probe.gauge.flags, probe.except);
+        let (targets, watchers) = (all_if(wanted & Near::TARGET != 0), all_if(wanted & Near::WATCHER != 0));
+        let (start, end) = (all_if(probe.report != Report::End), all_if(probe.report != Report::Start));
+        self.is_exact &= wanted & Near::EXACT != 0;
+        // Byte `n` of the masks has the lanes for bit `n` of the flags.
+        let kept = u64::from_le_bytes([start, end, end, targets, watchers, all_if(wanted & Near::EXACT != 0), 0, 0]);
+        for hit in &self.hits[..count] {
+            let block = &blocks[hit.block as usize];
+            let masks =
+                kept & u64::from_le_bytes([hit.was_in, hit.is_in, hit.stays, block.markers, block.watchers, !0, 0, 0]);
+            let mut lanes = hit.reported & (block.markers & targets | block.watchers & watchers);
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize;
                 lanes &= lanes - 1;
-                if slots[lane] != probe.except {
-                    self.near.push(Near { slot: slots[lane], flags: low_bits(hit.masks >> lane) | exact });
+                if block.slots[lane] != except {
+                    self.near.push(Near { slot: block.slots[lane], flags: low_bits(masks >> lane) });
                 }
             }
         }
     }
+}
+
+#[inline(always)]
+fn all_if(condition: bool) -> u8 {
+    if condition { u8::MAX } else { 0 }
 }
 
 /// Packs the lowest bit of each byte into one byte.
@@ -189,40 +248,49 @@ fn low_bits(bytes: u64) -> u8 {
 
 /// Fills `hits` and returns their number. Nothing here branches on the points.
 #[inline(always)]
-fn measure<L: Lanes, const D: usize>(shape: Shape, probe: &Probe<D>, found: Found<D>, hits: &mut [Hit]) -> usize {
-    let all_if = |condition: bool| if condition { u8::MAX } else { 0 };
-    let (targets, watchers) = (all_if(probe.flags & Near::TARGET != 0), all_if(probe.flags & Near::WATCHER != 0));
-    let (starts, ends) = (all_if(probe.report != Report::End), all_if(probe.report != Report::Start));
-    let crossed = all_if(probe.report == Report::Crossed);
-    let one_reach = probe.enter.sure == probe.stay.maybe;
-    let has_floors = D > 2 && probe.metric.axes == 2;
-    let (from, to) = (Origin::<L, D>::new(shape, probe, &probe.from), Origin::<L, D>::new(shape, probe, &probe.to));
+fn measure<L: Lanes, const D: usize>(
+    shape: Shape,
+    is_moving: bool,
+    probe: &Probe<D>,
+    found: Found<D>,
+    hits: &mut [Hit],
+) -> usize {
+    let Gauge { metric, enter, stay, height, .. } = *probe.gauge;
+    let start = if probe.report == Report::End { probe.to } else { probe.from };
+    let end = if is_moving { probe.to } else { start };
+    let (from, to) = (Origin::<L, D>::new(shape, &metric, start), Origin::<L, D>::new(shape, &metric, end));
+    let (crossed, has_floors) = (all_if(probe.report == Report::Crossed), D > 2 && metric.axes == 2);
 
     let mut count = 0;
+    if enter.sure == stay.maybe && !has_floors {
+        let reach = L::splat(enter.sure);
+        for &pick in found.picks {
+            let block = &found.blocks[pick as usize];
+            let was_in = from.distances(shape, block, false).at_most(reach);
+            let is_in = if is_moving { to.distances(shape, block, false).at_most(reach) } else { was_in };
+            let reported = if is_moving { (was_in | is_in) & !(was_in & is_in & crossed) } else { was_in };
+            hits[count] = Hit { was_in, is_in, stays: is_in, reported, block: pick };
+            count += usize::from(reported & (block.markers | block.watchers) != 0);
+        }
+        return count;
+    }
     for &pick in found.picks {
         let block = &found.blocks[pick as usize];
-        let (before, after) = (from.distances(shape, block, has_floors), to.distances(shape, block, has_floors));
-        let mut was_in = before.at_most(L::splat(probe.enter.sure));
-        let mut is_in = after.at_most(L::splat(probe.enter.maybe));
-        let (mut stayed, mut stays) = (was_in, is_in);
-        if !one_reach {
-            stayed = before.at_most(L::splat(probe.stay.maybe));
-            stays = after.at_most(L::splat(probe.stay.sure));
-        }
+        let before = from.distances(shape, block, has_floors);
+        let after = if is_moving { to.distances(shape, block, has_floors) } else { before };
+        let (mut was_in, mut stayed) = (before.at_most(L::splat(enter.sure)), before.at_most(L::splat(stay.maybe)));
+        let (mut is_in, mut stays) = (after.at_most(L::splat(enter.maybe)), after.at_most(L::splat(stay.sure)));
         if has_floors {
             let z = L::load(&block.coordinates[D - 1]);
-            let (before, after) = (z.sub(L::splat(probe.from[D - 1])).abs(), z.sub(L::splat(probe.to[D - 1])).abs());
-            was_in &= before.at_most(L::splat(probe.height.sure));
-            stayed &= before.at_most(L::splat(probe.height.maybe));
-            is_in &= after.at_most(L::splat(probe.height.maybe));
-            stays &= after.at_most(L::splat(probe.height.sure));
+            let (before, after) = (z.sub(L::splat(start[D - 1])).abs(), z.sub(L::splat(end[D - 1])).abs());
+            was_in &= before.at_most(L::splat(height.sure));
+            stayed &= before.at_most(L::splat(height.maybe));
+            is_in &= after.at_most(L::splat(height.maybe));
+            stays &= after.at_most(L::splat(height.sure));
         }
-        let (is_target, is_watcher) = (block.markers & targets, block.watchers & watchers);
-        let reported = is_in & !(was_in & crossed) & ends | stayed & !(stays & crossed) & starts;
-        let lanes = reported & (is_target | is_watcher);
-        let masks = u64::from_le_bytes([was_in, is_in, stays, is_target, is_watcher, 0, 0, 0]);
-        hits[count] = Hit { masks, block: pick, lanes };
-        count += usize::from(lanes != 0);
+        let reported = if is_moving { is_in & !(was_in & crossed) | stayed & !(stays & crossed) } else { stayed };
+        hits[count] = Hit { was_in, is_in, stays, reported, block: pick };
+        count += usize::from(reported & (block.markers | block.watchers) != 0);
     }
     count
 }
@@ -235,8 +303,8 @@ struct Origin<L, const D: usize> {
 
 impl<L: Lanes, const D: usize> Origin<L, D> {
     #[inline(always)]
-    fn new(shape: Shape, probe: &Probe<D>, point: &Point<D>) -> Self {
-        let mut origin = Self { coordinates: [L::splat(0.0); D], cell_size: L::splat(probe.metric.cell_size) };
+    fn new(shape: Shape, metric: &Metric, point: &Point<D>) -> Self {
+        let mut origin = Self { coordinates: [L::splat(0.0); D], cell_size: L::splat(metric.cell_size) };
         for axis in 0..D {
             origin.coordinates[axis] = origin.scaled(shape, L::splat(point[axis]));
         }

@@ -54,7 +54,7 @@ impl Pairs {
     pub fn contains(&self, watcher: Slot, target: Slot) -> bool {
         let (view, watchers) = (self.list(watcher, VIEW), self.list(target, WATCHERS));
         let (list, wanted) = if view.len() <= watchers.len() { (view, target) } else { (watchers, watcher) };
-        position(list, wanted).is_some()
+        list.contains(&wanted)
     }
 
     #[inline(always)]
@@ -142,17 +142,11 @@ fn shrink_if_thin(list: &mut Vec<Slot>) -> usize {
     capacity - list.capacity()
 }
 
-/// Compares a chunk at a time, which the compiler turns into vector code.
+/// Skips a chunk at a time, which the compiler turns into vector code.
 #[inline(always)]
 fn position(list: &[Slot], wanted: Slot) -> Option<usize> {
     const CHUNK: usize = 16;
-    let find = |chunk: &[Slot; CHUNK]| (0..CHUNK).fold(0u16, |mask, at| mask | u16::from(chunk[at] == wanted) << at);
-    let Some(last) = list.last_chunk() else { return list.iter().position(|&slot| slot == wanted) };
-    for (number, chunk) in list.as_chunks().0.iter().enumerate() {
-        if let mask @ 1.. = find(chunk) {
-            return Some(number * CHUNK + mask.trailing_zeros() as usize);
-        }
-    }
-    let mask = find(last);
-    (mask != 0).then(|| list.len() - CHUNK + mask.trailing_zeros() as usize)
+    let lacks = |chunk: &&[Slot; CHUNK]| !chunk.iter().fold(false, |found, &slot| found | (slot == wanted));
+    let start = CHUNK * list.as_chunks().0.iter().take_while(lacks).count();
+    list[start..].iter().position(|&slot| slot == wanted).map(|at| start + at)
 }

@@ -3,6 +3,7 @@
 use std::array;
 
 use super::config::{Config, Layer};
+use super::gather::Plans;
 use super::profile::{Profile, Shared};
 use super::spread::Spread;
 use crate::Slot;
@@ -26,11 +27,12 @@ pub struct Field<const D: usize> {
     pub aligned: bool,
     /// No two entities have been this far apart, so a longer reach makes every move the same.
     pub span: f64,
-    /// Holds every position that an entity has had.
+    /// Holds every position that an entity has had, give or take a shift within a cell.
     pub populated: Aabb<D>,
     /// The longest reach at level 0: a few cells at most.
     base_reach: f64,
     base_layout: Layout<D>,
+    pub plans: Plans<D>,
 }
 
 impl<const D: usize> Field<D> {
@@ -42,6 +44,7 @@ impl<const D: usize> Field<D> {
             height: config.height.unwrap_or(f64::INFINITY),
             classes: Classes::new(layer.structure),
             aligned: layer.shape == Shape::Cell && layer.structure.has_cells() && cell == layer.cell_size,
+            plans: Plans::default(),
             span: 0.0,
             populated: Aabb::EMPTY,
             base_reach: 1.5 * (layer.radius + layer.margin).clamp(cell, 3.0 * cell),
@@ -69,17 +72,10 @@ impl<const D: usize> Field<D> {
     pub fn insert(&mut self, slot: Slot, position: &Point<D>, profile: &Profile, level: u8) {
         if profile.role.takes_part() {
             self.cover(position);
-            let item = self.item(slot, position, profile, level);
-            let (mut layout, metric, height, base) = (self.base_layout, self.metric, self.height, self.base_reach);
-            let summary = self.classes.insert(level, &item, || {
-                if level > 0 {
-                    layout.cell = [lesser(base * CLASS_STEP.powi(level.into()) / 2.0, MAX_CELL); D];
-                }
-                let floor = lesser(greater(layout.cell[0], height), MAX_CELL);
-                layout.cell = array::from_fn(|axis| if axis < metric.axes { layout.cell[0] } else { floor });
-                layout
-            });
-            summary.include(profile);
+            if !self.classes.has_level(level) {
+                self.classes.open(level, &self.layout(level));
+            }
+            self.classes.insert(level, &self.item(slot, position, profile, level));
         }
     }
 
@@ -97,29 +93,52 @@ impl<const D: usize> Field<D> {
         profile.role.takes_part() && self.classes.update(level, &self.item(slot, position, profile, level))
     }
 
-    /// [`Field::update`] for a move that stays in its cell of the cell shape.
+    /// The short way to [`Field::update`] for a move within a cell of the cell shape. Returns whether it applies.
     #[inline(always)]
     pub fn shift_within_cell(&mut self, slot: Slot, position: &Point<D>, shared: &Shared) -> bool {
-        if self.aligned && shared.level == 0 && shared.profile.role.takes_part() {
-            self.cover(position);
+        let applies = self.aligned && shared.level == 0 && shared.profile.role.takes_part();
+        if applies {
             self.classes.shift_within_cell(slot, position);
-            return false;
         }
-        self.update(slot, position, &shared.profile, shared.level)
+        applies
+    }
+
+    /// Takes in the profile of an entity just inserted, which no other has.
+    pub fn widen(&mut self, profile: &Profile, level: u8) {
+        self.plans.forget();
+        if profile.role.takes_part() {
+            self.classes.summary_mut(level).include(profile);
+        }
     }
 
     /// Narrows each class's spread to the profiles that are still in use.
     pub fn tighten(&mut self, profiles: impl Iterator<Item = Profile>) {
+        self.plans.forget();
         self.classes.classes.iter_mut().for_each(|class| class.summary = Spread::default());
         for profile in profiles.filter(|profile| profile.role.takes_part()) {
             self.classes.summary_mut(self.level_of(&profile)).include(&profile);
         }
     }
 
+    /// The width of the cells, or leaves, of a size class.
+    pub fn cell_at(&self, level: u8) -> f64 {
+        match level {
+            0 => self.base_layout.cell[0],
+            _ => lesser(self.base_reach * CLASS_STEP.powi(level.into()) / 2.0, MAX_CELL),
+        }
+    }
+
+    fn layout(&self, level: u8) -> Layout<D> {
+        let cell = self.cell_at(level);
+        let floor = lesser(greater(cell, self.height), MAX_CELL);
+        Layout { cell: array::from_fn(|axis| if axis < self.metric.axes { cell } else { floor }), ..self.base_layout }
+    }
+
     #[inline(always)]
     fn item(&self, slot: Slot, position: &Point<D>, profile: &Profile, level: u8) -> Item<D> {
         let view = (profile.role.watcher && self.classes.structure.keeps_views()).then(|| {
-            self.metric.outer(position, profile.radius + profile.margin, self.height, self.aligned && level == 0)
+            let (reach, aligned) = (profile.radius + profile.margin, self.aligned && level == 0);
+            self.metric.outer(&Aabb::at(*position), reach, self.height, aligned)
         });
         Item { entry: Entry { slot, position: *position, role: profile.role }, view }
     }
@@ -135,6 +154,6 @@ impl<const D: usize> Field<D> {
     fn extend_span(&mut self, position: &Point<D>) {
         self.populated = self.populated.hull(&Aabb::at(*position));
         let diagonal = distance2(&self.populated.min, &self.populated.max, D).sqrt();
-        self.span = 1.001 * diagonal + 2.0 * self.metric.cell_size;
+        self.span = 1.001 * diagonal + 4.0 * self.metric.cell_size;
     }
 }

@@ -1,13 +1,21 @@
 //! Finds the entities with which one entity may have, gain or lose a pair.
+//!
+//! Which classes to search, and how far, is the same for all entities of one profile. That is
+//! worked out once, as a *plan* of passes.
 
+use super::config::Config;
 use super::field::Field;
-use super::profile::Profile;
-use super::spread::{Reaches, Spread};
+use super::profile::{Profile, ProfileKey};
+use super::spread::Reaches;
 use crate::Slot;
 use crate::geometry::{Aabb, Point};
-use crate::index::{Class, Place, Role, Search};
-use crate::kernel::{Band, Kernel, Near, Probe, Report};
+use crate::index::{Index, Place, Role, Search, Structure};
+use crate::kernel::{Gauge, Kernel, Near, Probe, Report};
+use crate::memory::{self, Footprint};
 use crate::metric::{Metric, Shape};
+
+/// How many profiles keep their plans at once.
+const CACHED_PROFILES: u32 = 16;
 
 /// A distance beyond which markers of at most `priority` are of no interest.
 #[derive(Clone, Copy)]
@@ -21,119 +29,178 @@ pub struct Horizon {
 pub struct Subject<'a, const D: usize> {
     pub slot: Slot,
     pub profile: &'a Profile,
+    /// The key of `profile`, if it is one in use.
+    pub key: Option<ProfileKey>,
     /// As a watcher it gathers targets, as a marker watchers.
-    pub role: Role,
-    pub from: Point<D>,
-    pub to: Point<D>,
+    pub wanted: Role,
+    pub from: &'a Point<D>,
+    pub to: &'a Point<D>,
     pub report: Report,
     pub horizon: Option<Horizon>,
 }
 
 impl<'a, const D: usize> Subject<'a, D> {
-    /// Asks for all that may be in range at one position, in those of its roles that are `wanted`.
+    /// Asks for all that may be in range at one position.
     #[inline(always)]
-    pub fn at(slot: Slot, profile: &'a Profile, position: Point<D>, wanted: Role) -> Self {
-        let role = Role { watcher: wanted.watcher & profile.role.watcher, marker: wanted.marker & profile.role.marker };
-        Self { slot, profile, role, from: position, to: position, report: Report::Start, horizon: None }
+    pub fn at(slot: Slot, profile: &'a Profile, position: &'a Point<D>) -> Self {
+        let (key, horizon) = (None, None);
+        Self { slot, profile, key, wanted: Role::BOTH, from: position, to: position, report: Report::End, horizon }
     }
 }
 
 /// One search of one size class.
-struct Pass<'a, const D: usize> {
-    class: &'a mut Class<D, Spread>,
-    places: &'a [Place],
-    metric: &'a Metric,
+#[derive(Clone, Copy)]
+struct Pass<const D: usize> {
+    class: usize,
+    reaches: Reaches,
+    gauge: Gauge,
+    jump: [f64; D],
     aligned: bool,
-    span: f64,
+    /// The watchers' own views tell who is wanted.
+    by_views: bool,
+    /// The index would skip enough of the unchanged middle to pay for finding it.
+    has_core: bool,
+}
+
+#[derive(Default)]
+struct Plan<const D: usize> {
+    key: Option<ProfileKey>,
+    passes: Vec<Pass<D>>,
+}
+
+/// The plans of recent profiles, one for each set of wanted roles.
+#[derive(Default)]
+pub struct Plans<const D: usize> {
+    plans: Vec<Plan<D>>,
+    pass_bytes: usize,
+}
+
+impl<const D: usize> Plans<D> {
+    /// Call when a profile comes or goes, which may change the classes, their spreads and what a key means.
+    pub fn forget(&mut self) {
+        self.plans.iter_mut().for_each(|plan| plan.key = None);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.plans.bytes() + self.pass_bytes
+    }
+}
+
+/// Fills `kernel.near`. In each layer, an entity comes at most once as a target and once as a watcher.
+#[inline(always)]
+pub fn gather<const D: usize>(fields: &mut [Field<D>], config: &Config, subject: &Subject<D>, kernel: &mut Kernel) {
+    kernel.clear();
+    if !config.layered {
+        return fields[0].gather(subject, kernel);
+    }
+    for (number, (field, layer)) in fields.iter_mut().zip(&config.layers).enumerate() {
+        field.gather(&Subject { profile: &subject.profile.in_layer(number, layer), ..*subject }, kernel);
+    }
 }
 
 impl<const D: usize> Field<D> {
-    /// Adds to `kernel.near`. An entity comes at most once as a target and once as a watcher.
-    #[inline(always)]
-    pub fn gather(&mut self, subject: &Subject<D>, kernel: &mut Kernel) {
-        for class in &mut self.classes.classes {
-            let spread = &class.summary;
-            let mut outward = (subject.role.watcher && spread.has_markers).then(|| {
-                let reaches = spread.seen_by(subject.profile, self.height);
-                let horizon = subject.horizon.filter(|horizon| spread.top_priority <= horizon.priority);
-                horizon.map_or(reaches, |horizon| reaches.within(horizon.distance))
-            });
-            let inward =
-                (subject.role.marker && spread.has_watchers).then(|| spread.seeing(subject.profile, self.height));
-            let (aligned, places) = (self.aligned && class.level == 0, &self.classes.places);
-            let mut pass = Pass { class, places, metric: &self.metric, aligned, span: self.span };
-            if let Some(reaches) = &inward {
-                // Where both directions have the same ranges, one pass serves both.
-                let both = outward.take_if(|outward| outward == reaches).is_some();
-                pass.run(subject, reaches, if both { Near::WATCHER | Near::TARGET } else { Near::WATCHER }, kernel);
-            }
-            if let Some(reaches) = &outward {
-                pass.run(subject, reaches, Near::TARGET, kernel);
-            }
+    fn gather(&mut self, subject: &Subject<D>, kernel: &mut Kernel) {
+        let roles = u32::from(subject.wanted.watcher) + 2 * u32::from(subject.wanted.marker) - 1;
+        let at = (subject.key.unwrap_or(0) % CACHED_PROFILES * 3 + roles) as usize;
+        if subject.key.is_none() || self.plans.plans.get(at).is_none_or(|plan| plan.key != subject.key) {
+            self.make_plan(at, subject);
         }
+        for pass in &self.plans.plans[at].passes {
+            if subject.report == Report::Crossed && pass.changes_nothing(subject, self.span) {
+                continue;
+            }
+            let class = &mut self.classes.classes[pass.class];
+            let pass = match subject.horizon {
+                Some(horizon) if class.summary.top_priority <= horizon.priority => &pass.within(horizon.distance),
+                _ => pass,
+            };
+            pass.run(subject, &mut *class.index, &self.classes.places, kernel);
+        }
+    }
+
+    #[inline(never)]
+    fn make_plan(&mut self, at: usize, subject: &Subject<D>) {
+        memory::cover(&mut self.plans.plans, at as u32);
+        let mut passes = std::mem::take(&mut self.plans.plans[at].passes);
+        self.plans.pass_bytes -= passes.bytes();
+        passes.clear();
+        let (profile, wanted) = (subject.profile, subject.wanted);
+        for (number, class) in self.classes.classes.iter().enumerate() {
+            let spread = &class.summary;
+            let sees = wanted.watcher && profile.role.watcher && spread.has_markers;
+            let is_seen = wanted.marker && profile.role.marker && spread.has_watchers;
+            let mut outward = sees.then(|| spread.seen_by(profile, self.height));
+            let mut plan = |reaches: Reaches, directions: u8| {
+                passes.reserve_exact(1);
+                passes.push(Pass {
+                    class: number,
+                    reaches,
+                    gauge: gauge_for(self.metric, &reaches, directions),
+                    jump: self.metric.jump(reaches.stay.maybe, reaches.height.maybe),
+                    aligned: self.aligned && class.level == 0,
+                    by_views: directions == Near::WATCHER && spread.views_cover(profile),
+                    has_core: self.classes.structure == Structure::Crosslist
+                        || self.metric.shape == Shape::Cell
+                        || reaches.enter.sure > 2.0 * self.cell_at(class.level),
+                });
+            };
+            if let Some(inward) = is_seen.then(|| spread.seeing(profile, self.height)) {
+                // Where both directions have the same ranges, one pass serves both.
+                let serves_both = outward.take_if(|outward| *outward == inward).is_some();
+                plan(inward, if serves_both { Near::WATCHER | Near::TARGET } else { Near::WATCHER });
+            }
+            outward.into_iter().for_each(|outward| plan(outward, Near::TARGET));
+        }
+        self.plans.pass_bytes += passes.bytes();
+        self.plans.plans[at] = Plan { key: subject.key, passes };
     }
 }
 
-impl<const D: usize> Pass<'_, D> {
+#[inline]
+fn gauge_for(metric: Metric, reaches: &Reaches, directions: u8) -> Gauge {
+    let gauge = Gauge::new(metric, reaches.enter, reaches.stay, reaches.height, directions);
+    if gauge.is_sharp() && reaches.masks_pass { Gauge { flags: directions | Near::EXACT, ..gauge } } else { gauge }
+}
+
+impl<const D: usize> Pass<D> {
+    fn within(&self, horizon: f64) -> Self {
+        let reaches = self.reaches.within(horizon);
+        Self { reaches, gauge: gauge_for(self.gauge.metric, &reaches, self.gauge.flags & !Near::EXACT), ..*self }
+    }
+
+    /// Whether a move cannot matter to this class: the reach covers everyone, or the cells stay the same.
     #[inline(always)]
-    fn run(&mut self, subject: &Subject<D>, reaches: &Reaches, directions: u8, kernel: &mut Kernel) {
-        let spans_all = reaches.enter.sure >= self.span && self.is_level(subject, reaches);
-        if !(spans_all && subject.report == Report::Crossed) {
-            self.search(subject, reaches, directions, kernel);
-        }
+    fn changes_nothing(&self, &Subject { from, to, .. }: &Subject<D>, span: f64) -> bool {
+        let metric = &self.gauge.metric;
+        let keeps_cells = || metric.shape == Shape::Cell && metric.same_cell(from, to) && self.gauge.is_sharp();
+        (D == 2 || self.reaches.height.sure == f64::INFINITY || from[D - 1] == to[D - 1])
+            && (self.reaches.enter.sure >= span || keeps_cells())
     }
 
     #[inline(always)]
-    fn is_level(&self, subject: &Subject<D>, reaches: &Reaches) -> bool {
-        D == 2 || reaches.height.sure == f64::INFINITY || subject.from[D - 1] == subject.to[D - 1]
-    }
-
-    fn search(&mut self, subject: &Subject<D>, reaches: &Reaches, directions: u8, kernel: &mut Kernel) {
-        let (metric, Subject { from, to, report, .. }) = (self.metric, *subject);
-        let (enter, stay) = (Probe::<D>::band(metric, reaches.enter), Probe::<D>::band(metric, reaches.stay));
-        let is_sharp = |band: Band| band.sure == band.maybe;
-        let sharp = is_sharp(enter) && is_sharp(stay) && is_sharp(reaches.height);
-        if metric.shape == Shape::Cell
-            && report == Report::Crossed
-            && sharp
-            && metric.same_cell(&from, &to)
-            && self.is_level(subject, reaches)
-        {
-            return;
+    fn run(&self, subject: &Subject<D>, index: &mut dyn Index<D>, places: &[Place], kernel: &mut Kernel) {
+        let Subject { from, to, .. } = *subject;
+        // Nothing is in range at both ends of a jump, and the ground between them is of no interest.
+        let is_jump = (0..D).any(|axis| (to[axis] - from[axis]).abs() > self.jump[axis]);
+        let reports: &[Report] = if is_jump { &[Report::Start, Report::End] } else { &[subject.report] };
+        for &report in reports {
+            let ends =
+                [if report == Report::End { *to } else { *from }, if report == Report::Start { *from } else { *to }];
+            let (path, metric) = (Aabb::at(ends[0]).hull(&Aabb::at(ends[1])), &self.gauge.metric);
+            let Reaches { enter, stay, height, .. } = &self.reaches;
+            let mut search = Search {
+                area: metric.outer(&path, stay.maybe, height.maybe, self.aligned),
+                core: None,
+                viewing: self.by_views.then_some(ends),
+            };
+            if self.has_core && report == Report::Crossed {
+                let core = metric.inner(&path, enter.sure, height.sure, self.aligned);
+                search.core = (!core.is_empty()).then(|| core.clamped());
+            }
+            let found = index.search(&search, places);
+            if !found.picks.is_empty() {
+                kernel.run(&Probe { gauge: &self.gauge, from, to, report, except: subject.slot }, found);
+            }
         }
-        let flags = directions | if sharp && reaches.masks_pass { Near::EXACT } else { 0 };
-        let mut probe = Probe {
-            metric: *metric,
-            from,
-            to,
-            enter,
-            stay,
-            height: reaches.height,
-            report,
-            flags,
-            except: subject.slot,
-        };
-        let by_views = directions == Near::WATCHER && self.class.summary.views_cover(subject.profile);
-        let mut ask = |probe: &Probe<D>, area: Aabb<D>, core: Option<Aabb<D>>, ends: [Point<D>; 2]| {
-            let search = Search { area, core, viewing: by_views.then_some(ends) };
-            kernel.run(probe, self.class.index.search(&search, self.places));
-        };
-
-        let outer = |centre| metric.outer(centre, reaches.stay.maybe, reaches.height.maybe, self.aligned);
-        let start = outer(&from);
-        if report == Report::Start {
-            return ask(&probe, start, None, [from, from]);
-        }
-        let end = outer(&to);
-        if start.intersection(&end).is_empty() {
-            // A jump: nothing is in range at both ends, and the ground between them is of no interest.
-            probe.report = Report::Start;
-            ask(&probe, start, None, [from, from]);
-            probe.report = Report::End;
-            return ask(&probe, end, None, [to, to]);
-        }
-        let inner = |centre| metric.inner(centre, reaches.enter.sure, reaches.height.sure, self.aligned);
-        let core = (report == Report::Crossed).then(|| inner(&from).intersection(&inner(&to)));
-        ask(&probe, start.hull(&end), core.filter(|core| !core.is_empty()).map(|core| core.clamped()), [from, to]);
     }
 }

@@ -28,8 +28,7 @@ impl<const D: usize> Space<D> {
         self.forget_view(id);
         let slot = match self.entities.find(id) {
             Some(slot) => {
-                let from = self.entities[slot].position;
-                self.relocate(slot, &from, &position);
+                self.relocate(slot, &position);
                 self.refit(slot, profile);
                 slot
             }

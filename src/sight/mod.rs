@@ -37,7 +37,10 @@ use crate::metric::Shape;
 use crate::{Id, Slot};
 
 /// Entities, and who among them sees whom.
+// The queue comes first, here and in a collider, so the binding reaches it without asking which it has.
+#[repr(C)]
 pub struct Space<const D: usize> {
+    outbox: outbox::Outbox,
     config: Config,
     default_profile: Profile,
     rule: rule::Rule,
@@ -47,7 +50,6 @@ pub struct Space<const D: usize> {
     fields: Vec<field::Field<D>>,
     overrides: overrides::Overrides,
     kernel: Kernel,
-    outbox: outbox::Outbox,
     /// Whether pairs are stored. The fields from here to `work` are empty until they are.
     stored: bool,
     pairs: crate::pairs::Pairs,
@@ -116,8 +118,7 @@ impl<const D: usize> Space<D> {
     pub fn move_to(&mut self, id: Id, to: Point<D>) -> Result<()> {
         let slot = self.entities.require(id)?;
         self.admit(false)?;
-        let from = self.entities[slot].position;
-        let matters = self.relocate(slot, &from, &to);
+        let (from, matters) = self.relocate(slot, &to);
         if self.config.deferred {
             self.enqueue(slot, matters);
         } else if matters || self.config.moves || !self.waiting.is_empty() {
@@ -143,8 +144,7 @@ impl<const D: usize> Space<D> {
         let mut staged = std::mem::take(&mut self.staged);
         self.admit(true)?;
         for (slot, to) in &staged {
-            let from = self.entities[*slot].position;
-            let matters = self.relocate(*slot, &from, to);
+            let (_, matters) = self.relocate(*slot, to);
             self.enqueue(*slot, matters);
         }
         crate::memory::recycle(&mut staged);
@@ -215,12 +215,17 @@ impl<const D: usize> Space<D> {
         self.entities[slot].profile = key;
         let position = self.entities[slot].position;
         self.in_each_layer(key, |field, profile, level| field.insert(slot, &position, profile, level));
+        if self.profiles[key].users == 1 {
+            self.in_each_layer(key, |field, profile, level| field.widen(profile, level));
+        }
     }
 
     fn unfile(&mut self, slot: Slot) {
         let key = self.entities[slot].profile;
         self.in_each_layer(key, |field, profile, level| field.remove(slot, profile, level));
-        self.profiles.release(key);
+        if self.profiles.release(key) {
+            self.fields.iter_mut().for_each(|field| field.plans.forget());
+        }
     }
 
     /// Returns the profile that it had.
@@ -233,32 +238,39 @@ impl<const D: usize> Space<D> {
         old
     }
 
-    /// Updates an entity's position. Returns whether that may have altered its pairs.
+    /// Updates an entity's position. Returns the old one, and whether the move may have altered its pairs.
     #[inline(always)]
-    fn relocate(&mut self, slot: Slot, from: &Point<D>, to: &Point<D>) -> bool {
+    fn relocate(&mut self, slot: Slot, to: &Point<D>) -> (Point<D>, bool) {
         let entity = &mut self.entities[slot];
-        entity.position = *to;
-        let key = entity.profile;
-        let (stays_put, mut has_grown) = (self.keeps_its_cells(key, from, to), false);
-        if stays_put {
-            has_grown = self.fields[0].shift_within_cell(slot, to, &self.profiles[key]);
-        } else {
-            self.in_each_layer(key, |field, profile, level| has_grown |= field.update(slot, to, profile, level));
+        let (key, from) = (entity.profile, std::mem::replace(&mut entity.position, *to));
+        let shared = &self.profiles[key];
+        let keeps_its_cells = self.keeps_its_cells(shared, &from, to);
+        if !(keeps_its_cells && self.fields[0].shift_within_cell(slot, to, shared)) {
+            self.refile(slot, key, to);
         }
+        (from, !keeps_its_cells && (0..D).any(|axis| from[axis] != to[axis]))
+    }
+
+    fn refile(&mut self, slot: Slot, key: profile::ProfileKey, to: &Point<D>) {
+        let mut has_grown = false;
+        self.in_each_layer(
+            key,
+            #[inline(always)]
+            |field, profile, level| has_grown |= field.update(slot, to, profile, level),
+        );
         if has_grown {
             self.measure();
         }
-        !stays_put && (0..D).any(|axis| from[axis] != to[axis])
     }
 
     /// The early return of the cell shape: a move that changes neither its cell nor its window changes no pair.
     #[inline(always)]
-    fn keeps_its_cells(&self, key: profile::ProfileKey, from: &Point<D>, to: &Point<D>) -> bool {
+    fn keeps_its_cells(&self, shared: &profile::Shared, from: &Point<D>, to: &Point<D>) -> bool {
         let (metric, census) = (&self.rule.metric, &self.profiles.census);
         if metric.shape != Shape::Cell || self.config.layered || census.capped + census.altering_reach > 0 {
             return false;
         }
-        let profile::Shared { profile, sees_whole_cells, .. } = &self.profiles[key];
+        let profile::Shared { profile, sees_whole_cells, .. } = shared;
         let same_window = |reach| metric.same_window(from, to, reach);
         metric.same_cell(from, to)
             && (D == 2 || metric.axes == D || from[D - 1] == to[D - 1])

@@ -3,6 +3,7 @@
 use super::entities::Entities;
 use crate::events::{BATCH_HEADER, Kind, Queue};
 use crate::geometry::Point;
+use crate::kernel::Near;
 use crate::memory::{self, Footprint};
 use crate::{Id, Slot};
 
@@ -24,6 +25,7 @@ struct Batch {
     lists: [usize; 3],
 }
 
+#[repr(C)]
 pub struct Outbox {
     pub queue: Queue,
     /// The pairs as of the events so far, one for each direction.
@@ -49,6 +51,43 @@ impl Outbox {
         self.count(entities, target, sees);
         self.queue.push(kind, [entities[watcher].id, entities[target].id]);
         self.mention(entities, watcher, kind, entities[target].id);
+    }
+
+    /// [`Outbox::report`] in bulk, for the pairs of `subject` that the kernel's exact flags say have changed.
+    pub fn report_near<const D: usize>(&mut self, entities: &mut Entities<D>, subject: Slot, near: &[Near]) {
+        let (id, mut own_change, mut their_change) = (entities[subject].id, 0, 0);
+        let [leaves, enters] = self.queue.room_for_pairs(4 * near.len());
+        for &near in near {
+            let sees = near.has(Near::IS_IN);
+            let (words, change) = if sees { (&mut *enters, 1) } else { (&mut *leaves, -1) };
+            let other = &mut entities[near.slot];
+            if near.has(Near::TARGET) {
+                words.extend_from_slice(&[id, other.id]);
+                their_change += change;
+                other.watcher_count = other.watcher_count.wrapping_add_signed(change);
+                if other.watcher_count == u32::from(sees) {
+                    self.crossed_zero.push(near.slot);
+                }
+            }
+            if near.has(Near::WATCHER) {
+                words.extend_from_slice(&[other.id, id]);
+                own_change += change;
+            }
+        }
+        let own = &mut entities[subject];
+        own.watcher_count = own.watcher_count.wrapping_add_signed(own_change);
+        if own.was_watched != (own.watcher_count > 0) {
+            self.crossed_zero.push(subject);
+        }
+        self.pair_count = self.pair_count.wrapping_add_signed((own_change + their_change) as isize);
+        if self.queue.wants(Kind::Batch) {
+            for &near in near {
+                let kind = if near.has(Near::IS_IN) { Kind::Enter } else { Kind::Leave };
+                near.for_each_pair(subject, |watcher, target| {
+                    self.mention(entities, watcher, kind, entities[target].id)
+                });
+            }
+        }
     }
 
     /// Counts a pair in or out, with no event for its watcher.
@@ -92,9 +131,8 @@ impl Outbox {
 
     /// After a flush without events, gives back what only an earlier peak needed. Delivery does so otherwise.
     pub fn recycle_if_quiet(&mut self) {
-        if self.queue.is_idle() {
+        if self.queue.recycle_if_idle() {
             memory::recycle(&mut self.mentions);
-            self.queue.recycle();
         }
     }
 

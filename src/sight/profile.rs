@@ -131,7 +131,7 @@ pub struct Shared {
     pub level: u8,
     /// Under the cell shape: whether its view is a whole number of cells, and so moves only with its cell.
     pub sees_whole_cells: bool,
-    users: u32,
+    pub users: u32,
 }
 
 impl Shared {
@@ -172,12 +172,15 @@ impl Profiles {
         self.last_acquired
     }
 
+    /// Counts one user less. Returns whether that was the last.
     #[inline]
-    pub fn release(&mut self, key: ProfileKey) {
-        if self.count(key, -1) == 0 {
+    pub fn release(&mut self, key: ProfileKey) -> bool {
+        let was_last = self.count(key, -1) == 0;
+        if was_last {
             self.by_bits.remove(&self.shared.remove(key as usize).profile.bits());
             self.retired += 1;
         }
+        was_last
     }
 
     /// Whether enough profiles went out of use to pay for a pass over the rest.

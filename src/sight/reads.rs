@@ -1,5 +1,6 @@
 //! What a space can be asked. Lists are appended to `out`.
 
+use super::gather::{Subject, gather};
 use super::{Config, Profile, Space};
 use crate::geometry::{Aabb, Point};
 use crate::index::{Entry, Role};
@@ -68,7 +69,7 @@ impl<const D: usize> Space<D> {
     pub fn watchers_at(&mut self, position: Point<D>, filter: Filter, out: &mut Vec<Id>) {
         let marker = Profile { category: filter.mask.unwrap_or(1), ..Profile::MARKER };
         let except = filter.except.and_then(|id| self.entities.find(id)).unwrap_or(Slot::MAX);
-        self.gather_at(except, &marker, position, Role::MARKER, None);
+        gather(&mut self.fields, &self.config, &Subject::at(except, &marker, &position), &mut self.kernel);
         if self.config.layered {
             self.kernel.near.sort_unstable_by_key(|near| near.slot);
             self.kernel.near.dedup_by_key(|near| near.slot);

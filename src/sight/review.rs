@@ -1,10 +1,8 @@
 //! Judges the stored pairs of one entity by the latest state.
 
 use super::Space;
-use super::gather::{Horizon, Subject};
-use super::profile::Profile;
+use super::gather::{Horizon, Subject, gather};
 use crate::Slot;
-use crate::geometry::Point;
 use crate::index::Role;
 use crate::kernel::Near;
 use crate::pairs::{VIEW, WATCHERS};
@@ -14,24 +12,9 @@ impl<const D: usize> Space<D> {
     #[inline(always)]
     pub(super) fn gather_around(&mut self, slot: Slot, wanted: Role, horizon: Option<Horizon>) {
         let entity = &self.entities[slot];
-        let (position, profile) = (entity.position, self.profiles[entity.profile].profile);
-        self.gather_at(slot, &profile, position, wanted, horizon);
-    }
-
-    /// In a layered space an entity may be gathered once for each layer.
-    pub(super) fn gather_at(
-        &mut self,
-        slot: Slot,
-        profile: &Profile,
-        position: Point<D>,
-        wanted: Role,
-        horizon: Option<Horizon>,
-    ) {
-        self.kernel.clear();
-        for (number, (field, layer)) in self.fields.iter_mut().zip(&self.config.layers).enumerate() {
-            let profile = if self.config.layered { &profile.in_layer(number, layer) } else { profile };
-            field.gather(&Subject { horizon, ..Subject::at(slot, profile, position, wanted) }, &mut self.kernel);
-        }
+        let subject = Subject::at(slot, &self.profiles[entity.profile].profile, &entity.position);
+        let subject = Subject { key: Some(entity.profile), wanted, horizon, ..subject };
+        gather(&mut self.fields, &self.config, &subject, &mut self.kernel);
     }
 
     /// [`Space::is_candidate`] for a gathered pair, taken from the kernel where it knows.

@@ -1,24 +1,13 @@
 //! Changes that are judged on the spot, by comparing one entity's state before and after.
 
 use super::Space;
-use super::gather::Subject;
+use super::gather::{Subject, gather};
 use super::profile::Profile;
 use super::rule::Party;
 use crate::Slot;
+use crate::events::Kind;
 use crate::geometry::Point;
-use crate::index::Role;
 use crate::kernel::{Near, Report};
-
-/// The pairs that a gathered entity may have with the subject, as watcher and target.
-#[inline(always)]
-fn directions(subject: Slot, near: Near, mut visit: impl FnMut(Slot, Slot)) {
-    if near.has(Near::TARGET) {
-        visit(subject, near.slot);
-    }
-    if near.has(Near::WATCHER) {
-        visit(near.slot, subject);
-    }
-}
 
 impl<const D: usize> Space<D> {
     /// Raises the events of a move in an immediate space. If it `matters`, pairs may have changed.
@@ -26,57 +15,95 @@ impl<const D: usize> Space<D> {
         if self.config.layered || self.profiles.census.capped > 0 || !self.waiting.is_empty() {
             return self.changed(slot);
         }
-        let to = self.entities[slot].position;
-        let tells_moves = !self.stored && self.config.moves && self.outbox.wants_moves() && *from != to;
-        self.kernel.clear();
+        let tells_moves =
+            self.config.moves && !self.stored && self.outbox.wants_moves() && *from != self.entities[slot].position;
         if matters || tells_moves {
-            let profile = &self.profiles[self.entities[slot].profile].profile;
-            let report = if tells_moves { Report::Either } else { Report::Crossed };
-            let subject = Subject { to, report, ..Subject::at(slot, profile, *from, Role::BOTH) };
-            self.fields[0].gather(&subject, &mut self.kernel);
+            self.gather_along(slot, from, if tells_moves { Report::Either } else { Report::Crossed });
+        } else {
+            self.kernel.clear();
         }
-        if self.stored {
-            self.step_stored(slot);
-        } else if !self.kernel.near.is_empty() {
+        if self.kernel.near.is_empty() && !(self.stored && self.config.moves) {
+            return;
+        }
+        let may_have_grown = if self.stored {
+            self.step_stored(slot)
+        } else {
             self.step_implicit(slot, from, tells_moves);
+            self.outbox.queue.wants(Kind::Batch)
+        };
+        self.outbox.seal(&mut self.entities);
+        if self.outbox.queue.take_growth() || may_have_grown {
+            self.measure();
         }
     }
 
+    /// With implicit pairs: raises an enter, or a leave, for every pair of an entity.
+    pub(super) fn raise_all(&mut self, slot: Slot, sees: bool) {
+        let position = self.entities[slot].position;
+        self.gather_along(slot, &position, if sees { Report::End } else { Report::Start });
+        if !self.kernel.is_exact {
+            self.apply_rule(slot, |space, _, watcher, target| {
+                space.is_candidate(watcher, target, false).then_some(sees)
+            });
+        }
+        self.outbox.report_near(&mut self.entities, slot, &self.kernel.near);
+    }
+
+    /// With implicit pairs: raises what has changed since an entity had the `old` profile.
+    pub(super) fn raise_difference(&mut self, slot: Slot, old: &Profile) {
+        let (position, new) = (self.entities[slot].position, *self.party(slot).profile);
+        for (profile, other, sees) in [(old, &new, false), (&new, old, true)] {
+            gather(&mut self.fields, &self.config, &Subject::at(slot, profile, &position), &mut self.kernel);
+            self.apply_rule(slot, |space, _, watcher, target| {
+                let admits = |profile| space.admits_as(Party { position: &position, profile }, slot, watcher, target);
+                (admits(profile) && !admits(other)).then_some(sees)
+            });
+            self.outbox.report_near(&mut self.entities, slot, &self.kernel.near);
+        }
+    }
+
+    #[inline(always)]
+    fn gather_along(&mut self, slot: Slot, from: &Point<D>, report: Report) {
+        let entity = &self.entities[slot];
+        let subject = Subject::at(slot, &self.profiles[entity.profile].profile, &entity.position);
+        gather(
+            &mut self.fields,
+            &self.config,
+            &Subject { key: Some(entity.profile), from, report, ..subject },
+            &mut self.kernel,
+        );
+    }
+
+    #[inline(always)]
     fn step_implicit(&mut self, slot: Slot, from: &Point<D>, tells_moves: bool) {
-        let (id, to) = (self.entities[slot].id, self.entities[slot].position);
-        for at in 0..self.kernel.near.len() {
-            let near = self.kernel.near[at];
-            directions(
+        if tells_moves || !self.kernel.is_exact {
+            let (id, to) = (self.entities[slot].id, self.entities[slot].position);
+            self.apply_rule(
                 slot,
-                near,
                 #[inline(always)]
-                |watcher, target| {
+                |space, near, watcher, target| {
                     let (saw, sees) = if near.has(Near::EXACT) {
                         (near.has(Near::WAS_IN), near.has(Near::IS_IN))
                     } else {
-                        let before = Party { position: from, ..self.party(slot) };
-                        (self.admits_as(before, slot, watcher, target), self.is_candidate(watcher, target, false))
+                        let before = Party { position: from, ..space.party(slot) };
+                        (space.admits_as(before, slot, watcher, target), space.is_candidate(watcher, target, false))
                     };
-                    if saw != sees {
-                        self.outbox.report(&mut self.entities, watcher, target, sees);
-                    } else if tells_moves && sees && target == slot {
-                        self.outbox.report_move(&self.entities, watcher, id, &to);
+                    if tells_moves && saw && sees && target == slot {
+                        space.outbox.report_move(&space.entities, watcher, id, &to);
                     }
+                    (saw != sees).then_some(sees)
                 },
             );
         }
-        self.end_step(tells_moves && self.outbox.queue.wants(crate::events::Kind::Batch));
+        self.outbox.report_near(&mut self.entities, slot, &self.kernel.near);
     }
 
-    fn step_stored(&mut self, slot: Slot) {
-        if self.kernel.near.is_empty() && !self.config.moves {
-            return;
-        }
+    /// Returns whether the pairs took more memory.
+    fn step_stored(&mut self, slot: Slot) -> bool {
         for at in 0..self.kernel.near.len() {
             let near = self.kernel.near[at];
-            directions(
+            near.for_each_pair(
                 slot,
-                near,
                 #[inline(always)]
                 |watcher, target| {
                     let seen = self.pairs.contains(watcher, target);
@@ -91,51 +118,27 @@ impl<const D: usize> Space<D> {
             self.settle_position(slot);
         }
         self.apply_links();
-        self.end_step(self.pairs.bytes() > bytes);
+        self.pairs.bytes() > bytes
     }
 
+    /// Replaces `kernel.near` by the pairs for which `change` says whether they have begun or ended.
     #[inline(always)]
-    fn end_step(&mut self, has_grown: bool) {
-        self.outbox.seal(&mut self.entities);
-        if self.outbox.queue.take_growth() || has_grown {
-            self.measure();
-        }
-    }
-
-    /// With implicit pairs: raises an enter, or a leave, for every pair of an entity.
-    pub(super) fn raise_all(&mut self, slot: Slot, sees: bool) {
-        self.gather_around(slot, Role::BOTH, None);
-        for at in 0..self.kernel.near.len() {
+    fn apply_rule(&mut self, slot: Slot, mut change: impl FnMut(&mut Self, Near, Slot, Slot) -> Option<bool>) {
+        let gathered = self.kernel.near.len();
+        for at in 0..gathered {
             let near = self.kernel.near[at];
-            directions(
+            near.for_each_pair(
                 slot,
-                near,
                 #[inline(always)]
                 |watcher, target| {
-                    if near.has(Near::EXACT) || self.is_candidate(watcher, target, false) {
-                        self.outbox.report(&mut self.entities, watcher, target, sees);
+                    if let Some(sees) = change(self, near, watcher, target) {
+                        let direction = if watcher == slot { Near::TARGET } else { Near::WATCHER };
+                        self.kernel.near.push(Near::judged(near.slot, direction, sees));
                     }
                 },
             );
         }
-    }
-
-    /// With implicit pairs: raises what has changed since an entity had the `old` profile.
-    pub(super) fn raise_difference(&mut self, slot: Slot, old: &Profile) {
-        let (position, new) = (self.entities[slot].position, *self.party(slot).profile);
-        for (profile, other, sees) in [(old, &new, false), (&new, old, true)] {
-            self.kernel.clear();
-            self.fields[0].gather(&Subject::at(slot, profile, position, Role::BOTH), &mut self.kernel);
-            for at in 0..self.kernel.near.len() {
-                directions(slot, self.kernel.near[at], |watcher, target| {
-                    let admits =
-                        |profile| self.admits_as(Party { position: &position, profile }, slot, watcher, target);
-                    if admits(profile) && !admits(other) {
-                        self.outbox.report(&mut self.entities, watcher, target, sees);
-                    }
-                });
-            }
-        }
+        self.kernel.near.drain(..gathered);
     }
 
     /// The rule for an implicit pair, with `stand_in` in place of the one that is `slot`.

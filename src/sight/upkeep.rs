@@ -13,7 +13,8 @@ use crate::pairs::{BYTES_PER_STORED_PAIR, Marks, projected_bytes};
 impl<const D: usize> Space<D> {
     /// The heap memory that it holds, queued events included.
     pub fn bytes(&self) -> usize {
-        let fields = self.fields.bytes() + self.fields.iter().map(|field| field.classes.bytes()).sum::<usize>();
+        let fields = self.fields.bytes()
+            + self.fields.iter().map(|field| field.classes.bytes() + field.plans.bytes()).sum::<usize>();
         let tables = self.entities.bytes() + self.profiles.bytes() + self.overrides.bytes() + self.pairs.bytes();
         let ticks = self.waiting.bytes() + self.caps.bytes() + self.moves.bytes() + self.staged.bytes();
         let scratch = self.kernel.bytes() + self.work.bytes() + self.outbox.bytes();

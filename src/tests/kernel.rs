@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use crate::geometry::Point;
 use crate::index::{Block, Entry, Found, LANES, Role};
-use crate::kernel::{Band, Kernel, Near, Probe, Report};
+use crate::kernel::{Band, Gauge, Kernel, Near, Probe, Report};
 use crate::metric::{Metric, Shape};
 
 fn point() -> impl Strategy<Value = Point<3>> {
@@ -35,9 +35,8 @@ proptest! {
     ) {
         let metric = Metric { shape, cell_size: 15.0, axes: if height.is_some() { 2 } else { 3 } };
         let (sharp, height) = (|reach| Band { sure: reach, maybe: reach }, height.unwrap_or(f64::INFINITY));
-        let [enter, stay] = [reach, reach + margin].map(|reach| Probe::<3>::band(&metric, sharp(reach)));
-        let (report, flags) = (Report::Crossed, Near::TARGET);
-        let probe = Probe { metric, from, to, enter, stay, height: sharp(height), report, flags, except: u32::MAX };
+        let gauge = Gauge::new(metric, sharp(reach), sharp(reach + margin), sharp(height), Near::TARGET);
+        let probe = Probe { gauge: &gauge, from: &from, to: &to, report: Report::Crossed, except: u32::MAX };
         let blocks = blocks_of(&points);
         let picks: Vec<_> = (0..blocks.len() as u32).collect();
 

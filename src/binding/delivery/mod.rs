@@ -8,6 +8,7 @@
 mod driver;
 
 use std::ffi::c_int;
+use std::mem::replace;
 
 pub use driver::{prepare, recall_lease, wrap_methods};
 
@@ -66,36 +67,37 @@ impl Handle {
     /// Makes a change and delivers its events. The result is that of the calling function.
     #[inline(always)]
     pub fn change<T: Into<Reply>>(&self, make: impl FnOnce(&mut Host) -> Option<Result<T>>) -> c_int {
-        let (outcome, is_idle, bytes, charged) = self.core(
+        let (outcome, is_idle, is_charged) = self.core(
             #[inline(always)]
             |host| {
                 let outcome = make(host)?.map(T::into);
-                on_either!(host.world, |core| (
-                    outcome,
-                    core.queue().is_idle(),
-                    core.measured_bytes(),
-                    host.charged_bytes
-                ))
+                let (is_idle, bytes) = on_either!(host.world, |core| (core.queue().is_idle(), core.measured_bytes()))?;
+                Some((outcome, is_idle, bytes.abs_diff(host.charged_bytes) <= CHARGE_STEP))
             },
         );
-        if bytes.abs_diff(charged) > CHARGE_STEP {
-            self.charge_collector(bytes, charged);
-        }
         match outcome {
-            Ok(reply) if is_idle => reply.push(self),
-            Ok(reply) => driver::deliver(self, Ok(reply)),
-            // The queue may be what fills the memory, so these deliver before they are raised.
-            Err(error @ (Error::OverLimit(_) | Error::Stopped(_))) if !is_idle => driver::deliver(self, Err(error)),
-            Err(error) => self.caller.refuse(format_args!("{error}")),
+            Ok(reply) if is_idle && is_charged => reply.push(self),
+            _ => Self::finish_change(self.stack(), self.caller.name, outcome),
         }
     }
 
-    /// Lua sees only a small userdata, and would otherwise be in no hurry to collect a large space.
-    #[cold]
-    fn charge_collector(&self, bytes: usize, charged: usize) {
-        self.with(|host| host.charged_bytes = bytes);
-        if bytes > charged {
-            self.stack().charge_collector(bytes - charged);
+    #[inline(never)]
+    fn finish_change(stack: Stack, name: &'static str, outcome: Result<Reply>) -> c_int {
+        let handle = &Self::even_if_closed(stack, name);
+        let (is_idle, uncharged) = handle.core(|host| {
+            let (is_idle, bytes) = on_either!(host.world, |core| (core.queue().is_idle(), core.measured_bytes()))?;
+            let is_due = bytes.abs_diff(host.charged_bytes) > CHARGE_STEP;
+            Some((is_idle, if is_due { bytes.saturating_sub(replace(&mut host.charged_bytes, bytes)) } else { 0 }))
+        });
+        // Lua sees only a small userdata, and would otherwise be in no hurry to collect a large space.
+        if uncharged > 0 {
+            stack.charge_collector(uncharged);
+        }
+        match outcome {
+            // The queue may be what fills the memory, so these deliver before they are raised.
+            Ok(_) | Err(Error::OverLimit(_) | Error::Stopped(_)) if !is_idle => driver::deliver(handle, outcome),
+            Ok(reply) => reply.push(handle),
+            Err(error) => handle.caller.refuse(format_args!("{error}")),
         }
     }
 }
@@ -216,7 +218,7 @@ fn note_error(handle: &Handle, attached: c_int, error: c_int, traceback: c_int) 
     }
     let is_first_unheard = handle.with(|host| {
         let is_heard = !was_reporting && host.queue().is_some_and(|queue| queue.report_failure());
-        !is_heard && !std::mem::replace(&mut host.delivery.has_unheard_error, true)
+        !is_heard && !replace(&mut host.delivery.has_unheard_error, true)
     });
     if is_first_unheard {
         copy(Attached::Unheard, Attached::Error);

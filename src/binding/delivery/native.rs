@@ -142,27 +142,26 @@ extern "C-unwind" fn drain(stack: Stack) -> c_int {
 }
 
 extern "C-unwind" fn resume_drain(stack: Stack, _: c_int, _: isize) -> c_int {
+    const OBSERVER: c_int = 2;
     let (handle, attached) = (Handle::even_if_closed(stack, "delivery"), Stack::upvalue(1));
     loop {
-        while let Some((observer, watcher, target)) = handle.with(
-            #[inline(always)]
-            |host| {
-                host.delivery.is_in_observer = true;
-                host.queue()?.take_pair()
-            },
-        ) {
-            stack.raw_get(attached, Attached::OBSERVERS + observer);
-            stack.push_integer(watcher);
-            stack.push_integer(target);
-            stack.call_yielding(2, resume_drain);
-        }
         let next = handle.with(|host| {
-            host.delivery.is_in_observer = false;
             let queue = host.queue()?;
-            Some((queue.next_call()?, queue.sole_run().is_some()))
+            let (call, is_sole) = (queue.next_call()?, queue.sole_run().is_some());
+            host.delivery.is_in_observer = is_sole;
+            Some((call, is_sole))
         });
         let Some((call, is_sole)) = next else { return 0 };
-        if !is_sole && let Some(arguments) = push_call(&handle, attached, call) {
+        if is_sole {
+            stack.set_top(OBSERVER - 1);
+            stack.raw_get(attached, Attached::OBSERVERS + call.observer);
+            while let Some([watcher, target]) = handle.with(|host| host.queue()?.take_pair()) {
+                stack.push_copy(OBSERVER);
+                stack.push_integer(watcher);
+                stack.push_integer(target);
+                stack.call_yielding(2, resume_drain);
+            }
+        } else if let Some(arguments) = push_call(&handle, attached, call) {
             stack.call_yielding(arguments, resume_drain);
         }
     }
