@@ -3,6 +3,12 @@ local aoi = require "aoi"
 local lua = require "spec.support.lua"
 local scene = require "spec.support.scene"
 
+local SPACE_READS = [[
+  has position get count ids visible watchers sees nearest query_circle query_box query_sector query_segment]]
+local REGION_CALLS = [[
+  add move move_many set override remove update steer tell connect disconnect pause resume
+  state motion owner owned status stats declare_dead]]
+
 --- { ["path owner"] = sorted signatures }
 local function read_pins()
   local pins, signatures = {}, nil
@@ -52,6 +58,15 @@ describe("the public API", function()
     assert.same(names_in(pins["lua/meta/collider.lua Collider"]), lua.methods_of(aoi.new_collider {}))
     for _, index in ipairs(scene.INDEXES) do
       assert.same(names_in(pins["lua/meta/space.lua Space"]), lua.methods_of(aoi["new_" .. index] { radius = 1 }))
+    end
+  end)
+
+  it("has the methods that a region and a skynet handle pass on", function()
+    local Region, forwarded = require "aoi.shard.region", {}
+    for _, names in pairs(require "aoi.skynet.methods") do forwarded = scene.copy(forwarded, names) end
+    for name in (SPACE_READS .. " " .. REGION_CALLS):gmatch("%S+") do
+      assert.is_function(Region[name], name)
+      assert.is_true(forwarded[name], name)
     end
   end)
 

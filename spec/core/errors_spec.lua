@@ -49,6 +49,7 @@ local REFUSED_CALLS = {
   ["space:set(1, { priority = 0.5 })"] = { "priority" },
   ["space:override(1, 2, 'sometimes')"] = { "sometimes", "always" },
   ["space:override(1, 77, 'never')"] = { "77" },
+  ["space:override(1, 1, 'always')"] = { "watcher", "target" },
   ["space:remove('2')"] = { "id" },
   ["space:flush(-1)"] = { "-1" },
   ["space:on('entre', print)"] = { "entre", "enter" },
