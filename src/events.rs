@@ -203,6 +203,13 @@ impl Queue {
         channel.words[channel.read + at]
     }
 
+    /// Copies words of the event in front, from `at` on.
+    #[inline(always)]
+    pub fn copy_words(&self, at: usize, into: &mut [i64]) {
+        let channel = &self.channels[self.front.kind as usize];
+        into.copy_from_slice(&channel.words[channel.read + at..][..into.len()]);
+    }
+
     /// Counts a call from [`Queue::next_call`] as made.
     #[inline]
     pub fn advance(&mut self, call: Call) {

@@ -10,6 +10,7 @@ pub mod collision;
 pub mod error;
 pub mod events;
 pub mod geometry;
+mod ids;
 pub mod index;
 mod kernel;
 mod memory;

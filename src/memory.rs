@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 /// The default `max_bytes`.
 pub const DEFAULT_MAX_BYTES: usize = 1 << 30;
 
-/// Slots, times the lanes of a block, must fit 32 bits.
+/// A power of two. It leaves room beside a slot for a lane in 32 bits, and for a coordinate in 64.
 pub const MAX_ENTITIES: usize = 1 << 28;
 
 /// Scratch space up to this size is never worth giving back.

@@ -250,7 +250,9 @@ impl Handle {
         if self.with(|host| (host.list.len(), host.lists_made)) != (length, made) {
             length = make().0;
         }
-        fill_array(stack, length, |at| push(self.with(|host| host.list[at])));
+        let read =
+            |at: usize, words: &mut [i64]| self.with(|host| words.copy_from_slice(&host.list[at..][..words.len()]));
+        fill_array(stack, length, read, push);
         self.with(|host| {
             host.list.clear();
             memory::recycle(&mut host.list);
@@ -291,18 +293,22 @@ fn disable(stack: Stack, name: &'static str, panic: Box<dyn std::any::Any + Send
     caller.refuse(format_args!("internal error ({cause}); self is now disabled, and others are unaffected"))
 }
 
-/// Makes the table on top hold just the values that `push` pushes. May raise.
+/// Makes the table on top hold just `length` words. May raise, so `read` copies them out a few at a time.
 #[inline(always)]
-pub fn fill_array(stack: Stack, length: usize, push: impl Fn(usize)) {
+pub fn fill_array(stack: Stack, length: usize, read: impl Fn(usize, &mut [i64]), push: impl Fn(i64)) {
     let old_length = stack.raw_length(-1);
     // Clearing from the end keeps it an array. A few scattered keys can make it seem of any length.
     for key in (length..old_length.min(length + (1 << 26))).rev() {
         stack.push_nil();
         stack.raw_set(-2, key as i64 + 1);
     }
-    for at in 0..length {
-        push(at);
-        stack.raw_set(-2, at as i64 + 1);
+    for first in (0..length).step_by(32) {
+        let words = &mut [0; 32][..(length - first).min(32)];
+        read(first, words);
+        for (key, &word) in (first as i64 + 1..).zip(&*words) {
+            push(word);
+            stack.raw_set(-2, key);
+        }
     }
 }
 

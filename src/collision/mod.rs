@@ -11,8 +11,9 @@ pub use shape::{NOTATIONS, Notation, Shape, Solid};
 use crate::error::{Error, Result};
 use crate::events::{Kind, Queue};
 use crate::geometry::{MAX_CELL, MIN_CELL, Point, greater, lesser};
+use crate::ids::Ids;
 use crate::index::{Classes, Entry, Item, Layout, Role, Structure};
-use crate::memory::{self, Footprint, MAX_ENTITIES, Map};
+use crate::memory::{self, Footprint, MAX_ENTITIES};
 use crate::pairs::{Marks, Pair, Pairs, VIEW};
 use crate::{Id, Slot};
 
@@ -56,6 +57,11 @@ impl<const D: usize> Body<D> {
     }
 }
 
+#[inline(always)]
+fn id_in<const D: usize>(bodies: &Slab<Body<D>>) -> impl Fn(Slot) -> Option<Id> {
+    |slot| Some(bodies.get(slot as usize)?.id)
+}
+
 /// The farthest that a body of one class reaches from its centre, along each axis.
 struct Extent<const D: usize>([f64; D]);
 
@@ -70,7 +76,7 @@ impl<const D: usize> Default for Extent<D> {
 pub struct Collider<const D: usize> {
     queue: Queue,
     bodies: Slab<Body<D>>,
-    by_id: Map<Id, Slot>,
+    by_id: Ids,
     /// Holds the centres of the enabled bodies.
     classes: Classes<D, Extent<D>>,
     /// A body's view is what it hit at the last step.
@@ -153,7 +159,7 @@ impl<const D: usize> Collider<D> {
 
     /// Removes a body, whatever the memory. Returns whether it was present.
     pub fn remove(&mut self, id: Id) -> bool {
-        let Some(slot) = self.by_id.remove(&id) else { return false };
+        let Some(slot) = self.by_id.remove(id, id_in(&self.bodies)) else { return false };
         self.disable(slot);
         self.bodies[slot as usize].removed = true;
         self.note_change(slot);
@@ -162,7 +168,7 @@ impl<const D: usize> Collider<D> {
 
     /// Whether a body is present.
     pub fn has(&self, id: Id) -> bool {
-        self.by_id.contains_key(&id)
+        self.require(id).is_ok()
     }
 
     /// Where a body is.
@@ -177,7 +183,7 @@ impl<const D: usize> Collider<D> {
 
     /// How many bodies there are.
     pub fn count(&self) -> usize {
-        self.by_id.len()
+        self.by_id.count()
     }
 
     /// How many hits there were at the last step, one for each direction.
@@ -221,7 +227,7 @@ impl<const D: usize> Collider<D> {
 
     #[inline(always)]
     fn require(&self, id: Id) -> Result<Slot> {
-        self.by_id.get(&id).copied().ok_or(Error::UnknownId(id))
+        self.by_id.find(id, id_in(&self.bodies)).ok_or(Error::UnknownId(id))
     }
 
     #[inline(always)]
@@ -244,7 +250,7 @@ impl<const D: usize> Collider<D> {
     fn insert(&mut self, body: Body<D>) -> Slot {
         let id = body.id;
         let slot = memory::insert(&mut self.bodies, body);
-        self.by_id.insert(id, slot);
+        self.by_id.insert(id, slot, id_in(&self.bodies));
         self.hits.cover(slot);
         self.marks.cover(slot);
         self.file(slot);
@@ -269,7 +275,7 @@ impl<const D: usize> Collider<D> {
             (body.level, bound) = (body.level + 1, bound * CLASS_STEP);
         }
         if !self.classes.has_level(body.level) {
-            let cell = [lesser(2.0 * bound, MAX_CELL); D];
+            let cell = [lesser(4.0 * bound, MAX_CELL); D];
             self.classes.open(body.level, &Layout { cell, bounds: None, bounds_budget: 0 });
         }
         self.classes.insert(body.level, &body.item(slot));

@@ -7,8 +7,8 @@ use crate::Slot;
 use crate::geometry::Aabb;
 use crate::memory::{self, Footprint};
 
-/// Points per block: one for each bit of a lane mask.
-pub const LANES: usize = u8::BITS as usize;
+/// Points per block: one vector of doubles. Larger blocks would stand mostly empty on a thinly peopled map.
+pub const LANES: usize = 4;
 
 /// Up to [`LANES`] points. Unused lanes hold stale numbers, and are in neither role mask.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use super::{Entry, Index, Item, Layout, Place, Structure};
 use crate::Slot;
-use crate::geometry::{Aabb, Point};
+use crate::geometry::Aabb;
 use crate::memory::{self, Footprint};
 
 /// The entities of one scale.
@@ -66,12 +66,6 @@ impl<const D: usize, Summary: Default> Classes<D, Summary> {
         self.classes[at].index.update(item, &mut self.places)
     }
 
-    /// [`Index::shift_within_cell`], at level 0.
-    #[inline(always)]
-    pub fn shift_within_cell(&mut self, slot: Slot, position: &Point<D>) {
-        self.classes[0].index.shift_within_cell(self.places[slot as usize], position);
-    }
-
     pub fn summary_mut(&mut self, level: u8) -> &mut Summary {
         let at = self.position_of(level);
         &mut self.classes[at].summary
@@ -96,8 +90,8 @@ impl<const D: usize, Summary: Default> Classes<D, Summary> {
         self.classes.bytes() + self.places.bytes() + self.classes.iter().map(|class| class.index.bytes()).sum::<usize>()
     }
 
-    /// Panics unless every index is sound, and together they hold just `expected`, which is sorted by slot.
-    pub fn validate(&self, expected: impl Iterator<Item = (u8, Entry<D>)>) {
+    /// Panics unless every index is sound. Returns what they hold, with its level, by slot.
+    pub fn validate(&self) -> Vec<(u8, Entry<D>)> {
         let mut held = Vec::new();
         for class in &self.classes {
             let entries = class.index.validate(&self.places);
@@ -105,7 +99,7 @@ impl<const D: usize, Summary: Default> Classes<D, Summary> {
             held.extend(entries.into_iter().map(|entry| (class.level, entry)));
         }
         held.sort_by_key(|(_, entry)| entry.slot);
-        assert_eq!(held, expected.collect::<Vec<_>>());
+        held
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use super::buckets::{Buckets, NONE};
 use super::cells::{Cell, CellTable};
 use super::{Entry, Found, Index, Item, Layout, Place, Search};
 use crate::Slot;
-use crate::geometry::{Aabb, Point};
+use crate::geometry::Aabb;
 
 /// Only cells that hold a point have a bucket.
 pub struct Grid<const D: usize> {
@@ -67,10 +67,6 @@ impl<const D: usize> Index<D> for Grid<D> {
         self.unfile(&old, entry.slot, places);
         self.file(&new, entry, places);
         true
-    }
-
-    fn shift_within_cell(&mut self, place: Place, position: &Point<D>) {
-        self.buckets.set_position(place, position);
     }
 
     fn search(&mut self, search: &Search<D>, _: &[Place]) -> Found<'_, D> {

@@ -141,11 +141,6 @@ pub(crate) trait Index<const D: usize> {
     /// Gives a slot a new position and view, in the same role. Returns whether memory may have grown.
     fn update(&mut self, item: &Item<D>, places: &mut [Place]) -> bool;
 
-    /// Where [`Structure::has_cells`]: gives a slot a new position in the same cell, with the same view.
-    fn shift_within_cell(&mut self, _place: Place, _position: &Point<D>) {
-        unreachable!("this structure has no cells")
-    }
-
     fn search(&mut self, search: &Search<D>, places: &[Place]) -> Found<'_, D>;
 
     /// Lists the structure's own cells or nodes, for pictures.

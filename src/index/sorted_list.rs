@@ -4,19 +4,21 @@
 
 use slab::Slab;
 
-use crate::memory::{self, Footprint};
+use crate::memory::{self, Footprint, MAX_ENTITIES};
 
 const PAGE: usize = 64;
 
-/// Orders by coordinate, then record, in one comparison.
-type Key = u128;
+/// Orders by a coordinate cut to seven digits, then by record, in one comparison.
+type Key = u64;
+
+const RECORD_BITS: Key = MAX_ENTITIES as Key - 1;
 
 #[inline(always)]
 fn key(coordinate: f64, record: u32) -> Key {
     // Adding zero turns -0 into 0. Flipping bits then makes their order that of the numbers.
     let bits = (coordinate + 0.0).to_bits();
     let ordered = bits ^ ((bits as i64 >> 63) as u64 | 1 << 63);
-    Key::from(ordered) << 64 | Key::from(record)
+    ordered & !RECORD_BITS | Key::from(record)
 }
 
 struct Page {
@@ -92,13 +94,13 @@ impl SortedList {
         false
     }
 
-    /// Visits the records from `min` to `max` inclusive, in order.
+    /// Visits the records from `min` to `max` inclusive, and any that round to those.
     #[inline(always)]
     pub fn sweep(&self, min: f64, max: f64, mut visit: impl FnMut(u32)) {
         if self.order.is_empty() || min > max {
             return;
         }
-        let (first, last) = (key(min, 0), key(max, u32::MAX));
+        let (first, last) = (key(min, 0), key(max, 0) | RECORD_BITS);
         let start = self.skip_to(first);
         let mut rank = self.page(start).rank(first);
         for stop in start..self.order.len() {
@@ -106,7 +108,7 @@ impl SortedList {
                 if key > last {
                     return;
                 }
-                visit(key as u32);
+                visit((key & RECORD_BITS) as u32);
             }
             rank = 0;
         }

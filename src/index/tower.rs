@@ -10,14 +10,14 @@ use super::cells::{Cell, CellTable, Window};
 use super::grid::Grid;
 use super::{Entry, Found, Index, Item, Layout, Place, Search};
 use crate::Slot;
-use crate::geometry::{Aabb, Point};
+use crate::geometry::Aabb;
 use crate::memory::{self, Footprint};
 
 /// One watcher at one cell: a link in that cell's list, and in that watcher's.
 #[derive(Clone, Copy)]
 struct Subscription<const D: usize> {
     cell: Cell<D>,
-    watcher: Slot,
+    subscriber: u32,
     previous: u32,
     next: u32,
     sibling: u32,
@@ -25,6 +25,7 @@ struct Subscription<const D: usize> {
 
 /// A watcher's subscriptions: one for each cell of the window.
 struct Subscriber<const D: usize> {
+    entry: Entry<D>,
     window: Window<D>,
     first: u32,
 }
@@ -42,7 +43,7 @@ pub struct Tower<const D: usize> {
 impl<const D: usize> Tower<D> {
     pub fn new(layout: &Layout<D>) -> Self {
         let mut subscriptions = Slab::new();
-        subscriptions.insert(Subscription { cell: [0; D], watcher: 0, previous: NONE, next: NONE, sibling: NONE });
+        subscriptions.insert(Subscription { cell: [0; D], subscriber: 0, previous: NONE, next: NONE, sibling: NONE });
         Self {
             grid: Grid::new(layout),
             first_at_cell: CellTable::new(layout),
@@ -53,8 +54,8 @@ impl<const D: usize> Tower<D> {
     }
 
     /// Makes a watcher's subscriptions those of `window`, touching only the cells that differ.
-    fn resubscribe(&mut self, watcher: Slot, record: u32, window: Window<D>) {
-        let Subscriber { window: old, first: mut key } = self.subscribers[record as usize];
+    fn resubscribe(&mut self, record: u32, window: Window<D>) {
+        let Subscriber { window: old, first: mut key, entry } = self.subscribers[record as usize];
         let mut first = NONE;
         while key != NONE {
             let subscription = &mut self.subscriptions[key as usize];
@@ -68,15 +69,15 @@ impl<const D: usize> Tower<D> {
         }
         window.for_each(|cell| {
             if !old.contains(&cell) {
-                first = self.subscribe(watcher, cell, first);
+                first = self.subscribe(record, cell, first);
             }
         });
-        self.subscribers[record as usize] = Subscriber { window, first };
+        self.subscribers[record as usize] = Subscriber { entry, window, first };
     }
 
-    fn subscribe(&mut self, watcher: Slot, cell: Cell<D>, sibling: u32) -> u32 {
+    fn subscribe(&mut self, subscriber: u32, cell: Cell<D>, sibling: u32) -> u32 {
         let next = self.first_at_cell.get(&cell);
-        let subscription = Subscription { cell, watcher, previous: NONE, next, sibling };
+        let subscription = Subscription { cell, subscriber, previous: NONE, next, sibling };
         let key = memory::insert(&mut self.subscriptions, subscription);
         self.subscriptions[next as usize].previous = key;
         self.first_at_cell.set(&cell, key);
@@ -95,13 +96,13 @@ impl<const D: usize> Tower<D> {
 
     /// Collects the watchers of `cell`, but not those that also watch `except`.
     #[inline(always)]
-    fn collect_watchers(&mut self, cell: &Cell<D>, except: Option<&Cell<D>>, places: &[Place]) {
+    fn collect_watchers(&mut self, cell: &Cell<D>, except: Option<&Cell<D>>) {
         let mut key = self.first_at_cell.get(cell);
         while key != NONE {
             let subscription = &self.subscriptions[key as usize];
-            let place = places[subscription.watcher as usize];
-            if except.is_none_or(|cell| !self.subscribers[place.record as usize].window.contains(cell)) {
-                self.collected.push(&self.grid.get(place));
+            let Subscriber { entry, window, .. } = &self.subscribers[subscription.subscriber as usize];
+            if except.is_none_or(|cell| !window.contains(cell)) {
+                self.collected.push(entry);
             }
             key = subscription.next;
         }
@@ -112,16 +113,19 @@ impl<const D: usize> Index<D> for Tower<D> {
     fn insert(&mut self, item: &Item<D>, places: &mut [Place]) {
         self.grid.insert(item, places);
         if let Some(view) = &item.view {
-            let record = memory::insert(&mut self.subscribers, Subscriber { window: Window::EMPTY, first: NONE });
+            let record = memory::insert(
+                &mut self.subscribers,
+                Subscriber { entry: item.entry, window: Window::EMPTY, first: NONE },
+            );
             places[item.entry.slot as usize].record = record;
-            self.resubscribe(item.entry.slot, record, self.first_at_cell.window(view));
+            self.resubscribe(record, self.first_at_cell.window(view));
         }
     }
 
     fn remove(&mut self, slot: Slot, places: &mut [Place]) {
         let place = places[slot as usize];
         if self.grid.get(place).role.watcher {
-            self.resubscribe(slot, place.record, Window::EMPTY);
+            self.resubscribe(place.record, Window::EMPTY);
             self.subscribers.remove(place.record as usize);
         }
         self.grid.remove(slot, places);
@@ -131,24 +135,22 @@ impl<const D: usize> Index<D> for Tower<D> {
         let refiled = self.grid.update(item, places);
         let Some(view) = &item.view else { return refiled };
         let (window, record) = (self.first_at_cell.window(view), places[item.entry.slot as usize].record);
-        if window == self.subscribers[record as usize].window {
+        let subscriber = &mut self.subscribers[record as usize];
+        subscriber.entry = item.entry;
+        if window == subscriber.window {
             return refiled;
         }
-        self.resubscribe(item.entry.slot, record, window);
+        self.resubscribe(record, window);
         true
-    }
-
-    fn shift_within_cell(&mut self, place: Place, position: &Point<D>) {
-        self.grid.shift_within_cell(place, position);
     }
 
     fn search(&mut self, search: &Search<D>, places: &[Place]) -> Found<'_, D> {
         let Some(points) = &search.viewing else { return self.grid.search(search, places) };
         let (from, to) = (self.first_at_cell.cell(&points[0]), self.first_at_cell.cell(&points[1]));
         self.collected.clear();
-        self.collect_watchers(&from, None, places);
+        self.collect_watchers(&from, None);
         if from != to {
-            self.collect_watchers(&to, Some(&from), places);
+            self.collect_watchers(&to, Some(&from));
         }
         self.collected.found()
     }
@@ -169,8 +171,8 @@ impl<const D: usize> Index<D> for Tower<D> {
             while key != NONE {
                 let subscription = &self.subscriptions[key as usize];
                 assert_eq!((subscription.cell, subscription.previous), (cell, previous));
-                let record = places[subscription.watcher as usize].record;
-                assert!(self.subscribers[record as usize].window.contains(&cell));
+                let Subscriber { entry, window, .. } = &self.subscribers[subscription.subscriber as usize];
+                assert!(window.contains(&cell) && *entry == self.grid.get(places[entry.slot as usize]));
                 (previous, key, listed) = (key, subscription.next, listed + 1);
             }
         }

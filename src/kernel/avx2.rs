@@ -1,4 +1,4 @@
-//! Lanes as two AVX2 registers.
+//! Lanes as an AVX2 register.
 
 #![allow(unsafe_code)]
 
@@ -25,58 +25,34 @@ impl Avx2 {
 
 #[target_feature(enable = "avx2")]
 fn run<const D: usize>(kernel: &mut Kernel, probe: &Probe<D>, found: Found<D>) {
-    kernel.run_with::<Registers, D>(probe, found);
+    kernel.run_with::<Register, D>(probe, found);
 }
 
 /// Private, and named only by [`run`], so its methods execute only where there is AVX2.
 #[derive(Clone, Copy)]
-struct Registers(__m256d, __m256d);
+struct Register(__m256d);
 
-macro_rules! binary {
-    ($($name:ident: $intrinsic:ident),*) => {$(
+macro_rules! intrinsics {
+    ($(fn $name:ident $parameters:tt -> $result:ty $body:block)*) => {$(
         #[inline(always)]
-        fn $name(self, other: Self) -> Self {
-            // SAFETY: there is AVX2; see `Registers`.
-            unsafe { Self($intrinsic(self.0, other.0), $intrinsic(self.1, other.1)) }
+        fn $name $parameters -> $result {
+            // SAFETY: there is AVX2 (see `Register`), and the one load reads a whole array of four.
+            unsafe { $body }
         }
     )*};
 }
 
-impl Lanes for Registers {
-    binary!(add: _mm256_add_pd, sub: _mm256_sub_pd, mul: _mm256_mul_pd, div: _mm256_div_pd, max: _mm256_max_pd);
-
-    #[inline(always)]
-    fn splat(value: f64) -> Self {
-        // SAFETY: there is AVX2; see `Registers`.
-        unsafe { Self(_mm256_set1_pd(value), _mm256_set1_pd(value)) }
-    }
-
-    #[inline(always)]
-    fn load(values: &[f64; LANES]) -> Self {
-        // SAFETY: there is AVX2, and each load reads four of the eight values.
-        unsafe { Self(_mm256_loadu_pd(values.as_ptr()), _mm256_loadu_pd(values[4..].as_ptr())) }
-    }
-
-    #[inline(always)]
-    fn abs(self) -> Self {
-        let sign = Self::splat(-0.0).0;
-        // SAFETY: there is AVX2; see `Registers`.
-        unsafe { Self(_mm256_andnot_pd(sign, self.0), _mm256_andnot_pd(sign, self.1)) }
-    }
-
-    #[inline(always)]
-    fn floor(self) -> Self {
-        // SAFETY: there is AVX2; see `Registers`.
-        unsafe { Self(_mm256_floor_pd(self.0), _mm256_floor_pd(self.1)) }
-    }
-
-    #[inline(always)]
-    fn at_most(self, bound: Self) -> u8 {
-        // SAFETY: there is AVX2; see `Registers`.
-        unsafe {
-            let low = _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_LE_OQ>(self.0, bound.0));
-            let high = _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_LE_OQ>(self.1, bound.1));
-            (low | high << 4) as u8
-        }
+impl Lanes for Register {
+    intrinsics! {
+        fn splat(value: f64) -> Self { Self(_mm256_set1_pd(value)) }
+        fn load(values: &[f64; LANES]) -> Self { Self(_mm256_loadu_pd((values as &[f64; 4]).as_ptr())) }
+        fn add(self, other: Self) -> Self { Self(_mm256_add_pd(self.0, other.0)) }
+        fn sub(self, other: Self) -> Self { Self(_mm256_sub_pd(self.0, other.0)) }
+        fn mul(self, other: Self) -> Self { Self(_mm256_mul_pd(self.0, other.0)) }
+        fn div(self, other: Self) -> Self { Self(_mm256_div_pd(self.0, other.0)) }
+        fn max(self, other: Self) -> Self { Self(_mm256_max_pd(self.0, other.0)) }
+        fn abs(self) -> Self { Self(_mm256_andnot_pd(_mm256_set1_pd(-0.0), self.0)) }
+        fn floor(self) -> Self { Self(_mm256_floor_pd(self.0)) }
+        fn at_most(self, bound: Self) -> u8 { _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_LE_OQ>(self.0, bound.0)) as u8 }
     }
 }

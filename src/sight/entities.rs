@@ -8,7 +8,8 @@ use slab::Slab;
 use super::profile::ProfileKey;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-use crate::memory::{self, Footprint, Map};
+use crate::ids::Ids;
+use crate::memory::{self, Footprint};
 use crate::{Id, Slot};
 
 pub struct Entity<const D: usize> {
@@ -32,7 +33,7 @@ pub struct Entity<const D: usize> {
 #[derive(Default)]
 pub struct Entities<const D: usize> {
     slab: Slab<Entity<D>>,
-    by_id: Map<Id, Slot>,
+    by_id: Ids,
     /// The removed entities that still have pairs. Their ids may be in use again.
     departed: BTreeSet<(Id, Slot)>,
 }
@@ -49,12 +50,12 @@ impl<const D: usize> Entities<D> {
 
     #[inline]
     pub fn name(&mut self, id: Id, slot: Slot) {
-        self.by_id.insert(id, slot);
+        self.by_id.insert(id, slot, id_in(&self.slab));
     }
 
     #[inline]
     pub fn unname(&mut self, id: Id) -> Option<Slot> {
-        self.by_id.remove(&id)
+        self.by_id.remove(id, id_in(&self.slab))
     }
 
     /// Lets reads find a removed entity until [`Entities::forget_departure`].
@@ -73,7 +74,7 @@ impl<const D: usize> Entities<D> {
 
     #[inline(always)]
     pub fn find(&self, id: Id) -> Option<Slot> {
-        self.by_id.get(&id).copied()
+        self.by_id.find(id, id_in(&self.slab))
     }
 
     #[inline(always)]
@@ -105,7 +106,7 @@ impl<const D: usize> Entities<D> {
     }
 
     pub fn count(&self) -> usize {
-        self.by_id.len()
+        self.by_id.count()
     }
 
     /// Every slot is below this.
@@ -114,12 +115,17 @@ impl<const D: usize> Entities<D> {
     }
 
     pub fn has_removed(&self) -> bool {
-        self.slab.len() > self.by_id.len()
+        self.slab.len() > self.by_id.count()
     }
 
     pub fn bytes(&self) -> usize {
         self.slab.bytes() + self.by_id.bytes() + memory::tree_bytes::<(Id, Slot)>(self.departed.len())
     }
+}
+
+#[inline(always)]
+fn id_in<const D: usize>(slab: &Slab<Entity<D>>) -> impl Fn(Slot) -> Option<Id> {
+    |slot| Some(slab.get(slot as usize)?.id)
 }
 
 impl<const D: usize> Index<Slot> for Entities<D> {

@@ -18,6 +18,7 @@ pub fn metric_of(layer: &Layer, config: &Config, dims: usize) -> Metric {
     Metric { shape: layer.shape, cell_size: layer.cell_size, axes: if config.height.is_some() { 2 } else { dims } }
 }
 
+/// Under the cell shape, an index may hold any position within the cell that an entity is in.
 pub struct Field<const D: usize> {
     pub metric: Metric,
     /// Infinite without floors.
@@ -27,7 +28,7 @@ pub struct Field<const D: usize> {
     pub aligned: bool,
     /// No two entities have been this far apart, so a longer reach makes every move the same.
     pub span: f64,
-    /// Holds every position that an entity has had, give or take a shift within a cell.
+    /// Holds every position that the indexes have been given.
     pub populated: Aabb<D>,
     /// The longest reach at level 0: a few cells at most.
     base_reach: f64,
@@ -91,16 +92,6 @@ impl<const D: usize> Field<D> {
     pub fn update(&mut self, slot: Slot, position: &Point<D>, profile: &Profile, level: u8) -> bool {
         self.cover(position);
         profile.role.takes_part() && self.classes.update(level, &self.item(slot, position, profile, level))
-    }
-
-    /// The short way to [`Field::update`] for a move within a cell of the cell shape. Returns whether it applies.
-    #[inline(always)]
-    pub fn shift_within_cell(&mut self, slot: Slot, position: &Point<D>, shared: &Shared) -> bool {
-        let applies = self.aligned && shared.level == 0 && shared.profile.role.takes_part();
-        if applies {
-            self.classes.shift_within_cell(slot, position);
-        }
-        applies
     }
 
     /// Takes in the profile of an entity just inserted, which no other has.

@@ -4,6 +4,7 @@
 //! judged on the spot (`step`) and nothing is stored. Once a view can depend on the past, pairs are
 //! *stored*, and changed entities wait in line to be settled (`settle`).
 
+mod batches;
 mod cap;
 mod config;
 mod entities;
@@ -243,12 +244,11 @@ impl<const D: usize> Space<D> {
     fn relocate(&mut self, slot: Slot, to: &Point<D>) -> (Point<D>, bool) {
         let entity = &mut self.entities[slot];
         let (key, from) = (entity.profile, std::mem::replace(&mut entity.position, *to));
-        let shared = &self.profiles[key];
-        let keeps_its_cells = self.keeps_its_cells(shared, &from, to);
-        if !(keeps_its_cells && self.fields[0].shift_within_cell(slot, to, shared)) {
-            self.refile(slot, key, to);
+        if self.keeps_its_cells(&self.profiles[key], &from, to) {
+            return (from, false);
         }
-        (from, !keeps_its_cells && (0..D).any(|axis| from[axis] != to[axis]))
+        self.refile(slot, key, to);
+        (from, (0..D).any(|axis| from[axis] != to[axis]))
     }
 
     fn refile(&mut self, slot: Slot, key: profile::ProfileKey, to: &Point<D>) {

@@ -69,7 +69,7 @@ impl<const D: usize> Space<D> {
             return;
         }
         if self.config.lod.is_empty() {
-            watchers.iter().for_each(|&watcher| self.outbox.report_move(&self.entities, watcher, id, &position));
+            self.outbox.report_move(&self.entities, watchers, id, &position);
         } else {
             self.moves.owe(target, watchers);
         }
@@ -91,7 +91,7 @@ impl<const D: usize> Space<D> {
                 let apart = distance2(&self.entities[watcher].position, position, D);
                 let is_due = turn.is_multiple_of(period(&self.config.lod, apart));
                 if is_due {
-                    self.outbox.report_move(&self.entities, watcher, id, position);
+                    self.outbox.report_move(&self.entities, &[watcher], id, position);
                 }
                 !is_due
             });

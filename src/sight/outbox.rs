@@ -1,29 +1,12 @@
 //! Turns the pairs that a change makes and breaks into events.
 
+use super::batches::Batches;
 use super::entities::Entities;
-use crate::events::{BATCH_HEADER, Kind, Queue};
+use crate::events::{Kind, Queue};
 use crate::geometry::Point;
 use crate::kernel::Near;
 use crate::memory::{self, Footprint};
 use crate::{Id, Slot};
-
-/// Which of a batch's three lists an id goes in.
-const LISTS: [Kind; 3] = [Kind::Leave, Kind::Enter, Kind::Move];
-
-/// An id on its way into a batch.
-#[derive(Clone, Copy)]
-struct Mention {
-    target: Id,
-    /// Three times the batch's number, plus the list's.
-    list: u32,
-}
-
-#[derive(Clone, Copy)]
-struct Batch {
-    watcher: Slot,
-    /// The length of each list; while writing, where its next id goes.
-    lists: [usize; 3],
-}
 
 #[repr(C)]
 pub struct Outbox {
@@ -32,16 +15,12 @@ pub struct Outbox {
     pub pair_count: usize,
     /// Targets whose count of watchers has passed through zero.
     crossed_zero: Vec<Slot>,
-    mentions: Vec<Mention>,
-    batches: Vec<Batch>,
-    /// By slot: one more than the number of its batch in this change, or 0.
-    batch_of: Vec<u32>,
+    batches: Batches,
 }
 
 impl Outbox {
     pub fn new(dims: usize) -> Self {
-        let (crossed_zero, mentions, batches, batch_of) = Default::default();
-        Self { queue: Queue::new(dims), pair_count: 0, crossed_zero, mentions, batches, batch_of }
+        Self { queue: Queue::new(dims), pair_count: 0, crossed_zero: Vec::new(), batches: Batches::default() }
     }
 
     /// Raises an enter, or a leave.
@@ -50,7 +29,9 @@ impl Outbox {
         let kind = if sees { Kind::Enter } else { Kind::Leave };
         self.count(entities, target, sees);
         self.queue.push(kind, [entities[watcher].id, entities[target].id]);
-        self.mention(entities, watcher, kind, entities[target].id);
+        if self.queue.wants(Kind::Batch) {
+            self.batches.mention(entities, watcher, kind, entities[target].id);
+        }
     }
 
     /// [`Outbox::report`] in bulk, for the pairs of `subject` that the kernel's exact flags say have changed.
@@ -84,7 +65,7 @@ impl Outbox {
             for &near in near {
                 let kind = if near.has(Near::IS_IN) { Kind::Enter } else { Kind::Leave };
                 near.for_each_pair(subject, |watcher, target| {
-                    self.mention(entities, watcher, kind, entities[target].id)
+                    self.batches.mention(entities, watcher, kind, entities[target].id)
                 });
             }
         }
@@ -107,21 +88,32 @@ impl Outbox {
         self.queue.wants(Kind::Move) || self.queue.wants(Kind::Batch)
     }
 
+    /// Tells some watchers where a target has moved to.
     #[inline(always)]
-    pub fn report_move<const D: usize>(&mut self, entities: &Entities<D>, watcher: Slot, target: Id, to: &Point<D>) {
+    pub fn report_move<const D: usize>(
+        &mut self,
+        entities: &Entities<D>,
+        watchers: &[Slot],
+        target: Id,
+        to: &Point<D>,
+    ) {
         if self.queue.wants(Kind::Move) {
-            let words = self.queue.room(Kind::Move, 2 + D);
-            words.extend_from_slice(&[entities[watcher].id, target]);
-            words.extend_from_slice(&to.map(|coordinate| coordinate.to_bits() as i64));
+            let words = self.queue.room(Kind::Move, (2 + D) * watchers.len());
+            for &watcher in watchers {
+                words.extend_from_slice(&[entities[watcher].id, target]);
+                words.extend_from_slice(&to.map(|coordinate| coordinate.to_bits() as i64));
+            }
         }
-        self.mention(entities, watcher, Kind::Move, target);
+        if self.queue.wants(Kind::Batch) {
+            watchers.iter().for_each(|&watcher| self.batches.mention(entities, watcher, Kind::Move, target));
+        }
     }
 
     /// Ends a change. Its slots must not have been freed yet.
     #[inline]
     pub fn seal<const D: usize>(&mut self, entities: &mut Entities<D>) {
         if !self.batches.is_empty() {
-            self.write_batches(entities);
+            self.batches.write(entities, &mut self.queue);
         }
         if !self.crossed_zero.is_empty() {
             self.write_watched(entities);
@@ -132,68 +124,19 @@ impl Outbox {
     /// After a flush without events, gives back what only an earlier peak needed. Delivery does so otherwise.
     pub fn recycle_if_quiet(&mut self) {
         if self.queue.recycle_if_idle() {
-            memory::recycle(&mut self.mentions);
+            self.batches.recycle();
         }
     }
 
     /// Gives back all scratch space. Call between changes.
     pub fn trim(&mut self) {
-        (self.mentions, self.batches, self.batch_of) = Default::default();
+        self.batches = Batches::default();
         self.crossed_zero.shrink_to_fit();
         self.queue.trim();
     }
 
     pub fn bytes(&self) -> usize {
-        let batching = self.mentions.bytes() + self.batches.bytes() + self.batch_of.bytes();
-        self.queue.bytes() + self.crossed_zero.bytes() + batching
-    }
-
-    #[inline(always)]
-    fn mention<const D: usize>(&mut self, entities: &Entities<D>, watcher: Slot, kind: Kind, target: Id) {
-        if self.queue.wants(Kind::Batch) {
-            let batch = match self.batch_of.get(watcher as usize) {
-                Some(&number) if number > 0 => number - 1,
-                _ => self.open_batch(entities, watcher),
-            };
-            self.batches[batch as usize].lists[kind as usize] += 1;
-            memory::push(&mut self.mentions, Mention { target, list: 3 * batch + kind as u32 });
-        }
-    }
-
-    fn open_batch<const D: usize>(&mut self, entities: &Entities<D>, watcher: Slot) -> u32 {
-        // An id that was removed and added again gets one batch, kept under its present bearer.
-        let entity = &entities[watcher];
-        let owner = if entity.removed { entities.find(entity.id).unwrap_or(watcher) } else { watcher };
-        memory::cover(&mut self.batch_of, owner);
-        if self.batch_of[owner as usize] == 0 {
-            memory::push(&mut self.batches, Batch { watcher: owner, lists: [0; LISTS.len()] });
-            self.batch_of[owner as usize] = self.batches.len() as u32;
-        }
-        self.batch_of[owner as usize] - 1
-    }
-
-    /// Sorts the mentions into batches, by counting.
-    fn write_batches<const D: usize>(&mut self, entities: &Entities<D>) {
-        let length = BATCH_HEADER * self.batches.len() + self.mentions.len();
-        let words = self.queue.room(Kind::Batch, length);
-        let mut at = words.len();
-        words.resize(at + length, 0);
-        for Batch { watcher, lists } in &mut self.batches {
-            let [left, entered, moved] = lists.map(|length| length as i64);
-            words[at..at + BATCH_HEADER].copy_from_slice(&[entities[*watcher].id, left, entered, moved]);
-            at += BATCH_HEADER;
-            for list in lists {
-                at += std::mem::replace(list, at);
-            }
-            self.batch_of[*watcher as usize] = 0;
-        }
-        for &Mention { target, list } in &self.mentions {
-            let at = &mut self.batches[list as usize / 3].lists[list as usize % 3];
-            words[*at] = target;
-            *at += 1;
-        }
-        memory::recycle(&mut self.mentions);
-        memory::recycle(&mut self.batches);
+        self.queue.bytes() + self.crossed_zero.bytes() + self.batches.bytes()
     }
 
     fn write_watched<const D: usize>(&mut self, entities: &mut Entities<D>) {

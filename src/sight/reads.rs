@@ -1,9 +1,11 @@
 //! What a space can be asked. Lists are appended to `out`.
 
 use super::gather::{Subject, gather};
+use super::spread::Spread;
 use super::{Config, Profile, Space};
 use crate::geometry::{Aabb, Point};
 use crate::index::{Entry, Role};
+use crate::metric::Shape;
 use crate::pairs::{VIEW, WATCHERS};
 use crate::query::{Filter, Marker, Markers};
 use crate::{Id, Slot};
@@ -88,12 +90,19 @@ impl<const D: usize> Space<D> {
     /// Panics unless the indexes are sound and agree with the entities, and the counts with the pairs.
     pub fn validate(&self) {
         for (number, (field, layer)) in self.fields.iter().zip(&self.config.layers).enumerate() {
-            field.classes.validate(self.entities.iter().filter_map(|(slot, entity)| {
+            let mut held = field.classes.validate().into_iter();
+            for (slot, entity) in self.entities.iter() {
                 let profile = self.party(slot).profile;
                 let profile = if self.config.layered { profile.in_layer(number, layer) } else { *profile };
-                let entry = Entry { slot, position: entity.position, role: profile.role };
-                profile.role.takes_part().then(|| (field.level_of(&profile), entry))
-            }));
+                if profile.role.takes_part() {
+                    let (level, entry) = held.next().expect("an entity is not indexed");
+                    assert_eq!((level, entry.slot, entry.role), (field.level_of(&profile), slot, profile.role));
+                    let in_its_cell =
+                        layer.shape == Shape::Cell && field.metric.same_cell(&entry.position, &entity.position);
+                    assert!(in_its_cell || entry.position == entity.position);
+                }
+            }
+            assert!(held.next().is_none());
         }
         for (slot, entity) in self.entities.iter().filter(|_| self.stored) {
             assert!(!entity.under_review && (entity.waiting || !entity.stale));
@@ -131,14 +140,17 @@ impl<const D: usize> Markers<D> for Space<D> {
 
     fn scan(&mut self, area: &Aabb<D>, filter: Filter, mut visit: impl FnMut(Marker<D>)) {
         for (number, field) in self.fields.iter_mut().enumerate() {
-            let searched = |spread: &super::spread::Spread| if spread.has_markers { *area } else { Aabb::EMPTY };
-            field.classes.for_each_in(searched, |Entry { slot, position, role }| {
-                if role.marker {
-                    let entity = &self.entities[slot];
+            let whole_cells =
+                (field.metric.shape == Shape::Cell).then(|| field.metric.outer(&area.clamped(), 0.0, 0.0, false));
+            let searched =
+                |spread: &Spread| if spread.has_markers { whole_cells.unwrap_or(*area) } else { Aabb::EMPTY };
+            field.classes.for_each_in(searched, |Entry { slot, role, .. }| {
+                let entity = &self.entities[slot];
+                if role.marker && area.contains(&entity.position) {
                     let profile = &self.profiles[entity.profile].profile;
                     let came_before = (0..number).any(|earlier| profile.layers.get(earlier).marker);
                     if !came_before && filter.passes(entity.id, profile.category) {
-                        visit(Marker { id: entity.id, position });
+                        visit(Marker { id: entity.id, position: entity.position });
                     }
                 }
             });

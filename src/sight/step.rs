@@ -89,7 +89,7 @@ impl<const D: usize> Space<D> {
                         (space.admits_as(before, slot, watcher, target), space.is_candidate(watcher, target, false))
                     };
                     if tells_moves && saw && sees && target == slot {
-                        space.outbox.report_move(&space.entities, watcher, id, &to);
+                        space.outbox.report_move(&space.entities, &[watcher], id, &to);
                     }
                     (saw != sees).then_some(sees)
                 },

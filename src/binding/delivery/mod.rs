@@ -142,7 +142,10 @@ fn push_call(handle: &Handle, attached: c_int, call: Call) -> Option<c_int> {
             for (list, key) in BATCH_ARRAYS.into_iter().enumerate() {
                 let length = word(1 + list) as usize;
                 stack.raw_get(attached, key as i64);
-                fill_array(stack, length, |at| stack.push_integer(word(first + at)));
+                let read = |at: usize, ids: &mut [i64]| {
+                    handle.with(|host| host.queue().map(|queue| queue.copy_words(first + at, ids)));
+                };
+                fill_array(stack, length, read, |id| stack.push_integer(id));
                 first += length;
             }
             4
