@@ -71,8 +71,6 @@ pub struct Aabb<const D: usize> {
 impl<const D: usize> Aabb<D> {
     /// Holds no point.
     pub const EMPTY: Self = Self { min: [f64::INFINITY; D], max: [f64::NEG_INFINITY; D] };
-    /// Holds every point.
-    pub const EVERYTHING: Self = Self { min: [-WORLD; D], max: [WORLD; D] };
 
     /// The box that holds one point.
     pub fn at(point: Point<D>) -> Self {
@@ -99,12 +97,6 @@ impl<const D: usize> Aabb<D> {
     #[inline(always)]
     pub fn hull(&self, other: &Self) -> Self {
         Self::from_axes(|axis| (lesser(self.min[axis], other.min[axis]), greater(self.max[axis], other.max[axis])))
-    }
-
-    /// What both hold.
-    #[inline(always)]
-    pub fn intersection(&self, other: &Self) -> Self {
-        Self::from_axes(|axis| (greater(self.min[axis], other.min[axis]), lesser(self.max[axis], other.max[axis])))
     }
 
     /// With both corners moved into the world.

@@ -77,6 +77,39 @@ pub fn push<T>(list: &mut Vec<T>, item: T) {
     list.push(item);
 }
 
+/// Pushes onto one of many small lists, whose memory is kept as a sum. Returns the bytes taken.
+#[inline(always)]
+pub fn push_counted(list: &mut Vec<u32>, item: u32) -> usize {
+    let bytes = list.bytes();
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len() / 2 + 4);
+    }
+    list.push(item);
+    list.bytes() - bytes
+}
+
+/// Removes an item that is in such a list, which is in no order. Returns the bytes given back.
+#[inline(always)]
+pub fn remove_counted(list: &mut Vec<u32>, item: u32) -> usize {
+    // Skipping a chunk at a time compiles to vector code.
+    const CHUNK: usize = 16;
+    let lacks = |chunk: &&[u32; CHUNK]| !chunk.iter().fold(false, |found, &other| found | (other == item));
+    let start = CHUNK * list.as_chunks().0.iter().take_while(lacks).count();
+    let offset = list[start..].iter().position(|&other| other == item).expect("the item is in the list");
+    list.swap_remove(start + offset);
+    shrink_if_thin(list)
+}
+
+/// Returns the bytes given back.
+#[inline(always)]
+pub fn shrink_if_thin(list: &mut Vec<u32>) -> usize {
+    let bytes = list.bytes();
+    if list.capacity() > 8 * list.len() + 256 {
+        list.shrink_to(2 * list.len());
+    }
+    bytes - list.bytes()
+}
+
 /// Inserts, growing by [`growth`], and returns the key.
 #[inline]
 pub fn insert<T>(slab: &mut slab::Slab<T>, item: T) -> u32 {

@@ -57,7 +57,8 @@ impl Metric {
     }
 
     /// Whether a view of `reach` touches the same cells from both points.
-    pub fn same_window<const D: usize>(&self, a: &Point<D>, b: &Point<D>, reach: f64) -> bool {
+    #[inline(always)]
+    pub fn same_window<const D: usize>(&self, a: Point<D>, b: Point<D>, reach: f64) -> bool {
         self.all_axes::<D>(|axis| self.window(a[axis], reach) == self.window(b[axis], reach))
     }
 
@@ -79,15 +80,20 @@ impl Metric {
     /// An index that is `aligned` returns whole cells, so its box ends in the middle of the last cell.
     #[inline(always)]
     pub fn outer<const D: usize>(&self, path: &Aabb<D>, reach: f64, height: f64, aligned: bool) -> Aabb<D> {
-        let mut area = path.widened(array::from_fn(|axis| if self.judges(axis) { reach } else { height }));
-        if self.shape == Shape::Cell {
-            let cells = self.cells_reached(reach).1;
-            for axis in (0..D).filter(|&axis| self.judges(axis)) {
-                let [low, high] = [path.min[axis], path.max[axis]].map(|x| self.cell(x) + 0.5);
-                let cells =
-                    if aligned { cells } else { cells + 0.5 + rounding_slack(greater(-low, high), cells + 1.0) };
-                (area.min[axis], area.max[axis]) = ((low - cells) * self.cell_size, (high + cells) * self.cell_size);
-            }
+        if self.shape != Shape::Cell {
+            return path.widened(array::from_fn(|axis| if self.judges(axis) { reach } else { height })).clamped();
+        }
+        let [low, high] = [path.min, path.max].map(|corner| corner.map(|x| self.cell(x) + 0.5));
+        let cells = self.cells_reached(reach).1;
+        let rim = |axis: usize| 0.5 + rounding_slack(greater(-low[axis], high[axis]), cells + 1.0);
+        let cells: [f64; D] = if aligned { [cells; D] } else { array::from_fn(|axis| cells + rim(axis)) };
+        let mut area = Aabb {
+            min: array::from_fn(|axis| (low[axis] - cells[axis]) * self.cell_size),
+            max: array::from_fn(|axis| (high[axis] + cells[axis]) * self.cell_size),
+        };
+        if !self.judges(D - 1) {
+            let floors = path.widened([height; D]);
+            (area.min[D - 1], area.max[D - 1]) = (floors.min[D - 1], floors.max[D - 1]);
         }
         area.clamped()
     }

@@ -28,7 +28,7 @@ extern "C-unwind" fn move_to(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "move", Receiver::Either);
     let (id, to) = (handle.value(2, "id").id(), handle.point(3, XYZ));
     handle.no_more(3 + handle.dims as c_int);
-    handle.change(
+    handle.small_change(
         #[inline(always)]
         |host| on_either!(host.world, |core| core.move_to(id, fit(to))),
     )

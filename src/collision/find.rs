@@ -4,6 +4,7 @@ use std::array;
 
 use super::{Body, Collider, Extent, Solid};
 use crate::geometry::{Aabb, Point, distance2};
+use crate::index::Search;
 use crate::query::{Filter, pieces_of_segment};
 use crate::{Id, Slot};
 
@@ -42,8 +43,14 @@ impl<const D: usize> Collider<D> {
     /// Visits the enabled bodies that may come within `radius` of `core`.
     #[inline(always)]
     pub(super) fn for_each_near(&mut self, core: &Aabb<D>, radius: f64, mut visit: impl FnMut(Slot, &Body<D>)) {
-        let area = |Extent(extent): &Extent<D>| core.widened(extent.map(|reach| reach + radius));
-        self.classes.for_each_in(area, |entry| visit(entry.slot, &self.bodies[entry.slot as usize]));
+        self.kernel.clear();
+        for class in &mut self.classes.classes {
+            let Extent(extent) = class.summary;
+            let search = Search::area(core.widened(extent.map(|reach| reach + radius)));
+            let found = class.index.search(&search, &self.classes.places);
+            self.kernel.run_around(&search.area, found);
+        }
+        self.kernel.near.iter().for_each(|near| visit(near.slot, &self.bodies[near.slot as usize]));
     }
 }
 

@@ -13,6 +13,7 @@ use crate::events::{Kind, Queue};
 use crate::geometry::{MAX_CELL, MIN_CELL, Point, greater, lesser};
 use crate::ids::Ids;
 use crate::index::{Classes, Entry, Item, Layout, Role, Structure};
+use crate::kernel::Kernel;
 use crate::memory::{self, Footprint, MAX_ENTITIES};
 use crate::pairs::{Marks, Pair, Pairs, VIEW};
 use crate::{Id, Slot};
@@ -83,6 +84,7 @@ pub struct Collider<const D: usize> {
     hits: Pairs,
     hit_count: usize,
     changed: Vec<Slot>,
+    kernel: Kernel,
     marks: Marks,
     overlapping: Vec<Slot>,
     begun: Vec<Pair>,
@@ -105,6 +107,7 @@ impl<const D: usize> Collider<D> {
             hit_count,
             changed,
             queue,
+            kernel: Kernel::new(),
             marks,
             overlapping,
             begun,
@@ -217,7 +220,7 @@ impl<const D: usize> Collider<D> {
     pub fn bytes(&self) -> usize {
         let tables = self.bodies.bytes() + self.by_id.bytes() + self.classes.bytes() + self.hits.bytes();
         let scratch = self.marks.bytes() + self.overlapping.bytes() + self.begun.bytes() + self.ended.bytes();
-        size_of::<Self>() + tables + scratch + self.changed.bytes() + self.queue.bytes()
+        size_of::<Self>() + tables + scratch + self.kernel.bytes() + self.changed.bytes() + self.queue.bytes()
     }
 
     /// [`Collider::bytes`] as of the last change that may have raised it.
@@ -242,6 +245,7 @@ impl<const D: usize> Collider<D> {
     #[cold]
     fn trim(&mut self) {
         (self.overlapping, self.begun, self.ended) = Default::default();
+        self.kernel = Kernel::new();
         self.changed.shrink_to_fit();
         self.queue.trim();
         self.measured = self.bytes();
@@ -275,7 +279,7 @@ impl<const D: usize> Collider<D> {
             (body.level, bound) = (body.level + 1, bound * CLASS_STEP);
         }
         if !self.classes.has_level(body.level) {
-            let cell = [lesser(4.0 * bound, MAX_CELL); D];
+            let cell = [lesser(bound, MAX_CELL); D];
             self.classes.open(body.level, &Layout { cell, bounds: None, bounds_budget: 0 });
         }
         self.classes.insert(body.level, &body.item(slot));

@@ -4,7 +4,6 @@ use std::array;
 
 use super::{Entry, Role};
 use crate::Slot;
-use crate::geometry::Aabb;
 use crate::memory::{self, Footprint};
 
 /// Points per block: one vector of doubles. Larger blocks would stand mostly empty on a thinly peopled map.
@@ -18,8 +17,7 @@ pub struct Block<const D: usize> {
     pub watchers: u8,
     pub markers: u8,
     pub(super) len: u8,
-    /// The next and the first block of this block's bucket.
-    pub(super) next: u32,
+    /// The first block of this block's bucket.
     pub(super) head: u32,
     /// In a bucket's first block: whatever its index wants to remember.
     pub(super) owner: u32,
@@ -27,16 +25,8 @@ pub struct Block<const D: usize> {
 }
 
 impl<const D: usize> Block<D> {
-    pub const EMPTY: Self = Self {
-        coordinates: [[0.0; LANES]; D],
-        watchers: 0,
-        markers: 0,
-        len: 0,
-        next: 0,
-        head: 0,
-        owner: 0,
-        slots: [0; LANES],
-    };
+    pub const EMPTY: Self =
+        Self { coordinates: [[0.0; LANES]; D], watchers: 0, markers: 0, len: 0, head: 0, owner: 0, slots: [0; LANES] };
 
     #[inline(always)]
     pub fn get(&self, lane: usize) -> Entry<D> {
@@ -95,23 +85,6 @@ impl<const D: usize> Block<D> {
 pub struct Found<'a, const D: usize> {
     pub blocks: &'a [Block<D>],
     pub picks: &'a [u32],
-}
-
-impl<const D: usize> Found<'_, D> {
-    #[inline(always)]
-    pub fn for_each_in(&self, area: &Aabb<D>, mut visit: impl FnMut(Entry<D>)) {
-        for &pick in self.picks {
-            let block = &self.blocks[pick as usize];
-            let mut lanes = block.watchers | block.markers;
-            for (axis, coordinates) in block.coordinates.iter().enumerate() {
-                lanes &= (0..LANES).fold(0, |mask, lane| mask | u8::from(area.spans(axis, coordinates[lane])) << lane);
-            }
-            while lanes != 0 {
-                visit(block.get(lanes.trailing_zeros() as usize));
-                lanes &= lanes - 1;
-            }
-        }
-    }
 }
 
 /// An answer put together point by point, by a structure that does not keep those points in blocks.

@@ -14,6 +14,8 @@ pub const NONE: u32 = 0;
 /// All the buckets of one index. In a chain only the second block, or a lone first one, may have room.
 pub struct Buckets<const D: usize> {
     blocks: Vec<Block<D>>,
+    /// The next block of each one's chain. Kept apart, it stays in the cache when the blocks no longer fit.
+    next: Vec<u32>,
     first_free: u32,
     /// Always as long as `blocks`.
     picks: Vec<u32>,
@@ -22,26 +24,27 @@ pub struct Buckets<const D: usize> {
 /// A search under way.
 pub struct Picker<'a, const D: usize> {
     blocks: &'a [Block<D>],
+    next: &'a [u32],
     picks: &'a mut [u32],
     picked: usize,
 }
 
 impl<const D: usize> Buckets<D> {
     pub fn new() -> Self {
-        Self { blocks: vec![Block::EMPTY], first_free: NONE, picks: vec![NONE] }
+        Self { blocks: vec![Block::EMPTY], next: vec![NONE], first_free: NONE, picks: vec![NONE] }
     }
 
     /// Starts an empty bucket.
     pub fn open(&mut self, owner: u32) -> Bucket {
         let bucket = self.allocate();
         let block = &mut self.blocks[bucket as usize];
-        (block.head, block.next, block.owner) = (bucket, NONE, owner);
+        (block.head, block.owner, self.next[bucket as usize]) = (bucket, owner, NONE);
         bucket
     }
 
     /// Gives back an empty bucket.
     pub fn close(&mut self, bucket: Bucket) {
-        self.blocks[bucket as usize].next = self.first_free;
+        self.next[bucket as usize] = self.first_free;
         self.first_free = bucket;
     }
 
@@ -50,9 +53,8 @@ impl<const D: usize> Buckets<D> {
         let mut block = self.last_filled(bucket);
         if self.blocks[block as usize].is_full() {
             block = self.allocate();
-            let rest = std::mem::replace(&mut self.blocks[bucket as usize].next, block);
-            let fresh = &mut self.blocks[block as usize];
-            (fresh.head, fresh.next) = (bucket, rest);
+            let rest = std::mem::replace(&mut self.next[bucket as usize], block);
+            (self.blocks[block as usize].head, self.next[block as usize]) = (bucket, rest);
         }
         let lane = self.blocks[block as usize].push(entry);
         places[entry.slot as usize].lane = block * LANES as u32 + lane as u32;
@@ -68,7 +70,7 @@ impl<const D: usize> Buckets<D> {
         }
         let entry = last.pop();
         if last.len == 0 && block != bucket {
-            self.blocks[bucket as usize].next = last.next;
+            self.next[bucket as usize] = self.next[block as usize];
             self.close(block);
         }
         Some(entry)
@@ -123,7 +125,7 @@ impl<const D: usize> Buckets<D> {
 
     #[inline(always)]
     pub fn picker(&mut self) -> Picker<'_, D> {
-        Picker { blocks: &self.blocks, picks: &mut self.picks, picked: 0 }
+        Picker { blocks: &self.blocks, next: &self.next, picks: &mut self.picks, picked: 0 }
     }
 
     pub fn everything(&mut self) -> Found<'_, D> {
@@ -135,7 +137,7 @@ impl<const D: usize> Buckets<D> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.blocks.bytes() + self.picks.bytes()
+        self.blocks.bytes() + self.next.bytes() + self.picks.bytes()
     }
 
     /// Panics unless the chain is packed and `places` leads to its points. Returns those.
@@ -151,25 +153,26 @@ impl<const D: usize> Buckets<D> {
                 assert_eq!(split(places[entry.slot as usize]), (number as usize, lane));
                 entries.push(entry);
             }
-            number = block.next;
+            number = self.next[number as usize];
         }
         entries
     }
 
     #[inline(always)]
     fn last_filled(&self, bucket: Bucket) -> u32 {
-        let second = self.blocks[bucket as usize].next;
+        let second = self.next[bucket as usize];
         if second == NONE { bucket } else { second }
     }
 
     fn allocate(&mut self) -> u32 {
         if self.first_free == NONE {
             memory::push(&mut self.blocks, Block::EMPTY);
+            memory::push(&mut self.next, NONE);
             memory::push(&mut self.picks, NONE);
             return self.blocks.len() as u32 - 1;
         }
         let block = self.first_free;
-        self.first_free = self.blocks[block as usize].next;
+        self.first_free = self.next[block as usize];
         block
     }
 }
@@ -187,7 +190,11 @@ impl<'a, const D: usize> Picker<'a, D> {
     pub fn finish(mut self) -> Found<'a, D> {
         let mut followed = 0;
         while followed < self.picked {
-            self.pick(self.blocks[self.picks[followed] as usize].next);
+            let number = self.picks[followed] as usize;
+            // Reading both ends of a block here has all the blocks of a large map fetched side by side.
+            let block = &self.blocks[number];
+            std::hint::black_box(block.coordinates[0][0].to_bits() ^ u64::from(block.slots[LANES - 1]));
+            self.pick(self.next[number]);
             followed += 1;
         }
         Found { blocks: self.blocks, picks: &self.picks[..self.picked] }

@@ -71,17 +71,6 @@ impl<const D: usize, Summary: Default> Classes<D, Summary> {
         &mut self.classes[at].summary
     }
 
-    /// Visits the points in an area that may depend on each class's summary.
-    #[inline(always)]
-    pub fn for_each_in(&mut self, area: impl Fn(&Summary) -> Aabb<D>, mut visit: impl FnMut(Entry<D>)) {
-        for class in &mut self.classes {
-            let search = super::Search::area(area(&class.summary));
-            if !search.area.is_empty() {
-                class.index.search(&search, &self.places).for_each_in(&search.area, &mut visit);
-            }
-        }
-    }
-
     pub fn outline(&self, boxes: &mut Vec<Aabb<D>>) {
         self.classes.iter().for_each(|class| class.index.outline(boxes));
     }

@@ -117,18 +117,20 @@ pub(crate) struct Place {
 /// A question to an index. The answer is any superset in which no point comes twice.
 #[derive(Clone, Copy)]
 pub(crate) struct Search<const D: usize> {
-    /// The points in here are wanted. It lies within [`Aabb::EVERYTHING`].
+    /// The points in here are wanted. It is not empty, and lies within the world.
     pub area: Aabb<D>,
     /// The points in here are not: a move has changed nothing for them.
     pub core: Option<Aabb<D>>,
     /// If given, only watchers whose view holds one of these two points are wanted.
     pub viewing: Option<[Point<D>; 2]>,
+    /// The watchers see all the cells of their views, so one whose view holds both points is not wanted.
+    pub views_are_exact: bool,
 }
 
 impl<const D: usize> Search<D> {
     /// Asks for all points in an area.
     pub fn area(area: Aabb<D>) -> Self {
-        Self { area: area.intersection(&Aabb::EVERYTHING), core: None, viewing: None }
+        Self { area: area.clamped(), core: None, viewing: None, views_are_exact: false }
     }
 }
 

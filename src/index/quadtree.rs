@@ -11,9 +11,9 @@ use crate::geometry::{Aabb, Point, lesser};
 use crate::memory::{self, Footprint};
 
 /// A leaf splits above this many points.
-const SPLIT_ABOVE: u32 = 48;
+const SPLIT_ABOVE: u32 = 32;
 /// A branch merges at this many. The gap keeps one point from doing both over and over.
-const MERGE_AT: u32 = 24;
+const MERGE_AT: u32 = 16;
 
 const NO_NODE: u32 = u32::MAX;
 

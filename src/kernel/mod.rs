@@ -7,7 +7,7 @@ mod avx2;
 mod portable;
 
 use crate::Slot;
-use crate::geometry::Point;
+use crate::geometry::{Aabb, Point, greater};
 use crate::index::{Block, Found, LANES};
 use crate::memory::{self, Footprint};
 use crate::metric::{Metric, Shape};
@@ -183,6 +183,18 @@ impl Kernel {
         self.run_portable(probe, found);
     }
 
+    /// Adds the markers of `found` that are in the smallest cube around an area within the world.
+    #[inline(always)]
+    pub fn run_around<const D: usize>(&mut self, area: &Aabb<D>, found: Found<D>) {
+        let centre = &std::array::from_fn(|axis| (area.min[axis] + area.max[axis]) / 2.0);
+        let half = |axis: usize| greater(centre[axis] - area.min[axis], area.max[axis] - centre[axis]);
+        let reach = (0..D).map(half).fold(0.0, greater);
+        let (band, metric) =
+            (Band { sure: reach, maybe: reach }, Metric { shape: Shape::Box, cell_size: 1.0, axes: D });
+        let gauge = &Gauge::new(metric, band, band, band, Near::TARGET);
+        self.run(&Probe { gauge, from: centre, to: centre, report: Report::End, except: Slot::MAX }, found);
+    }
+
     #[inline(never)]
     pub fn run_portable<const D: usize>(&mut self, probe: &Probe<D>, found: Found<D>) {
         self.run_with::<portable::Portable, D>(probe, found);
@@ -219,19 +231,20 @@ impl Kernel {
         self.is_exact &= wanted & Near::EXACT != 0;
         // Byte `n` of the masks has the lanes for bit `n` of the flags.
         let kept = u64::from_le_bytes([start, end, end, targets, watchers, all_if(wanted & Near::EXACT != 0), 0, 0]);
+        let first = self.near.len();
+        self.near.resize(first + LANES * count, Near { slot: 0, flags: 0 });
+        let (near, mut listed) = (&mut self.near[first..], 0);
         for hit in &self.hits[..count] {
-            let block = &blocks[hit.block as usize];
-            let masks =
-                kept & u64::from_le_bytes([hit.was_in, hit.is_in, hit.stays, block.markers, block.watchers, !0, 0, 0]);
-            let mut lanes = hit.reported & (block.markers & targets | block.watchers & watchers);
-            while lanes != 0 {
-                let lane = lanes.trailing_zeros() as usize;
-                lanes &= lanes - 1;
-                if block.slots[lane] != except {
-                    self.near.push(Near { slot: block.slots[lane], flags: low_bits(masks >> lane) });
-                }
+            let Block { slots, markers, watchers: watching, .. } = &blocks[hit.block as usize];
+            let masks = kept & u64::from_le_bytes([hit.was_in, hit.is_in, hit.stays, *markers, *watching, !0, 0, 0]);
+            let lanes = hit.reported & (markers & targets | watching & watchers);
+            // Every lane is written, and only some are kept: a branch on each would often be mispredicted.
+            for (lane, &slot) in slots.iter().enumerate() {
+                near[listed] = Near { slot, flags: low_bits(masks >> lane) };
+                listed += usize::from(lanes >> lane & u8::from(slot != except));
             }
         }
+        self.near.truncate(first + listed);
     }
 }
 

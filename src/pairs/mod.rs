@@ -32,7 +32,7 @@ pub fn projected_bytes(bytes: usize, stored: usize, new: usize) -> usize {
 pub struct Pairs {
     /// By slot, then [`VIEW`] or [`WATCHERS`]. In no order.
     lists: Vec<[Vec<Slot>; 2]>,
-    list_capacity: usize,
+    list_bytes: usize,
 }
 
 impl Pairs {
@@ -60,13 +60,7 @@ impl Pairs {
     #[inline(always)]
     pub fn link(&mut self, pair: Pair) {
         for side in [VIEW, WATCHERS] {
-            let list = &mut self.lists[pair[side] as usize][side];
-            if list.len() == list.capacity() {
-                self.list_capacity -= list.capacity();
-                list.reserve_exact(list.len() / 2 + 4);
-                self.list_capacity += list.capacity();
-            }
-            list.push(pair[1 - side]);
+            self.list_bytes += memory::push_counted(&mut self.lists[pair[side] as usize][side], pair[1 - side]);
         }
     }
 
@@ -91,29 +85,27 @@ impl Pairs {
 
     /// Frees the lists of a slot that has no pairs.
     pub fn free(&mut self, slot: Slot) {
-        self.list_capacity -= std::mem::take(&mut self.lists[slot as usize]).iter().map(Vec::capacity).sum::<usize>();
+        self.list_bytes -= std::mem::take(&mut self.lists[slot as usize]).iter().map(Vec::bytes).sum::<usize>();
     }
 
     /// `kept` has the old slot of each new one.
     pub fn renumber(&mut self, kept: &[Slot], new_slots: &[Slot]) {
         self.lists = kept.iter().map(|&old| std::mem::take(&mut self.lists[old as usize])).collect();
-        self.list_capacity = 0;
+        self.list_bytes = 0;
         for list in self.lists.iter_mut().flatten() {
             list.iter_mut().for_each(|slot| *slot = new_slots[*slot as usize]);
             list.shrink_to_fit();
-            self.list_capacity += list.capacity();
+            self.list_bytes += list.bytes();
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.lists.bytes() + self.list_capacity * size_of::<Slot>()
+        self.lists.bytes() + self.list_bytes
     }
 
     #[inline(always)]
     fn remove_entry(&mut self, pair: Pair, side: usize) {
-        let list = &mut self.lists[pair[side] as usize][side];
-        list.swap_remove(position(list, pair[1 - side]).expect("only stored pairs are unlinked"));
-        self.list_capacity -= shrink_if_thin(list);
+        self.list_bytes -= memory::remove_counted(&mut self.lists[pair[side] as usize][side], pair[1 - side]);
     }
 
     fn remove_from_long_lists(&mut self, pairs: &mut [Pair], side: usize, marks: &mut Marks) {
@@ -127,26 +119,7 @@ impl Pairs {
             run.iter().for_each(|pair| marks.set_judged(pair[1 - side]));
             let list = &mut self.lists[run[0][side] as usize][side];
             list.retain(|&other| !marks.is_judged(other));
-            self.list_capacity -= shrink_if_thin(list);
+            self.list_bytes -= memory::shrink_if_thin(list);
         }
     }
-}
-
-/// Returns the capacity given back.
-#[inline(always)]
-fn shrink_if_thin(list: &mut Vec<Slot>) -> usize {
-    let capacity = list.capacity();
-    if capacity > 8 * list.len() + 256 {
-        list.shrink_to(2 * list.len());
-    }
-    capacity - list.capacity()
-}
-
-/// Skips a chunk at a time, which the compiler turns into vector code.
-#[inline(always)]
-fn position(list: &[Slot], wanted: Slot) -> Option<usize> {
-    const CHUNK: usize = 16;
-    let lacks = |chunk: &&[Slot; CHUNK]| !chunk.iter().fold(false, |found, &slot| found | (slot == wanted));
-    let start = CHUNK * list.as_chunks().0.iter().take_while(lacks).count();
-    list[start..].iter().position(|&slot| slot == wanted).map(|at| start + at)
 }

@@ -58,6 +58,7 @@ struct Pass<const D: usize> {
     aligned: bool,
     /// The watchers' own views tell who is wanted.
     by_views: bool,
+    views_are_exact: bool,
     /// The index would skip enough of the unchanged middle to pay for finding it.
     has_core: bool,
 }
@@ -132,12 +133,15 @@ impl<const D: usize> Field<D> {
             let mut outward = sees.then(|| spread.seen_by(profile, self.height));
             let mut plan = |reaches: Reaches, directions: u8| {
                 passes.reserve_exact(1);
+                let (gauge, aligned) = (gauge_for(self.metric, &reaches, directions), self.aligned && class.level == 0);
+                let is_plain = self.metric.axes == D && profile.seen_within == f64::INFINITY;
                 passes.push(Pass {
                     class: number,
                     reaches,
-                    gauge: gauge_for(self.metric, &reaches, directions),
+                    gauge,
                     jump: self.metric.jump(reaches.stay.maybe, reaches.height.maybe),
-                    aligned: self.aligned && class.level == 0,
+                    aligned,
+                    views_are_exact: aligned && is_plain && gauge.enter.sure == gauge.stay.maybe,
                     by_views: directions == Near::WATCHER && spread.views_cover(profile),
                     has_core: self.classes.structure == Structure::Crosslist
                         || self.metric.shape == Shape::Cell
@@ -192,6 +196,7 @@ impl<const D: usize> Pass<D> {
                 area: metric.outer(&path, stay.maybe, height.maybe, self.aligned),
                 core: None,
                 viewing: self.by_views.then_some(ends),
+                views_are_exact: self.views_are_exact && report == Report::Crossed,
             };
             if self.has_core && report == Report::Crossed {
                 let core = metric.inner(&path, enter.sure, height.sure, self.aligned);

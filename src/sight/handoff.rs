@@ -28,7 +28,7 @@ impl<const D: usize> Space<D> {
         self.forget_view(id);
         let slot = match self.entities.find(id) {
             Some(slot) => {
-                self.relocate(slot, &position);
+                self.relocate(slot, position);
                 self.refit(slot, profile);
                 slot
             }

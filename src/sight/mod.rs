@@ -119,7 +119,7 @@ impl<const D: usize> Space<D> {
     pub fn move_to(&mut self, id: Id, to: Point<D>) -> Result<()> {
         let slot = self.entities.require(id)?;
         self.admit(false)?;
-        let (from, matters) = self.relocate(slot, &to);
+        let (from, matters) = self.relocate(slot, to);
         if self.config.deferred {
             self.enqueue(slot, matters);
         } else if matters || self.config.moves || !self.waiting.is_empty() {
@@ -145,7 +145,7 @@ impl<const D: usize> Space<D> {
         let mut staged = std::mem::take(&mut self.staged);
         self.admit(true)?;
         for (slot, to) in &staged {
-            let (_, matters) = self.relocate(*slot, to);
+            let (_, matters) = self.relocate(*slot, *to);
             self.enqueue(*slot, matters);
         }
         crate::memory::recycle(&mut staged);
@@ -241,17 +241,18 @@ impl<const D: usize> Space<D> {
 
     /// Updates an entity's position. Returns the old one, and whether the move may have altered its pairs.
     #[inline(always)]
-    fn relocate(&mut self, slot: Slot, to: &Point<D>) -> (Point<D>, bool) {
+    fn relocate(&mut self, slot: Slot, to: Point<D>) -> (Point<D>, bool) {
         let entity = &mut self.entities[slot];
-        let (key, from) = (entity.profile, std::mem::replace(&mut entity.position, *to));
-        if self.keeps_its_cells(&self.profiles[key], &from, to) {
+        let (key, from) = (entity.profile, std::mem::replace(&mut entity.position, to));
+        if self.keeps_its_cells(&self.profiles[key], from, to) {
             return (from, false);
         }
-        self.refile(slot, key, to);
+        self.refile(slot);
         (from, (0..D).any(|axis| from[axis] != to[axis]))
     }
 
-    fn refile(&mut self, slot: Slot, key: profile::ProfileKey, to: &Point<D>) {
+    fn refile(&mut self, slot: Slot) {
+        let (key, to) = (self.entities[slot].profile, &self.entities[slot].position.clone());
         let mut has_grown = false;
         self.in_each_layer(
             key,
@@ -265,14 +266,14 @@ impl<const D: usize> Space<D> {
 
     /// The early return of the cell shape: a move that changes neither its cell nor its window changes no pair.
     #[inline(always)]
-    fn keeps_its_cells(&self, shared: &profile::Shared, from: &Point<D>, to: &Point<D>) -> bool {
+    fn keeps_its_cells(&self, shared: &profile::Shared, from: Point<D>, to: Point<D>) -> bool {
         let (metric, census) = (&self.rule.metric, &self.profiles.census);
         if metric.shape != Shape::Cell || self.config.layered || census.capped + census.altering_reach > 0 {
             return false;
         }
         let profile::Shared { profile, sees_whole_cells, .. } = shared;
-        let same_window = |reach| metric.same_window(from, to, reach);
-        metric.same_cell(from, to)
+        let same_window = move |reach| metric.same_window(from, to, reach);
+        metric.same_cell(&from, &to)
             && (D == 2 || metric.axes == D || from[D - 1] == to[D - 1])
             && (*sees_whole_cells || (same_window(profile.radius) && same_window(profile.radius + profile.margin)))
     }

@@ -1,10 +1,10 @@
 //! What a space can be asked. Lists are appended to `out`.
 
+use super::entities::Entity;
 use super::gather::{Subject, gather};
-use super::spread::Spread;
 use super::{Config, Profile, Space};
 use crate::geometry::{Aabb, Point};
-use crate::index::{Entry, Role};
+use crate::index::{Role, Search};
 use crate::metric::Shape;
 use crate::pairs::{VIEW, WATCHERS};
 use crate::query::{Filter, Marker, Markers};
@@ -142,18 +142,19 @@ impl<const D: usize> Markers<D> for Space<D> {
         for (number, field) in self.fields.iter_mut().enumerate() {
             let whole_cells =
                 (field.metric.shape == Shape::Cell).then(|| field.metric.outer(&area.clamped(), 0.0, 0.0, false));
-            let searched =
-                |spread: &Spread| if spread.has_markers { whole_cells.unwrap_or(*area) } else { Aabb::EMPTY };
-            field.classes.for_each_in(searched, |Entry { slot, role, .. }| {
-                let entity = &self.entities[slot];
-                if role.marker && area.contains(&entity.position) {
-                    let profile = &self.profiles[entity.profile].profile;
-                    let came_before = (0..number).any(|earlier| profile.layers.get(earlier).marker);
-                    if !came_before && filter.passes(entity.id, profile.category) {
-                        visit(Marker { id: entity.id, position: entity.position });
-                    }
+            let search = Search::area(whole_cells.unwrap_or(*area));
+            self.kernel.clear();
+            for class in field.classes.classes.iter_mut().filter(|class| class.summary.has_markers) {
+                self.kernel.run_around(&search.area, class.index.search(&search, &field.classes.places));
+            }
+            for near in &self.kernel.near {
+                let Entity { id, position, profile, .. } = self.entities[near.slot];
+                let profile = &self.profiles[profile].profile;
+                let came_before = (0..number).any(|earlier| profile.layers.get(earlier).marker);
+                if area.contains(&position) && !came_before && filter.passes(id, profile.category) {
+                    visit(Marker { id, position });
                 }
-            });
+            }
         }
     }
 

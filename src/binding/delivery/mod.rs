@@ -67,17 +67,18 @@ impl Handle {
     /// Makes a change and delivers its events. The result is that of the calling function.
     #[inline(always)]
     pub fn change<T: Into<Reply>>(&self, make: impl FnOnce(&mut Host) -> Option<Result<T>>) -> c_int {
-        let (outcome, is_idle, is_charged) = self.core(
+        Self::finish_change(self.stack(), self.caller.name, self.core(make).map(T::into))
+    }
+
+    /// [`Handle::change`] for a move, which mostly raises nothing and takes no memory to speak of.
+    #[inline(always)]
+    pub fn small_change(&self, make: impl FnOnce(&mut Host) -> Option<Result<()>>) -> c_int {
+        match self.core(
             #[inline(always)]
-            |host| {
-                let outcome = make(host)?.map(T::into);
-                let (is_idle, bytes) = on_either!(host.world, |core| (core.queue().is_idle(), core.measured_bytes()))?;
-                Some((outcome, is_idle, bytes.abs_diff(host.charged_bytes) <= CHARGE_STEP))
-            },
-        );
-        match outcome {
-            Ok(reply) if is_idle && is_charged => reply.push(self),
-            _ => Self::finish_change(self.stack(), self.caller.name, outcome),
+            |host| Some((make(host)?, host.queue()?.is_idle())),
+        ) {
+            (Ok(()), true) => 0,
+            (outcome, _) => Self::finish_change(self.stack(), self.caller.name, outcome.map(Reply::from)),
         }
     }
 
