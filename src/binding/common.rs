@@ -2,7 +2,8 @@
 
 use std::ffi::c_int;
 
-use super::host::{Attached, Handle, Receiver, fit, on_either, pad};
+use super::handle::{Handle, Receiver, fit, pad};
+use super::host::{Attached, on_either};
 use super::stack::Stack;
 use super::{Functions, delivery, observers};
 use crate::memory::Footprint;

@@ -1,7 +1,8 @@
 //! An entity's options: read from a table, and given back as one.
 
 use super::caller::Quoted;
-use super::host::{Attached, Handle, on_space};
+use super::handle::Handle;
+use super::host::{Attached, on_space};
 use super::options::{Options, for_each_key};
 use super::stack::Stack;
 use super::value::{Value, name_of};

@@ -4,7 +4,8 @@ use std::ffi::c_int;
 
 use super::Functions;
 use super::entity::{Patch, push_profile};
-use super::host::{Handle, Receiver, fit, on_space, pad};
+use super::handle::{Handle, Receiver, fit, pad};
+use super::host::on_space;
 use super::options::Options;
 use super::space::OVERRIDES;
 use super::stack::Stack;

@@ -8,8 +8,10 @@ mod collider;
 mod common;
 mod delivery;
 mod entity;
+mod handle;
 mod handoff;
 mod host;
+mod lists;
 mod observers;
 mod options;
 mod queries;
@@ -20,7 +22,8 @@ mod value;
 
 use std::ffi::{CStr, c_int};
 
-use host::{Attached, Handle, World};
+use handle::Handle;
+use host::{Attached, World};
 use stack::{Native, Stack};
 
 /// The registry's names for the metatables.
@@ -95,7 +98,7 @@ fn create(stack: Stack, name: &'static str, class: &CStr, build: impl FnOnce() -
     stack.replace(1);
     // Only now is there a finalizer to free it.
     Handle::even_if_closed(stack, name).with(|host| host.world = build());
-    let handle = Handle::open(stack, name, host::Receiver::Either);
+    let handle = Handle::open(stack, name, handle::Receiver::Either);
     stack.charge_collector(handle.core(|host| host::on_either!(host.world, |core| core.bytes())));
     handle
 }

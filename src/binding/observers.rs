@@ -2,7 +2,8 @@
 
 use std::ffi::c_int;
 
-use super::host::{Attached, Handle, Receiver, on_space};
+use super::handle::{Handle, Receiver};
+use super::host::{Attached, on_space};
 use super::options::Options;
 use super::stack::Stack;
 use super::{Functions, delivery};

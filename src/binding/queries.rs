@@ -5,7 +5,8 @@ use std::ffi::c_int;
 
 use super::Functions;
 use super::common::XYZ;
-use super::host::{Handle, Receiver, fit, on_space};
+use super::handle::{Handle, Receiver, fit};
+use super::host::on_space;
 use super::options::Options;
 use super::stack::Stack;
 use super::value::Value;

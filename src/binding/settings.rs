@@ -4,7 +4,8 @@ use std::ffi::c_int;
 
 use super::caller::Caller;
 use super::entity::{push_limit, read_limit};
-use super::host::{Attached, Handle, Receiver, World, on_space};
+use super::handle::{Handle, Receiver};
+use super::host::{Attached, World, on_space};
 use super::observers::{SPACE_EVENTS, attach_shorthands};
 use super::options::{Options, for_each_key};
 use super::stack::Stack;

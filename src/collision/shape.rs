@@ -112,14 +112,14 @@ fn through_box<const D: usize>(area: &Aabb<D>, start: &Point<D>, way: &[f64; D])
 /// Where a line from `offset` enters and leaves a ball on the origin, in units of `way`.
 fn through_ball<const D: usize>(radius: f64, offset: &[f64; D], way: &[f64; D]) -> Option<(f64, f64)> {
     let dot = |a: &[f64; D], b: &[f64; D]| (0..D).map(|axis| a[axis] * b[axis]).sum::<f64>();
-    let length2 = dot(way, way);
     if dot(offset, offset) < radius * radius {
         return Some((0.0, f64::INFINITY));
     }
-    // Measuring from the closest point keeps a small ball far along the ray from being rounded away.
-    let middle = -dot(offset, way) / length2;
-    let closest = array::from_fn(|axis| offset[axis] + middle * way[axis]);
-    let depth2 = radius * radius - dot(&closest, &closest);
-    let half = (depth2 / length2).sqrt();
-    (depth2 > 0.0 && middle > 0.0).then_some((middle - half, middle + half))
+    // By the cross product, whole numbers stay exact and a small ball far along the ray is not rounded away.
+    let minor = |a: usize, b: usize| offset[a] * way[b] - offset[b] * way[a];
+    let cross2: f64 = (0..D).flat_map(|a| (0..a).map(move |b| minor(a, b) * minor(a, b))).sum();
+    let (length2, towards) = (dot(way, way), -dot(offset, way));
+    let discriminant = radius * radius * length2 - cross2;
+    let root = discriminant.sqrt();
+    (discriminant > 0.0 && towards > 0.0).then_some(((towards - root) / length2, (towards + root) / length2))
 }

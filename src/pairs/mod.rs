@@ -49,12 +49,13 @@ impl Pairs {
         self.lists[slot as usize].iter().any(|list| !list.is_empty())
     }
 
-    /// Reads the shorter list, so that a world boss or a huge view costs no more than others.
+    /// Reads the list on one `side`, which is likely in the cache. If that is long, as a world boss's is, the
+    /// other one may be shorter.
     #[inline(always)]
-    pub fn contains(&self, watcher: Slot, target: Slot) -> bool {
-        let (view, watchers) = (self.list(watcher, VIEW), self.list(target, WATCHERS));
-        let (list, wanted) = if view.len() <= watchers.len() { (view, target) } else { (watchers, watcher) };
-        list.contains(&wanted)
+    pub fn contains(&self, pair: Pair, side: usize) -> bool {
+        let length = |side: usize| self.list(pair[side], side).len();
+        let side = if length(side) > LONG_LIST && length(1 - side) < length(side) { 1 - side } else { side };
+        self.list(pair[side], side).contains(&pair[1 - side])
     }
 
     #[inline(always)]

@@ -115,7 +115,7 @@ impl<const D: usize> Space<D> {
     }
 
     /// Moves an entity, by a step or a jump.
-    #[inline]
+    #[inline(always)]
     pub fn move_to(&mut self, id: Id, to: Point<D>) -> Result<()> {
         let slot = self.entities.require(id)?;
         self.admit(false)?;

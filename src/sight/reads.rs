@@ -63,7 +63,7 @@ impl<const D: usize> Space<D> {
 
     /// Whether one entity sees another, as last settled.
     pub fn sees(&self, watcher: Id, target: Id) -> bool {
-        let holds = |w, t| if self.stored { self.pairs.contains(w, t) } else { self.is_candidate(w, t, false) };
+        let holds = |w, t| if self.stored { self.pairs.contains([w, t], VIEW) } else { self.is_candidate(w, t, false) };
         watcher != target && self.entities.bearers(watcher).any(|w| self.entities.bearers(target).any(|t| holds(w, t)))
     }
 

@@ -12,6 +12,7 @@ use crate::pairs::{VIEW, WATCHERS};
 
 impl<const D: usize> Space<D> {
     /// Raises the events of a move in an immediate space. If it `matters`, pairs may have changed.
+    #[inline(never)]
     pub(super) fn step(&mut self, slot: Slot, from: &Point<D>, matters: bool) {
         if self.config.layered || self.profiles.census.capped > 0 || !self.waiting.is_empty() {
             return self.changed(slot);
@@ -100,20 +101,19 @@ impl<const D: usize> Space<D> {
     }
 
     /// Returns whether the pairs took more memory.
+    #[inline(never)]
     fn step_stored(&mut self, slot: Slot) -> bool {
-        for (side, direction) in [(VIEW, Near::TARGET), (WATCHERS, Near::WATCHER)] {
-            // Marking a list once beats searching it for each of many.
-            let is_marked = self.kernel.near.len() * 16 > self.pairs.list(slot, side).len();
-            if is_marked {
-                self.work.marks.reset_to_seen(self.pairs.list(slot, side));
-            }
-            for &near in self.kernel.near.iter().filter(|near| near.has(direction)) {
-                let [watcher, target] = if side == VIEW { [slot, near.slot] } else { [near.slot, slot] };
-                let seen =
-                    if is_marked { self.work.marks.is_seen(near.slot) } else { self.pairs.contains(watcher, target) };
-                let sees = self.verdict(near, watcher, target, seen);
-                self.work.decide([watcher, target], seen, sees);
-            }
+        for at in 0..self.kernel.near.len() {
+            let near = self.kernel.near[at];
+            near.for_each_pair(
+                slot,
+                #[inline(always)]
+                |watcher, target| {
+                    let seen = self.pairs.contains([watcher, target], if watcher == slot { VIEW } else { WATCHERS });
+                    let sees = self.verdict(near, watcher, target, seen);
+                    self.work.decide([watcher, target], seen, sees);
+                },
+            );
         }
         let bytes = self.pairs.bytes();
         self.apply_unlinks();

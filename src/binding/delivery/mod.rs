@@ -12,7 +12,9 @@ use std::mem::replace;
 
 pub use driver::{prepare, recall_lease, wrap_methods};
 
-use super::host::{Attached, Handle, Host, fill_array, on_either, on_space};
+use super::handle::Handle;
+use super::host::{Attached, Host, on_either, on_space};
+use super::lists::fill_array;
 use super::stack::{Stack, Type};
 use crate::error::{Error, Result};
 use crate::events::{BATCH_HEADER, Call, Kind};

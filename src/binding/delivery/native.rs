@@ -3,7 +3,8 @@
 use std::ffi::c_int;
 
 use super::{OBSERVER_FRAME, Reply, become_deliverer, deliverer_lives, note_error, push_call, raise_unheard};
-use crate::binding::host::{Attached, Handle};
+use crate::binding::handle::Handle;
+use crate::binding::host::Attached;
 use crate::binding::stack::Stack;
 use crate::error::Result;
 

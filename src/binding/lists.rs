@@ -1,0 +1,73 @@
+//! Hands lists to Lua. Filling a table may raise, so Rust holds nothing meanwhile.
+
+use std::ffi::c_int;
+
+use super::handle::Handle;
+use super::host::World;
+use super::stack::Stack;
+use super::value::Value;
+use crate::{Id, memory};
+
+impl Handle {
+    /// The index of the table to fill, if the argument at `index` is one.
+    pub fn out(&self, index: c_int) -> Option<c_int> {
+        self.value(index, "out").optional().map(Value::table)
+    }
+
+    /// Pushes the ids that `make` appends to its vector: as a new table, or into `out`. May collect.
+    pub fn push_list(&self, out: Option<c_int>, make: impl Fn(&mut World, &mut Vec<Id>) -> Option<()>) {
+        self.push_words(out, |id| self.stack().push_integer(id), make);
+    }
+
+    /// [`Handle::push_list`] for words that `push` turns into values.
+    pub fn push_words(
+        &self,
+        out: Option<c_int>,
+        push: impl Fn(i64),
+        make: impl Fn(&mut World, &mut Vec<i64>) -> Option<()>,
+    ) {
+        let stack = self.stack();
+        let make = || {
+            self.core(|host| {
+                host.list.clear();
+                host.lists_made = host.lists_made.wrapping_add(1);
+                make(&mut host.world, &mut host.list).map(|()| (host.list.len(), host.lists_made))
+            })
+        };
+        let (mut length, made) = make();
+        match out {
+            Some(out) => stack.push_copy(out),
+            None => stack.push_table(length, 0),
+        }
+        // Making the table may have run a finalizer that made a list of its own, or closed the world.
+        if self.with(|host| (host.list.len(), host.lists_made)) != (length, made) {
+            length = make().0;
+        }
+        let read =
+            |at: usize, words: &mut [i64]| self.with(|host| words.copy_from_slice(&host.list[at..][..words.len()]));
+        fill_array(stack, length, read, push);
+        self.with(|host| {
+            host.list.clear();
+            memory::recycle(&mut host.list);
+        });
+    }
+}
+
+/// Makes the table on top hold just `length` words. May raise, so `read` copies them out a few at a time.
+#[inline(always)]
+pub fn fill_array(stack: Stack, length: usize, read: impl Fn(usize, &mut [i64]), push: impl Fn(i64)) {
+    let old_length = stack.raw_length(-1);
+    // Clearing from the end keeps it an array. A few scattered keys can make it seem of any length.
+    for key in (length..old_length.min(length + (1 << 26))).rev() {
+        stack.push_nil();
+        stack.raw_set(-2, key as i64 + 1);
+    }
+    for first in (0..length).step_by(32) {
+        let words = &mut [0; 32][..(length - first).min(32)];
+        read(first, words);
+        for (key, &word) in (first as i64 + 1..).zip(&*words) {
+            push(word);
+            stack.raw_set(-2, key);
+        }
+    }
+}

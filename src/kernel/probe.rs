@@ -1,0 +1,112 @@
+//! What the kernel is asked, and what it answers.
+
+use crate::Slot;
+use crate::geometry::Point;
+use crate::metric::{Metric, Shape};
+
+/// Bounds on a distance that differs from pair to pair: all pairs pass within `sure`, none beyond `maybe`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Band {
+    pub sure: f64,
+    pub maybe: f64,
+}
+
+/// Which points a probe reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    /// Those that the move may have brought into range or taken out of it.
+    Crossed,
+    /// Those that may be in range at either end.
+    Either,
+    /// Those that may be in range at the start. The end is not measured, and counts as out of range.
+    Start,
+    /// The other way round.
+    End,
+}
+
+/// The ranges that a probe measures against. They hold for all moves of one kind of entity.
+#[derive(Clone, Copy)]
+pub struct Gauge {
+    pub metric: Metric,
+    /// The distance at which a pair forms, and that up to which it lasts: squared for circles, in cells for cells.
+    pub enter: Band,
+    pub stay: Band,
+    /// The vertical distance, where the metric leaves that axis out.
+    pub height: Band,
+    /// Which of [`Near::TARGET`] and [`Near::WATCHER`] to look for, and [`Near::EXACT`] if that holds.
+    pub flags: u8,
+}
+
+impl Gauge {
+    /// `enter` and `stay` are plain distances here.
+    #[inline]
+    pub fn new(metric: Metric, enter: Band, stay: Band, height: Band, flags: u8) -> Self {
+        let convert = |Band { sure, maybe }| match metric.shape {
+            Shape::Circle => Band { sure: sure * sure, maybe: maybe * maybe },
+            Shape::Box => Band { sure, maybe },
+            Shape::Cell => Band { sure: metric.cells_reached(sure).0, maybe: metric.cells_reached(maybe).1 },
+        };
+        Self { metric, enter: convert(enter), stay: convert(stay), height, flags }
+    }
+
+    /// Whether all pairs have the same ranges.
+    #[inline]
+    pub fn is_sharp(&self) -> bool {
+        [self.enter, self.stay, self.height].iter().all(|band| band.sure == band.maybe)
+    }
+}
+
+/// What to measure.
+#[derive(Clone, Copy)]
+pub struct Probe<'a, const D: usize> {
+    pub gauge: &'a Gauge,
+    pub from: &'a Point<D>,
+    pub to: &'a Point<D>,
+    pub report: Report,
+    /// The mover itself, which is never reported.
+    pub except: Slot,
+}
+
+/// A point that a probe reports, and what it measured there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Near {
+    pub slot: Slot,
+    pub(super) flags: u8,
+}
+
+impl Near {
+    /// Within `enter.sure` of the start.
+    pub const WAS_IN: u8 = 1;
+    /// Within `enter.maybe` of the end.
+    pub const IS_IN: u8 = 1 << 1;
+    /// Within `stay.sure` of the end.
+    pub const STAYS: u8 = 1 << 2;
+    /// It is a marker, which the mover may see.
+    pub const TARGET: u8 = 1 << 3;
+    /// It is a watcher, which may see the mover.
+    pub const WATCHER: u8 = 1 << 4;
+    /// The bands have no width and no mask interferes, so the flags are the rule's own verdict.
+    pub const EXACT: u8 = 1 << 5;
+
+    #[inline(always)]
+    pub fn has(self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// A verdict of the rule on a pair in one `direction`, in the form that the kernel gives its own.
+    #[inline(always)]
+    pub fn judged(slot: Slot, direction: u8, sees: bool) -> Self {
+        Self { slot, flags: direction | Self::EXACT | if sees { Self::IS_IN } else { Self::WAS_IN } }
+    }
+
+    /// Visits the pairs that it may have with the mover, as watcher and target.
+    #[inline(always)]
+    pub fn for_each_pair(self, mover: Slot, mut visit: impl FnMut(Slot, Slot)) {
+        if self.has(Self::TARGET) {
+            visit(mover, self.slot);
+        }
+        if self.has(Self::WATCHER) {
+            visit(self.slot, mover);
+        }
+    }
+}
