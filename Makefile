@@ -164,15 +164,22 @@ soak: build ## 50 million calls, or CALLS=<n>, with flat memory
 
 VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=definite \
 	--show-leak-kinds=definite
-under_valgrind = $(call run,$(call feature_of,$(LUA)),$(VALGRIND) $(LUA))
+GRID_AND_COLLIDER := --filter='%(grid' --filter=collider
+
+# Optimised Rust branches on the unused payload of a `None`, which memcheck takes for a fault.
+# So uninitialised values are looked for in the unoptimised build, and everything else in the real one.
+under_valgrind = $(call run,$(call feature_of,$(LUA)),$(VALGRIND) --undef-value-errors=no $(LUA))
+unoptimised_under_valgrind = $(call run,test-panic/$(call feature_of,$(LUA)),$(VALGRIND) $(LUA))
 
 valgrind: build build/support/allocator.so ## the native module's specs and the random checks under valgrind
 	@$(NEED) valgrind
-	@$(under_valgrind) spec/run.lua --exclude-tags=large spec/core $(if $(QUICK),--filter='%(grid' --filter=collider)
+	@$(under_valgrind) spec/run.lua --exclude-tags=large spec/core $(if $(QUICK),$(GRID_AND_COLLIDER))
 ifndef QUICK
 	@for check in model collider_model misuse faults callbacks; do \
 	  QUICK=1 $(under_valgrind) spec/checks/$$check.lua || exit; \
 	done
+	@$(MAKE) build/test-panic/$(call feature_of,$(LUA))/aoi.so
+	@ROUNDS=1 $(unoptimised_under_valgrind) spec/checks/model.lua
 endif
 
 fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600; needs nightly Rust

@@ -32,6 +32,7 @@ end
 
 --- Collects until finalizers, and whatever they kept alive, are gone.
 function lua.collect()
+  if jit then jit.flush() end -- a compiled trace holds on to the functions that it calls
   for _ = 1, 4 do collectgarbage() end
 end
 
