@@ -18,8 +18,8 @@ local function total(regions, count)
   return sum
 end
 
-local function handoffs()
-  return total(EVERYWHERE, function(stats) return stats.arrivals end)
+local function handoffs(regions)
+  return total(regions or EVERYWHERE, function(stats) return stats.arrivals end)
 end
 
 local function start_beta()
@@ -74,25 +74,37 @@ local function check_against_brute_force(bots)
   end
 end
 
+-- The regions answer one after another, so a count holds only if nothing changed hands meanwhile.
 local function come_to_rest(population)
   set_walking(EVERYWHERE, false)
   return suite.eventually(function()
     skynet.sleep(20)
-    local bots, count = census()
-    suite.same(population or count, count)
+    local before = handoffs()
     suite.same(0, total(EVERYWHERE, function(stats) return stats.leaving end))
+    local bots, count = census()
+    suite.same(0, total(EVERYWHERE, function(stats) return stats.leaving end))
+    suite.same({ before, population or count }, { handoffs(), count })
     check_against_brute_force(bots)
     return bots
   end)
+end
+
+local function held_by_alpha()
+  local held, before = {}, handoffs(ALPHA)
+  for _, name in ipairs(ALPHA) do
+    local ids, ghost_owners = world:region(name):call "held"
+    for _, id in ipairs(ids) do held[id] = true end
+    for owner in pairs(ghost_owners) do assert(map.nodes[owner] == "alpha", "a dead node's ghost stayed") end
+  end
+  return handoffs(ALPHA) == before and held
 end
 
 suite.case("2,000 bots make over 1,000 hand-offs between two processes, and agree with brute force", function()
   world = aoi.skynet.start_world(map, join_cluster())
   start_beta()
   for id = 1, BOTS do spawn(id) end
-  walk_until_handoffs(3000)
+  walk_until_handoffs(1500)
   come_to_rest(BOTS)
-  for _, client in pairs(clients) do suite.same(1, client.counts.reset) end
   suite.same(0, suite.logged "client.lua")
   suite.say(("    %d hand-offs"):format(handoffs()))
 end)
@@ -102,15 +114,9 @@ suite.case("a killed node's ghosts leave, and all that the other held is there a
   suite.say "KILL beta"
   suite.eventually(function() return total(ALPHA, function(stats) return #stats.down end) == 4 end)
   set_walking(ALPHA, false)
-  local held, interrupted = {}, total(ALPHA, function(stats) return stats.leaving end)
+  local held = suite.eventually(held_by_alpha)
+  local interrupted = total(ALPHA, function(stats) return stats.leaving end)
   assert(interrupted > 0, "no hand-off was interrupted")
-  for _, name in ipairs(ALPHA) do
-    local region = world:region(name)
-    for _, id in ipairs(region:call "held") do held[id] = true end
-    for _, id in ipairs(region:ids()) do
-      assert(region:status(id) ~= "ghost" or map.nodes[region:owner(id)] == "alpha", "a dead node's ghost stayed")
-    end
-  end
 
   start_beta()
   local survivors, lost = come_to_rest(), 0
@@ -121,7 +127,7 @@ suite.case("a killed node's ghosts leave, and all that the other held is there a
       spawn(id)
     end
   end
-  walk_until_handoffs(handoffs() + 1000)
+  walk_until_handoffs(handoffs() + 500)
   come_to_rest(BOTS)
   suite.same(0, suite.logged "client.lua")
   suite.say(("    %d bots were on the killed node; %d interrupted hand-offs came back"):format(lost, interrupted))

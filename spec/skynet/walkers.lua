@@ -40,9 +40,11 @@ return function(region, args)
   end
 
   function commands.held()
-    local ids = {}
-    for _, id in ipairs(region:ids()) do ids[#ids + 1] = region:status(id) ~= "ghost" and id or nil end
-    return ids
+    local ids, ghost_owners = {}, {}
+    for _, id in ipairs(region:ids()) do
+      if region:status(id) == "ghost" then ghost_owners[region:owner(id)] = true else ids[#ids + 1] = id end
+    end
+    return ids, ghost_owners
   end
 
   return {

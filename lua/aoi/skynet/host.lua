@@ -104,16 +104,20 @@ local function watch_nodes(host)
 end
 
 local function deliver_messages(host)
-  host.region:on("sync", function(_, messages, address)
-    -- skynet.cluster logs every send to a dead node. An agent that is still there sees the gap and reconnects.
-    if type(address) == "table" and address.token and host.live_regions[address.node] ~= 0 then
+  host.region:on("sync", function(id, messages, address)
+    if type(address) ~= "table" or not address.token then -- the logic's own connection
+      return
+    elseif host.live_regions[address.node] ~= 0 then
       wire.send(host.node, address, "aoi", address.token, messages)
+    elseif host.region:status(id) == "owned" then
+      -- skynet.cluster would log every send to the lost node. If the agent is still there, it gets a reset later.
+      host.region:connect(id, address)
     end
   end)
 end
 
 local function start_ticking(host)
-  local turn = Turn.new()
+  local turn, interval, overran = Turn.new(), host.world.interval, false
   local function attempt(f, ...)
     local ok, err = xpcall(f, debug.traceback, ...)
     if not ok then
@@ -125,11 +129,17 @@ local function start_ticking(host)
     if host.closed then
       return
     end
-    skynet.timeout(host.world.interval, tick)
+    skynet.timeout(interval, tick)
+    if overran then -- ticks back to back would starve the services that carry their messages
+      overran = false
+      return
+    end
+    local start = skynet.now()
     if host.logic.tick then
       attempt(turn.run, turn, host.logic.tick)
     end
     attempt(host.region.flush, host.region)
+    overran = skynet.now() - start > interval
   end
   skynet.timeout(0, tick)
 end
