@@ -136,6 +136,9 @@ impl<const D: usize> Game<'_, D> {
             queue.advance(call);
         }
         heard.pairs.iter_mut().chain(&mut batched).chain([&mut heard.watched]).for_each(|list| list.sort());
+        if !queue.wants(Kind::Move) {
+            heard.pairs[2].clone_from(&batched[2]);
+        }
         assert_eq!(heard.pairs, batched);
         heard
     }

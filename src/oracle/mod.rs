@@ -36,7 +36,11 @@ impl<'a, const D: usize> Game<'a, D> {
     fn new(mut script: Script<'a>) -> Self {
         let (config, ids) = (script.config(D), script.pick(&[6, 20, 40, 160]));
         let mut space = Space::new(config.clone());
-        for kind in [Kind::Leave, Kind::Enter, Kind::Move, Kind::Batch, Kind::Watched] {
+        // Without an observer of moves, batches get theirs another way.
+        let hears_moves = script.one_in(2);
+        for kind in
+            [Kind::Leave, Kind::Enter, Kind::Batch, Kind::Watched].into_iter().chain(hears_moves.then_some(Kind::Move))
+        {
             space.queue().attach(kind);
         }
         Self { script, space, model: Model::new(config), ids, owed: BTreeMap::new(), watched: Vec::new() }

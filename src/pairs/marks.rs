@@ -44,6 +44,11 @@ impl Marks {
     }
 
     #[inline(always)]
+    pub fn set_seen(&mut self, slot: Slot) {
+        self.stamps[slot as usize] = self.seen;
+    }
+
+    #[inline(always)]
     pub fn set_judged(&mut self, slot: Slot) {
         self.stamps[slot as usize] = self.seen + 1;
     }

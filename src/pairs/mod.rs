@@ -30,7 +30,7 @@ pub fn projected_bytes(bytes: usize, stored: usize, new: usize) -> usize {
 
 #[derive(Default)]
 pub struct Pairs {
-    /// By slot, then [`VIEW`] or [`WATCHERS`]. In no order.
+    /// By slot, then [`VIEW`] or [`WATCHERS`]. In no order, but that a new pair goes to the end.
     lists: Vec<[Vec<Slot>; 2]>,
     list_bytes: usize,
 }

@@ -3,6 +3,7 @@
 use super::entities::Entities;
 use crate::events::{BATCH_HEADER, Kind, Queue};
 use crate::memory::{self, Footprint};
+use crate::pairs::{Marks, Pairs, VIEW};
 use crate::{Id, Slot};
 
 /// A batch has a list each for leaves, enters and moves.
@@ -13,6 +14,13 @@ const LISTS: usize = 3;
 struct Mention {
     target: Id,
     list: usize,
+}
+
+/// The stored views after a change, and the targets that moved in it, marked as seen.
+#[derive(Clone, Copy)]
+pub struct Views<'a> {
+    pub pairs: &'a Pairs,
+    pub movers: &'a Marks,
 }
 
 #[derive(Default)]
@@ -43,22 +51,38 @@ impl Batches {
         memory::push(&mut self.mentions, Mention { target, list });
     }
 
-    /// Sorts the mentions into the queue, by counting.
-    pub fn write<const D: usize>(&mut self, entities: &Entities<D>, queue: &mut Queue) {
-        let length = BATCH_HEADER * self.watchers.len() + self.mentions.len();
-        let words = queue.room(Kind::Batch, length);
-        let mut at = words.len();
-        words.resize(at + length, 0);
+    /// Gives a watcher a batch, in case [`Batches::write`] finds moves for it.
+    pub fn expect_moves<const D: usize>(&mut self, entities: &Entities<D>, watcher: Slot) {
+        self.open(entities, watcher);
+    }
+
+    /// Sorts the mentions into the queue, by counting. Moves that are not mentioned come from the `views`.
+    pub fn write<const D: usize>(&mut self, entities: &Entities<D>, queue: &mut Queue, views: Option<Views>) {
         for (&watcher, lists) in self.watchers.iter().zip(self.lengths.as_chunks_mut::<LISTS>().0) {
-            let [left, entered, moved] = lists.map(|length| length as i64);
-            words[at..at + BATCH_HEADER].copy_from_slice(&[entities[watcher].id, left, entered, moved]);
-            at += BATCH_HEADER;
+            // The targets that have just entered are at the end of a view.
+            let view = views.map_or(&[][..], |views| views.pairs.list(watcher, VIEW));
+            let stayed = &view[..view.len().saturating_sub(lists[Kind::Enter as usize])];
+            let mentioned: usize = lists.iter().sum();
+            let words = queue.room(Kind::Batch, BATCH_HEADER + mentioned + stayed.len());
+            let header = words.len();
+            words.resize(header + BATCH_HEADER + mentioned, 0);
+            if let Some(Views { movers, .. }) = views {
+                words
+                    .extend(stayed.iter().filter(|&&target| movers.is_seen(target)).map(|&target| entities[target].id));
+            }
+            let ([left, entered, _], all) = (*lists, words.len() - header - BATCH_HEADER);
+            let [left, entered, moved] = [left, entered, all - left - entered].map(|length| length as i64);
+            words[header..header + BATCH_HEADER].copy_from_slice(&[entities[watcher].id, left, entered, moved]);
+            if all == 0 {
+                words.truncate(header);
+            }
+            let mut at = header + BATCH_HEADER;
             for list in lists {
                 at += std::mem::replace(list, at);
             }
             self.batch_of[watcher as usize] = 0;
         }
-        let (words, next) = (&mut words[..], &mut self.lengths[..]);
+        let (words, next) = (&mut queue.room(Kind::Batch, 0)[..], &mut self.lengths[..]);
         for &Mention { target, list } in &self.mentions {
             words[next[list]] = target;
             next[list] += 1;

@@ -1,8 +1,10 @@
 //! Move events for stored pairs, and their thinning by distance.
 
 use super::Space;
+use super::batches::Views;
 use super::config::LodBand;
 use crate::Slot;
+use crate::events::Kind;
 use crate::geometry::{Point, distance2};
 use crate::memory::{self, Footprint};
 use crate::pairs::WATCHERS;
@@ -41,6 +43,11 @@ impl<const D: usize> Moves<D> {
         self.settled.bytes() + self.owed.bytes() + self.owed_capacity * size_of::<Slot>() + self.debtors.bytes()
     }
 
+    /// Notes where a slot is settled, and returns whether that is somewhere new.
+    fn settle(&mut self, slot: Slot, position: Point<D>) -> bool {
+        std::mem::replace(&mut self.settled[slot as usize], position) != position
+    }
+
     fn owe(&mut self, target: Slot, watchers: &[Slot]) {
         memory::cover(&mut self.owed, target);
         let owed = &mut self.owed[target as usize];
@@ -60,10 +67,33 @@ fn period(bands: &[LodBand], distance2: f64) -> u64 {
 }
 
 impl<const D: usize> Space<D> {
+    /// The end of settling, once the leaves are applied: the moves of the `taken`, then the enters.
+    pub(super) fn apply_moves_and_links(&mut self, taken: &[Slot]) {
+        let queue = &self.outbox.queue;
+        let only_batches = self.config.lod.is_empty() && queue.wants(Kind::Batch) && !queue.wants(Kind::Move);
+        if !self.config.moves {
+            self.apply_links();
+        } else if only_batches && self.waiting.is_empty() && self.entities.capacity() <= 6 * taken.len() {
+            // With many on the move, reading each view in turn beats sorting the moves by watcher.
+            self.apply_links();
+            self.work.marks.reset();
+            for &slot in taken {
+                if self.moves.settle(slot, self.entities[slot].position) {
+                    self.work.marks.set_seen(slot);
+                }
+            }
+            self.outbox.batch_views(&self.entities, Views { pairs: &self.pairs, movers: &self.work.marks });
+        } else {
+            taken.iter().for_each(|&slot| self.settle_position(slot));
+            self.pay_owed_moves();
+            self.apply_links();
+        }
+    }
+
     /// Tells a target's watchers if it has moved. Call after this change's leaves and before its enters.
     pub(super) fn settle_position(&mut self, target: Slot) {
         let (id, position) = (self.entities[target].id, self.entities[target].position);
-        let has_moved = std::mem::replace(&mut self.moves.settled[target as usize], position) != position;
+        let has_moved = self.moves.settle(target, position);
         let watchers = self.pairs.list(target, WATCHERS);
         if !has_moved || watchers.is_empty() || !self.outbox.wants_moves() {
             return;
@@ -76,7 +106,7 @@ impl<const D: usize> Space<D> {
     }
 
     /// Raises the owed moves whose turn it is, and drops those of pairs that have ended. Call once per flush.
-    pub(super) fn pay_owed_moves(&mut self) {
+    fn pay_owed_moves(&mut self) {
         let Moves { settled, owed, debtors, flushes, .. } = &mut self.moves;
         *flushes += 1;
         debtors.retain(|&target| {

@@ -1,11 +1,12 @@
 //! Turns the pairs that a change makes and breaks into events.
 
-use super::batches::Batches;
+use super::batches::{Batches, Views};
 use super::entities::Entities;
 use crate::events::{Kind, Queue};
 use crate::geometry::Point;
 use crate::kernel::Near;
 use crate::memory::{self, Footprint};
+use crate::pairs::VIEW;
 use crate::{Id, Slot};
 
 #[repr(C)]
@@ -109,11 +110,19 @@ impl Outbox {
         }
     }
 
+    /// Writes the batches of a change whose moves were not reported, reading those off the views.
+    pub fn batch_views<const D: usize>(&mut self, entities: &Entities<D>, views: Views) {
+        for (watcher, _) in entities.iter().filter(|&(slot, _)| !views.pairs.list(slot, VIEW).is_empty()) {
+            self.batches.expect_moves(entities, watcher);
+        }
+        self.batches.write(entities, &mut self.queue, Some(views));
+    }
+
     /// Ends a change. Its slots must not have been freed yet.
     #[inline]
     pub fn seal<const D: usize>(&mut self, entities: &mut Entities<D>) {
         if !self.batches.is_empty() {
-            self.batches.write(entities, &mut self.queue);
+            self.batches.write(entities, &mut self.queue, None);
         }
         if !self.crossed_zero.is_empty() {
             self.write_watched(entities);

@@ -127,11 +127,7 @@ impl<const D: usize> Space<D> {
             self.release_predecessors(terms);
         }
         self.apply_unlinks();
-        if self.config.moves {
-            taken.iter().for_each(|&slot| self.settle_position(slot));
-            self.pay_owed_moves();
-        }
-        self.apply_links();
+        self.apply_moves_and_links(&taken);
         self.outbox.seal(&mut self.entities);
 
         for &slot in taken.iter().chain(&self.work.called) {
