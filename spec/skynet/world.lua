@@ -101,12 +101,17 @@ suite.case("lists that cross are put in order, and a lost one leads to a reset",
   end
 end)
 
-suite.case("a region's service is killed and started again, and an entity on its way there survives", function()
+suite.case("a region's service is killed and started again, and an entity on its way there loses nothing", function()
   skynet.kill(skynet.localname(world:region("2-2").address))
   world:move(1, 105, 105)
   suite.refused("did not answer", world.move, world, 2, 0, 0)
+  local heard = world:region("2-1"):state(1, "heard")
+  for number = heard + 1, heard + 1100 do world:post("tell", 1, number) end -- more than a hand-off holds
+  skynet.sleep(30)
   aoi.skynet.start_region(config, "2-2")
   suite.eventually(function() return world:owner(1) == "2-2" end)
+  suite.eventually(function() return world:state(1, "heard") == heard + 1100 end)
+  suite.same(nil, world:state(1, "disorder"))
   world:add(4, 101, 101)
   suite.eventually(function() return client.world[4] and #client:ids() == 1 end)
   suite.same(false, world:has(2))

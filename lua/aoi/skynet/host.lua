@@ -40,7 +40,15 @@ function requests.run(host, method, ...)
   return outcome(method, pcall(host.region[method], host.region, ...))
 end
 
--- The same, only if this region answers for the entity. A command must not overtake those being forwarded, and
+-- A hand-off holds only so many commands. The handle can keep the rest until it is over.
+local function wait_if_backed_up(status, ...)
+  if status == "error" and (...):find "are already waiting for region" then
+    return "wait"
+  end
+  return status, ...
+end
+
+-- As `run`, but only if this region answers for the entity. A command must not overtake those being forwarded, and
 -- a read must see them.
 function requests.route(host, method, id, ...)
   local status = host.region:status(id)
@@ -49,7 +57,7 @@ function requests.route(host, method, id, ...)
   elseif host.region:catching_up(id) or (status == "leaving" and methods.reads[method]) then
     return "wait"
   end
-  return requests.run(host, method, id, ...)
+  return wait_if_backed_up(requests.run(host, method, id, ...))
 end
 
 -- A ghost of the id may be the last trace of an entity that was just removed next door.
