@@ -29,7 +29,7 @@ on_every_lua = $(foreach f,$(BUSTED_FEATURES),$(call run,$2$f,$(call interpreter
 	$(call run,$2lua55,$(LUA55)) $1
 
 # Directories are listed too, so that removing a file rebuilds.
-SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src lua/aoi)
+SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src lua/aoi lua/native)
 LIBRARY := $(CARGO_TARGET_DIR)/release/libaoi.$(if $(filter Darwin,$(shell uname -s)),dylib,so)
 ALL_BUILDS := $(FEATURES:%=build/%/aoi.so)
 PANIC_BUILDS := $(FEATURES:%=build/test-panic/%/aoi.so)
@@ -182,9 +182,11 @@ ifndef QUICK
 	@ROUNDS=1 $(unoptimised_under_valgrind) spec/checks/model.lua
 endif
 
-fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600; needs nightly Rust
+# The core is safe Rust but for one vector load, so it runs without a sanitizer, which would need a nightly compiler.
+fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600
 	@$(NEED) cargo-fuzz
-	$(CARGO) +nightly fuzz run calls -- -max_total_time=$(FUZZ_SECONDS)
+	$(CARGO) fuzz run --sanitizer none --debug-assertions calls -- \
+	  -max_total_time=$(FUZZ_SECONDS) -max_len=3000 -len_control=0
 
 ## Lint
 
@@ -192,6 +194,7 @@ lint: lint-rust lint-lua lint-types ## all three below
 
 lint-rust: ## rustfmt, and clippy for each Lua
 	$(CARGO) fmt --check
+	$(CARGO) fmt --check --manifest-path fuzz/Cargo.toml
 	for feature in $(FEATURES); do \
 	  $(CARGO) clippy --locked --all-targets --no-default-features --features $$feature -- -D warnings || exit; \
 	done

@@ -28,16 +28,12 @@ impl fmt::Display for Error {
             Self::IdPresent(id) => write!(f, "id {id} is already present"),
             Self::UnknownId(id) => write!(f, "unknown id {id}"),
             Self::SelfOverride(id) => write!(f, "watcher and target must differ, got id {id} for both"),
-            Self::OverLimit(max) => write!(
-                f,
-                "refused, as memory would stay above max_bytes ({max}); \
-                 remove entities, let queued events be delivered, or raise max_bytes"
-            ),
-            Self::Stopped(max) => write!(
-                f,
-                "stopped at max_bytes ({max}); what is not settled waits for the next call, \
-                 so remove or spread entities first"
-            ),
+            Self::OverLimit(max) => {
+                write!(f, "refused at max_bytes ({max}); remove entities, or let queued events be delivered")
+            }
+            Self::Stopped(max) => {
+                write!(f, "stopped at max_bytes ({max}); the rest waits, so remove or spread entities")
+            }
         }
     }
 }

@@ -59,6 +59,13 @@ pub fn distance2<const D: usize>(a: &Point<D>, b: &Point<D>, axes: usize) -> f64
     if axes > 2 { level + square(D - 1) } else { level }
 }
 
+/// The squared cross product over the first `axes` axes: the distance of `offset` from a line along `way`, times
+/// the length of `way`, squared. It divides by nothing, so it is exact on whole numbers.
+pub fn cross2<const D: usize>(offset: &[f64; D], way: &[f64; D], axes: usize) -> f64 {
+    let minor = |a: usize, b: usize| offset[a] * way[b] - offset[b] * way[a];
+    (0..axes).flat_map(|a| (0..a).map(move |b| minor(a, b) * minor(a, b))).sum()
+}
+
 /// An axis-aligned box that includes its edges. It is empty where `min` exceeds `max`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb<const D: usize> {

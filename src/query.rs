@@ -4,7 +4,7 @@ use std::array;
 use std::f64::consts::{PI, TAU};
 
 use crate::Id;
-use crate::geometry::{Aabb, MIN_CELL, Point, distance2, greater, lesser};
+use crate::geometry::{Aabb, MIN_CELL, Point, cross2, distance2, greater, lesser};
 
 /// A long segment is searched in at most this many pieces, so that a diagonal does not cover the map.
 const MAX_PIECES: f64 = 64.0;
@@ -164,13 +164,18 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
     fn along(&mut self, end: &Point<D>, radius: f64) -> Vec<Ranked> {
         let (start, axes) = (self.origin, self.axes);
         let length2 = distance2(&start, end, axes);
-        let point_at = |share: f64| array::from_fn(|axis| start[axis] + share * (end[axis] - start[axis]));
+        let way: Point<D> = array::from_fn(|axis| end[axis] - start[axis]);
         let mut found = Vec::new();
         for (piece, _) in pieces_of_segment(start, *end, length2.sqrt(), 4.0 * greater(radius, self.markers.grain())) {
             self.near(piece, radius, |Marker { id, position }, apart| {
-                let along: f64 = (0..axes).map(|axis| (position[axis] - start[axis]) * (end[axis] - start[axis])).sum();
-                let closest = point_at(if length2 > 0.0 { (along / length2).clamp(0.0, 1.0) } else { 0.0 });
-                if distance2(&closest, &position, axes) <= radius * radius {
+                let offset: Point<D> = array::from_fn(|axis| position[axis] - start[axis]);
+                let along: f64 = (0..axes).map(|axis| offset[axis] * way[axis]).sum();
+                let is_near = match along {
+                    ..=0.0 => apart <= radius * radius,
+                    _ if along >= length2 => distance2(end, &position, axes) <= radius * radius,
+                    _ => cross2(&offset, &way, axes) <= radius * radius * length2,
+                };
+                if is_near {
                     found.push((apart, id));
                 }
             });

@@ -56,14 +56,15 @@ end
 
 ---@param world userdata
 ---@param deliverer thread[] holds the delivering coroutine weakly
-local function deliver(world, deliverer)
+---@param refusal string?
+local function deliver(world, deliverer, refusal)
   while true do
     last_traceback = nil
     local ok, outcome = xpcall(drain, keep_traceback, world)
     -- No call comes between, so no error can leave the place taken.
     deliverer[1] = nil
     if ok then
-      if outcome then raise_unheard_error(world) end
+      if outcome then raise_unheard_error(world, refusal) end
       return
     end
     if not recover(world, outcome, last_traceback or outcome) then error(outcome, 0) end
@@ -74,7 +75,7 @@ for _, name in ipairs(delivering) do
   local change = methods[name]
   methods[name] = change and function(world, a, b, c, d, e, f)
     local reply, refusal, deliverer = change(world, a, b, c, d, e, f)
-    if deliverer then deliver(world, deliverer) end
+    if deliverer then deliver(world, deliverer, refusal) end
     if refusal then error(refusal, 0) end
     if deliverer and name == "flush" then reply = count_waiting(world) end
     if reply ~= nil then return reply end

@@ -17,8 +17,7 @@ for _, feature in ipairs { "lua51", "lua53", "lua54", "lua55", "luajit" } do
       space:add(2, 0, 0)
     ]])
     check.equal(0, status, "the exit status after: " .. output)
-    local shares_the_abi = _VERSION == "Lua 5.1" and (feature == "lua51" or feature == "luajit")
-    if feature == lua.feature or shares_the_abi and not output:find("^refused") then
+    if feature == lua.feature then
       check.equal("1\t2\n", output, "the output")
     else
       assert(output:find("^refused: ") and not output:find("not found"), output)

@@ -191,3 +191,24 @@ for _, index in ipairs(scene.COLLIDER_INDEXES) do
     end)
   end)
 end
+
+describe("a collider", function()
+  it("calls a body's own callback although an observer has set it again", function()
+    local world, calls = aoi.new_collider(), 0
+    world:on("collide", function() world:set(1, world:get(1)) end)
+    world:add(1, 0, 0, { radius = 5, on_collide = function() calls = calls + 1 end })
+    world:add(2, 1, 0, BALL)
+    world:step()
+    assert.equal(1, calls)
+  end)
+
+  it("recovers from a step stopped by max_bytes once the crowd has spread", function()
+    local world = aoi.new_collider { max_bytes = 500000 }
+    for id = 1, 300 do world:add(id, 0, 0, BALL) end
+    for _ = 1, 30 do assert.is_false((pcall(world.step, world))) end
+    for id = 1, 300 do world:move(id, id * 8, 0) end
+    pcall(world.step, world) -- this one ends the old hits
+    world:step()
+    assert.equal(2 * 299, world:stats().pairs)
+  end)
+end)

@@ -197,4 +197,40 @@ each.structure(describe, "max_bytes", function(new)
       assert.same({ 90, 90 }, { balance, space:stats().pairs })
     end)
   end
+
+  it("recovers from a stopped flush once the crowd has spread", function()
+    local space = new { max_bytes = 500000, deferred = true }
+    for id = 1, 300 do space:add(id, 0, 0) end
+    for _ = 1, 30 do assert.is_false((pcall(space.flush, space))) end
+    for id = 1, 300 do space:move(id, id * 8, 0) end
+    pcall(space.flush, space) -- this one ends the old pairs
+    assert.equal(0, space:flush())
+    assert.equal(2 * 299, space:stats().pairs)
+  end)
+
+  it("leaves room for the moves of the pairs that it stores", function()
+    local space, peak = new({ max_bytes = 4000000, deferred = true, moves = true }, {}), 0
+    space:on("move", function() if peak == 0 then peak = space:stats().bytes end end)
+    repeat space:add(#space + 1, 0, 0) until not pcall(space.flush, space)
+    space:remove(#space)
+    for id = 1, #space do space:move(id, 1, 0) end
+    space:flush()
+    assert.is_true(peak > 0 and peak <= 4000000)
+  end)
+
+  it("names the refusal when an observer fails too", function()
+    local space = new({ max_bytes = LIMIT, deferred = true, on_enter = function() error("broken") end }, {})
+    for id = 1, 100 do space:add(id, 0, 0) end
+    assert_refused("space:flush()", { "max_bytes", "broken" }, { space = space })
+  end)
+end)
+
+describe("bounds", function()
+  it("take only a share of max_bytes, however many layers there are", function()
+    local layers, modes = {}, {}
+    for name in ("abcdefghi"):gmatch(".") do layers[name], modes[name] = { radius = 10, index = "tower" }, "wm" end
+    local space = aoi.new_layered { layers = layers, bounds = { 0, 0, 1200, 1200 }, max_bytes = 1e6 }
+    space:add(1, 5, 5, { layers = modes })
+    assert.is_true(space:stats().bytes < 2e5)
+  end)
 end)

@@ -128,3 +128,19 @@ each.structure(describe, "queries", function(new)
     end)
   end)
 end)
+
+each.structure(describe, "a query", function(new)
+  it("finds every point that lies exactly on a segment", function()
+    local space = new()
+    for id = 0, 49 do space:add(id, id, 3 * id, { mode = "m" }) end
+    assert.equal(50, #space:query_segment(0, 0, 49, 147, 0))
+  end)
+
+  it("clears an out table that has a hole", function()
+    local space, out = new(), {}
+    for id = 1, 5 do space:add(id, id, 0, { mode = "m" }) end
+    space:nearest(0, 0, 5, { out = out })
+    out[4] = nil
+    assert.same({ 1, 2, 3, 4 }, space:nearest(0, 0, 4, { out = out }))
+  end)
+end)

@@ -170,3 +170,23 @@ each.structure(describe, "ticks", function(new)
     end)
   end)
 end)
+
+each.structure(describe, "the events that an abandoned flush left", function(new)
+  if _VERSION == "Lua 5.1" and not jit then return end
+
+  it("wait for the next flush", function()
+    local space, calls = new({ deferred = true }, {}), 0
+    space:on("enter", function()
+      calls = calls + 1
+      if calls == 1 then coroutine.yield() end
+    end)
+    space:add(1, 0, 0)
+    space:add(2, 0, 0)
+    ;(function() coroutine.wrap(space.flush)(space) end)()
+    for _ = 1, 3 do collectgarbage() end
+    space:move(1, 1, 0)
+    assert.equal(1, calls)
+    space:flush()
+    assert.equal(2, calls)
+  end)
+end)

@@ -77,8 +77,8 @@ describe("a recording in Chromium", function()
   in_browser("plays, pauses, seeks, and shows the entity that is clicked", function()
     assert.same({
       start = "1 / 21 \194\183 tick 1",
-      playing = "Pause 6",
-      paused = "Play 6",
+      playing = "Pause true",
+      paused = "Play true",
       finished = "Play 21",
       sought = "9 / 21 \194\183 tick 9, 3 dots",
       clicked = "id 1 at 0, 0; sees 3|2; seen by 3; 2 links; 8 saw 2",
@@ -90,9 +90,12 @@ describe("a recording in Chromium", function()
     }, browser.run(record_walk():html(), [[
       const frame = () => parseInt(texts("#clock")), count = selector => document.querySelectorAll(selector).length;
       note("start", texts("#clock"));
-      $("#play").click(); await wait(550); note("playing", `${texts("#play")} ${frame()}`);
-      $("#play").click(); await wait(500); note("paused", `${texts("#play")} ${frame()}`);
-      $("#play").click(); await wait(3000); note("finished", `${texts("#play")} ${frame()}`);
+      const until = async condition => { for (let tries = 0; tries < 500 && !condition(); tries++) await wait(20); };
+      $("#play").click(); await until(() => frame() > 3); note("playing", `${texts("#play")} ${frame() > 3}`);
+      $("#play").click();
+      const pausedAt = frame();
+      await wait(500); note("paused", `${texts("#play")} ${frame() === pausedAt}`);
+      $("#play").click(); await until(() => frame() === 21); note("finished", `${texts("#play")} ${frame()}`);
       slide(8); note("sought", `${texts("#clock")}, ${count(".dot")} dots`);
       clickAt(centre(1));
       note("clicked", `${texts("#position")}; sees ${texts("#sees li")}; seen by ${texts("#seen-by li")}; `

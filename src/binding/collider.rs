@@ -5,12 +5,12 @@ use std::ffi::c_int;
 use super::caller::{Alternatives, Caller};
 use super::common::XYZ;
 use super::delivery::Reply;
-use super::handle::{Handle, Receiver, fit, pad};
+use super::handle::{Handle, Receiver, narrow, pad};
 use super::host::{Attached, World, on_collider};
 use super::observers::{COLLIDER_EVENTS, attach_shorthands};
 use super::options::Options;
 use super::queries::{Wishes, read_box, read_filter, read_point, read_segment};
-use super::settings::{STRUCTURES, push_max_bytes, read_dims, read_max_bytes};
+use super::settings::{push_max_bytes, read_dims, read_max_bytes};
 use super::stack::{Stack, Type};
 use super::value::{Value, name_of};
 use super::{COLLIDER, Functions, create};
@@ -33,6 +33,8 @@ pub const METHODS: Functions = &[
     ("query_circle", query_circle),
     ("raycast", raycast),
 ];
+
+const TREES: [(&str, Structure); 2] = [("quadtree", Structure::Quadtree), ("rtree", Structure::Rtree)];
 
 /// The options of a body: one for each shape, then those of every body.
 const BODY_KEYS: [&str; NOTATIONS.len() + 4] = {
@@ -82,7 +84,7 @@ impl Patch {
 
     fn over<const D: usize>(&self, base: Fixture<D>, callback: i64) -> Fixture<D> {
         Fixture {
-            shape: self.shape.map_or(base.shape, |(notation, lengths)| Shape::new(notation, fit(lengths))),
+            shape: self.shape.map_or(base.shape, |(notation, lengths)| Shape::new(notation, narrow(lengths))),
             category: self.category.unwrap_or(base.category),
             mask: self.mask.unwrap_or(base.mask),
             enabled: self.enabled.unwrap_or(base.enabled),
@@ -106,7 +108,7 @@ pub extern "C-unwind" fn new(stack: Stack) -> c_int {
     let keys = &["dims", "index", "max_bytes", "on_collide", "on_separate", "on_error"];
     let options = Options::read(caller.value(1, "options"), keys);
     let (dims, max_bytes) = (read_dims(options.get("dims")), read_max_bytes(options.get("max_bytes")));
-    let structure = options.get("index").map_or(Structure::Quadtree, |index| index.choice(&STRUCTURES[3..]));
+    let structure = options.get("index").map_or(Structure::Quadtree, |index| index.choice(&TREES));
     let handle = create(stack, "new_collider", COLLIDER, || match dims {
         2 => World::Collider2(Collider::new(structure, max_bytes).into()),
         _ => World::Collider3(Collider::new(structure, max_bytes).into()),
@@ -133,38 +135,43 @@ fn callback_of(handle: &Handle, id: Id) -> i64 {
     handle.core(|host| on_collider!(host.world, |world| world.fixture(id).map_or(0, |fixture| fixture.callback)))
 }
 
-/// Makes a change that may give a body a new callback. That is stored first, as storing may fail.
+/// Makes a change that may give a body a callback. A body keeps its number, so that queued calls reach the new one.
 fn change_body(handle: &Handle, id: Id, patch: &Patch, make: impl Fn(&mut World, i64) -> Option<Result<()>>) -> c_int {
     let (old, function) = (callback_of(handle, id), patch.on_collide.filter(|&index| handle.stack().is_true(index)));
-    let new = function.map_or(0, |_| {
-        handle.with(|host| {
+    let is_first = old == 0 && function.is_some();
+    let mut callback = if function.is_some() { old } else { 0 };
+    if is_first {
+        callback = handle.with(|host| {
             host.last_callback += 1;
             host.last_callback
-        })
-    });
-    keep_callback(handle, new, function);
-    let outcome = handle.core(|host| make(&mut host.world, new));
-    if patch.on_collide.is_some() {
-        keep_callback(handle, if outcome.is_ok() { old } else { new }, None);
+        });
+        // This may run out of memory, so it comes before the change.
+        keep_callback(handle, callback, function);
+    }
+    let outcome = handle.core(|host| make(&mut host.world, callback));
+    match outcome {
+        Ok(()) if patch.on_collide.is_some() => keep_callback(handle, old, function),
+        Err(_) if is_first => keep_callback(handle, callback, None),
+        _ => {}
     }
     handle.change(|_| Some(outcome))
 }
 
 extern "C-unwind" fn add(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "add", Receiver::Collider);
-    let (id, position, next) = (handle.value(2, "id").id(), handle.point(3, XYZ), 3 + handle.dims as c_int);
+    let (id, position, next) = (handle.value(2, "id").integer(), handle.point(3, XYZ), 3 + handle.dims as c_int);
     let patch = Patch::read(&handle, handle.trailing(next, "options").unwrap_or(handle.value(next, "options")));
     if patch.shape.is_none() {
         refuse_shapes(&handle, "none");
     }
     change_body(&handle, id, &patch, |world, callback| {
-        on_collider!(*world, |world| world.add(id, fit(position), &patch.over(Fixture::POINT, callback)))
+        on_collider!(*world, |world| world.add(id, narrow(position), &patch.over(Fixture::POINT, callback)))
     })
 }
 
 extern "C-unwind" fn set(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "set", Receiver::Collider);
-    let (id, patch) = (handle.value(2, "id").id(), Patch::read(&handle, handle.value(3, "options")));
+    let (id, patch) = (handle.value(2, "id").integer(), Patch::read(&handle, handle.value(3, "options")));
     change_body(&handle, id, &patch, |world, callback| {
         on_collider!(*world, |world| {
             world.fixture(id).ok_or(Error::UnknownId(id)).and_then(|old| world.set(id, &patch.over(old, callback)))
@@ -174,7 +181,7 @@ extern "C-unwind" fn set(stack: Stack) -> c_int {
 
 extern "C-unwind" fn remove(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "remove", Receiver::Collider);
-    let id = handle.value(2, "id").id();
+    let id = handle.value(2, "id").integer();
     keep_callback(&handle, callback_of(&handle, id), None);
     handle.change(|host| on_collider!(host.world, |world| Ok(Reply::Flag(world.remove(id)))))
 }
@@ -185,7 +192,7 @@ extern "C-unwind" fn step(stack: Stack) -> c_int {
 
 extern "C-unwind" fn get(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "get", Receiver::Collider);
-    let id = handle.value(2, "id").id();
+    let id = handle.value(2, "id").integer();
     let found = handle.core(|host| {
         on_collider!(host.world, |world| world.fixture(id).map(
             |Fixture { shape, category, mask, enabled, callback }| {
@@ -213,7 +220,7 @@ extern "C-unwind" fn get(stack: Stack) -> c_int {
 
 extern "C-unwind" fn hits(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "hits", Receiver::Collider);
-    let id = handle.value(2, "id").id();
+    let id = handle.value(2, "id").integer();
     handle.push_list(handle.out(3), |world, list| on_collider!(*world, |world| world.hits(id, list)));
     1
 }
@@ -223,7 +230,7 @@ extern "C-unwind" fn config(stack: Stack) -> c_int {
     let (structure, max_bytes) = handle.core(|host| on_collider!(host.world, |world| world.config()));
     stack.push_table(0, 3);
     stack.set_field("dims", || stack.push_integer(handle.dims as i64));
-    stack.set_field("index", || stack.push_str(name_of(&STRUCTURES, structure)));
+    stack.set_field("index", || stack.push_str(name_of(&TREES, structure)));
     stack.set_field("max_bytes", || push_max_bytes(stack, max_bytes));
     1
 }
@@ -233,7 +240,7 @@ fn overlapping(handle: &Handle, min: [f64; 3], max: [f64; 3], radius: f64, optio
     let Wishes { filter, out } = Wishes::at(handle, options);
     handle.push_list(out, |world, list| {
         on_collider!(*world, |world| world.query(
-            &Solid { core: Aabb { min: fit(min), max: fit(max) }, radius },
+            &Solid { core: Aabb { min: narrow(min), max: narrow(max) }, radius },
             filter,
             list
         ))
@@ -266,7 +273,7 @@ extern "C-unwind" fn raycast(stack: Stack) -> c_int {
     let filter = options.map(|options| read_filter(&options, "mask")).unwrap_or_default();
     let first = handle.core(|host| {
         on_collider!(host.world, |world| {
-            world.raycast(fit(start), fit(end), filter).map(|(id, point, fraction)| (id, pad(point), fraction))
+            world.raycast(narrow(start), narrow(end), filter).map(|(id, point, fraction)| (id, pad(point), fraction))
         })
     });
     let Some((id, point, fraction)) = first else {

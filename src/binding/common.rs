@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use super::handle::{Handle, Receiver, fit, pad};
+use super::handle::{Handle, Receiver, narrow, pad};
 use super::host::{Attached, on_either};
 use super::stack::Stack;
 use super::{Functions, delivery, observers};
@@ -27,11 +27,11 @@ pub const XYZ: [&str; 3] = ["x", "y", "z"];
 
 extern "C-unwind" fn move_to(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "move", Receiver::Either);
-    let (id, to) = (handle.value(2, "id").id(), handle.point(3, XYZ));
+    let (id, to) = (handle.value(2, "id").integer(), handle.point(3, XYZ));
     handle.no_more(3 + handle.dims as c_int);
     handle.small_change(
         #[inline(always)]
-        |host| on_either!(host.world, |core| core.move_to(id, fit(to))),
+        |host| on_either!(host.world, |core| core.move_to(id, narrow(to))),
     )
 }
 
@@ -49,14 +49,14 @@ extern "C-unwind" fn close(stack: Stack) -> c_int {
 
 extern "C-unwind" fn has(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "has", Receiver::Either);
-    let id = handle.value(2, "id").id();
+    let id = handle.value(2, "id").integer();
     stack.push_boolean(handle.core(|host| on_either!(host.world, |core| core.has(id))));
     1
 }
 
 extern "C-unwind" fn position(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "position", Receiver::Either);
-    let id = handle.value(2, "id").id();
+    let id = handle.value(2, "id").integer();
     let Some(position) = handle.core(|host| on_either!(host.world, |core| core.position(id).map(pad))) else {
         stack.push_nil();
         return 1;

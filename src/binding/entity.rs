@@ -53,7 +53,8 @@ impl Patch {
         let options = Options::read(table, &KEYS);
         let layers = match layer_count(handle) {
             Some(count) => {
-                options.forbid(&KEYS[..5], "does not apply in a layered space, where layers stands in for it");
+                let replaced = ["mode", "radius", "margin", "beacon", "seen_within"];
+                options.forbid(&replaced, "does not apply in a layered space, where layers stands in for it");
                 options.get("layers").map(|layers| read_layer_roles(handle, layers, count))
             }
             None => {
@@ -70,7 +71,7 @@ impl Patch {
             category: options.get("category").map(Value::bits),
             mask: options.get("mask").map(Value::bits),
             limit: options.get("limit").map(read_limit),
-            priority: options.get("priority").map(Value::id),
+            priority: options.get("priority").map(Value::integer),
             layers,
         }
     }
@@ -107,8 +108,9 @@ pub fn push_profile(handle: &Handle, profile: &Profile) {
         });
     } else {
         stack.set_field("mode", || stack.push_str(name_of(&MODES, profile.role)));
+        let Profile { radius, margin, beacon, seen_within, .. } = *profile;
         for (name, distance) in
-            KEYS[1..].iter().zip([profile.radius, profile.margin, profile.beacon, profile.seen_within])
+            [("radius", radius), ("margin", margin), ("beacon", beacon), ("seen_within", seen_within)]
         {
             stack.set_field(name, || stack.push_number(distance));
         }

@@ -158,11 +158,11 @@ fn disable(stack: Stack, name: &'static str, panic: Box<dyn std::any::Any + Send
 
 /// The coordinates that a world of `D` dimensions uses.
 #[inline(always)]
-pub fn fit<const D: usize>(point: [f64; 3]) -> [f64; D] {
+pub fn narrow<const D: usize>(point: [f64; 3]) -> [f64; D] {
     std::array::from_fn(|axis| point[axis])
 }
 
-/// The inverse of [`fit`].
+/// The inverse of [`narrow`].
 pub fn pad<const D: usize>(point: [f64; D]) -> [f64; 3] {
     std::array::from_fn(|axis| point.get(axis).copied().unwrap_or(0.0))
 }

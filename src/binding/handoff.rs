@@ -4,32 +4,36 @@ use std::ffi::c_int;
 
 use super::Functions;
 use super::entity::{Patch, push_profile};
-use super::handle::{Handle, Receiver, fit, pad};
+use super::handle::{Handle, Receiver, narrow, pad};
 use super::host::on_space;
 use super::options::Options;
 use super::space::OVERRIDES;
 use super::stack::Stack;
 use super::value::Value;
-use crate::sight::Transfer;
+use crate::sight::{Override, Transfer};
 
 pub const METHODS: Functions = &[("export", export), ("adopt", adopt), ("release", release)];
 
+/// The place of a state in [`OVERRIDES`].
+fn number_of(state: Override) -> i64 {
+    OVERRIDES.iter().take_while(|choice| choice.1 != state).count() as i64
+}
+
 extern "C-unwind" fn export(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "export", Receiver::Space);
-    let id = handle.value(2, "id").id();
+    let id = handle.value(2, "id").integer();
     let state = handle.core(|host| on_space!(host.world, |space| space.position(id).map(pad).zip(space.profile(id))));
     let Some((position, profile)) = state else {
         stack.push_nil();
         return 1;
     };
-    // Each target, then the place of its state in `OVERRIDES`.
     handle.push_list(None, |world, list| {
         on_space!(*world, |space| list
-            .extend(space.overrides_of(id).flat_map(|(target, state)| [target, state as i64])))
+            .extend(space.overrides_of(id).flat_map(|(target, state)| [target, number_of(state)])))
     });
     let overrides = stack.top();
     let push_override = |at: usize| {
-        let state = handle.value(overrides, "overrides").element(2 * at + 1, Value::id);
+        let state = handle.value(overrides, "overrides").element(2 * at + 1, Value::integer);
         stack.push_table(0, 2);
         stack.set_field("target", || stack.raw_get(overrides, 2 * at as i64 + 1));
         stack.set_field("state", || stack.push_str(OVERRIDES[state as usize].0));
@@ -48,7 +52,7 @@ extern "C-unwind" fn export(stack: Stack) -> c_int {
 extern "C-unwind" fn adopt(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "adopt", Receiver::Space);
     let record = Options::read(handle.value(2, "record"), &["id", "position", "options", "visible", "overrides"]);
-    let id = record.require("id").id();
+    let id = record.require("id").integer();
     let position: [f64; 3] = record.require("position").numbers(handle.dims, |value| value.coordinate());
     let patch = Patch::for_new_entity(&handle, record.get("options"));
 
@@ -66,11 +70,11 @@ extern "C-unwind" fn adopt(stack: Stack) -> c_int {
         (0..length).for_each(|at| array.element(at, &mut *visit));
         Some(length)
     };
-    let seen = for_each("visible", &mut |target| keep(target.id())).unwrap_or(0);
+    let seen = for_each("visible", &mut |target| keep(target.integer())).unwrap_or(0);
     for_each("overrides", &mut |entry| {
         let entry = Options::read(entry, &["target", "state"]);
-        keep(entry.require("target").id());
-        keep(entry.require("state").choice(&OVERRIDES) as i64);
+        keep(entry.require("target").integer());
+        keep(number_of(entry.require("state").choice(&OVERRIDES)));
     });
 
     handle.change(|host| {
@@ -85,13 +89,13 @@ extern "C-unwind" fn adopt(stack: Stack) -> c_int {
         let overrides: Vec<_> = overrides.chunks(2).map(|entry| (entry[0], OVERRIDES[entry[1] as usize].1)).collect();
         on_space!(host.world, |space| {
             let profile = patch.over(space.default_profile());
-            space.adopt(&Transfer { id, position: fit(position), profile, visible, overrides: &overrides })
+            space.adopt(&Transfer { id, position: narrow(position), profile, visible, overrides: &overrides })
         })
     })
 }
 
 extern "C-unwind" fn release(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "release", Receiver::Space);
-    let id = handle.value(2, "id").id();
+    let id = handle.value(2, "id").integer();
     handle.change(|host| on_space!(host.world, |space| space.release_view(id)))
 }

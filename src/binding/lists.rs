@@ -46,22 +46,13 @@ impl Handle {
         let read =
             |at: usize, words: &mut [i64]| self.with(|host| words.copy_from_slice(&host.list[at..][..words.len()]));
         fill_array(stack, length, read, push);
-        self.with(|host| {
-            host.list.clear();
-            memory::recycle(&mut host.list);
-        });
+        self.with(|host| memory::recycle(&mut host.list));
     }
 }
 
 /// Makes the table on top hold just `length` words. May raise, so `read` copies them out a few at a time.
 #[inline(always)]
 pub fn fill_array(stack: Stack, length: usize, read: impl Fn(usize, &mut [i64]), push: impl Fn(i64)) {
-    let old_length = stack.raw_length(-1);
-    // Clearing from the end keeps it an array. A few scattered keys can make it seem of any length.
-    for key in (length..old_length.min(length + (1 << 26))).rev() {
-        stack.push_nil();
-        stack.raw_set(-2, key as i64 + 1);
-    }
     for first in (0..length).step_by(32) {
         let words = &mut [0; 32][..(length - first).min(32)];
         read(first, words);
@@ -69,5 +60,14 @@ pub fn fill_array(stack: Stack, length: usize, read: impl Fn(usize, &mut [i64]),
             push(word);
             stack.raw_set(-2, key);
         }
+    }
+    // The old content may have a hole, where `#` may stop. A few scattered keys can make `#` any size.
+    let mut end = stack.raw_length(-1).clamp(length, length + (1 << 26)) as i64;
+    while stack.has_element(-1, end + 1) {
+        end += 1;
+    }
+    for key in (length as i64 + 1..=end).rev() {
+        stack.push_nil();
+        stack.raw_set(-2, key);
     }
 }

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 
 use super::Functions;
 use super::common::XYZ;
-use super::handle::{Handle, Receiver, fit};
+use super::handle::{Handle, Receiver, narrow};
 use super::host::on_space;
 use super::options::Options;
 use super::stack::Stack;
@@ -42,7 +42,7 @@ impl Wishes {
 }
 
 pub fn read_filter<const N: usize>(options: &Options<N>, bits: &'static str) -> Filter {
-    Filter { mask: options.get(bits).map(Value::bits), except: options.get("except").map(Value::id) }
+    Filter { mask: options.get(bits).map(Value::bits), except: options.get("except").map(Value::integer) }
 }
 
 /// The two corners in the first arguments, and the index after them.
@@ -80,13 +80,13 @@ extern "C-unwind" fn circle(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "query_circle", Receiver::Space);
     let (centre, next) = read_point(&handle);
     let radius = handle.value(next, "r").distance();
-    answer!(handle, Wishes::at(&handle, next + 1), Query::Circle(fit(centre), radius))
+    answer!(handle, Wishes::at(&handle, next + 1), Query::Circle(narrow(centre), radius))
 }
 
 extern "C-unwind" fn within_box(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "query_box", Receiver::Space);
     let (min, max, next) = read_box(&handle);
-    answer!(handle, Wishes::at(&handle, next), Query::Box(Aabb { min: fit(min), max: fit(max) }))
+    answer!(handle, Wishes::at(&handle, next), Query::Box(Aabb { min: narrow(min), max: narrow(max) }))
 }
 
 extern "C-unwind" fn sector(stack: Stack) -> c_int {
@@ -96,14 +96,14 @@ extern "C-unwind" fn sector(stack: Stack) -> c_int {
     let heading = handle.value(next + 1, "heading").number("a finite number of radians", f64::is_finite);
     let angle = handle.value(next + 2, "angle");
     let angle = angle.number("from 0 to 2 pi, in radians and not degrees", |angle| (0.0..=TAU).contains(&angle));
-    answer!(handle, Wishes::at(&handle, next + 3), Query::Sector { apex: fit(apex), radius, heading, angle })
+    answer!(handle, Wishes::at(&handle, next + 3), Query::Sector { apex: narrow(apex), radius, heading, angle })
 }
 
 extern "C-unwind" fn segment(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "query_segment", Receiver::Space);
     let (start, end, next) = read_segment(&handle);
     let radius = handle.value(next, "r").distance();
-    answer!(handle, Wishes::at(&handle, next + 1), Query::Segment(fit(start), fit(end), radius))
+    answer!(handle, Wishes::at(&handle, next + 1), Query::Segment(narrow(start), narrow(end), radius))
 }
 
 extern "C-unwind" fn nearest(stack: Stack) -> c_int {
@@ -114,7 +114,7 @@ extern "C-unwind" fn nearest(stack: Stack) -> c_int {
         handle.trailing(next + 1, "options").map(|table| Options::read(table, &["mask", "except", "out", "within"]));
     let within = options.as_ref().and_then(|options| options.get("within")).map_or(f64::INFINITY, Value::distance);
     let wishes = options.map_or_else(Wishes::default, |options| Wishes::of(&options, "mask"));
-    answer!(handle, wishes, Query::Nearest(fit(centre), count, within))
+    answer!(handle, wishes, Query::Nearest(narrow(centre), count, within))
 }
 
 extern "C-unwind" fn watchers_at(stack: Stack) -> c_int {
@@ -122,6 +122,6 @@ extern "C-unwind" fn watchers_at(stack: Stack) -> c_int {
     let (point, next) = read_point(&handle);
     let options = handle.trailing(next, "options").map(|table| Options::read(table, &["category", "except", "out"]));
     let Wishes { filter, out } = options.map_or_else(Wishes::default, |options| Wishes::of(&options, "category"));
-    handle.push_list(out, |world, list| on_space!(*world, |space| space.watchers_at(fit(point), filter, list)));
+    handle.push_list(out, |world, list| on_space!(*world, |space| space.watchers_at(narrow(point), filter, list)));
     1
 }

@@ -35,7 +35,7 @@ constructors! {
     new_layered: None,
 }
 
-pub const STRUCTURES: [(&str, Structure); 5] = [
+const STRUCTURES: [(&str, Structure); 5] = [
     ("grid", Structure::Grid),
     ("tower", Structure::Tower),
     ("crosslist", Structure::Crosslist),

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use super::common::XYZ;
 use super::delivery::Reply;
 use super::entity::{Patch, push_profile};
-use super::handle::{Handle, Receiver, fit};
+use super::handle::{Handle, Receiver, narrow};
 use super::host::on_space;
 use super::stack::Stack;
 use super::value::Value;
@@ -32,10 +32,10 @@ pub const OVERRIDES: [(&str, Override); 3] =
 
 extern "C-unwind" fn add(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "add", Receiver::Space);
-    let (id, position) = (handle.value(2, "id").id(), handle.point(3, XYZ));
+    let (id, position) = (handle.value(2, "id").integer(), handle.point(3, XYZ));
     let patch = Patch::for_new_entity(&handle, handle.trailing(3 + handle.dims as c_int, "options"));
     handle.change(|host| {
-        on_space!(host.world, |space| space.add(id, fit(position), &patch.over(space.default_profile())))
+        on_space!(host.world, |space| space.add(id, narrow(position), &patch.over(space.default_profile())))
     })
 }
 
@@ -59,11 +59,11 @@ extern "C-unwind" fn move_many(stack: Stack) -> c_int {
             stack.raw_get(index, at as i64 + 1);
             Value { index: -1, element: at + 1, ..array(index) }
         };
-        let id = element(2).id();
+        let id = element(2).integer();
         let to =
             [element(3).coordinate(), element(4).coordinate(), if last > 4 { element(5).coordinate() } else { 0.0 }];
         stack.set_top(last);
-        if let Err(error) = handle.core(|host| on_space!(host.world, |space| space.stage(id, fit(to)))) {
+        if let Err(error) = handle.core(|host| on_space!(host.world, |space| space.stage(id, narrow(to)))) {
             handle.caller.refuse(format_args!("{error} at ids[{}]", at + 1));
         }
     }
@@ -72,7 +72,7 @@ extern "C-unwind" fn move_many(stack: Stack) -> c_int {
 
 extern "C-unwind" fn set(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "set", Receiver::Space);
-    let (id, patch) = (handle.value(2, "id").id(), Patch::read(&handle, handle.value(3, "options")));
+    let (id, patch) = (handle.value(2, "id").integer(), Patch::read(&handle, handle.value(3, "options")));
     handle.change(|host| {
         on_space!(host.world, |space| {
             space.profile(id).ok_or(Error::UnknownId(id)).and_then(|profile| space.set(id, &patch.over(&profile)))
@@ -82,14 +82,14 @@ extern "C-unwind" fn set(stack: Stack) -> c_int {
 
 extern "C-unwind" fn set_override(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "override", Receiver::Space);
-    let (watcher, target) = (handle.value(2, "watcher id").id(), handle.value(3, "target id").id());
+    let (watcher, target) = (handle.value(2, "watcher id").integer(), handle.value(3, "target id").integer());
     let state = handle.value(4, "state").optional().map(|state| state.choice(&OVERRIDES));
     handle.change(|host| on_space!(host.world, |space| space.set_override(watcher, target, state)))
 }
 
 extern "C-unwind" fn remove(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "remove", Receiver::Space);
-    let id = handle.value(2, "id").id();
+    let id = handle.value(2, "id").integer();
     handle.change(|host| on_space!(host.world, |space| Ok(Reply::Flag(space.remove(id)))))
 }
 
@@ -101,28 +101,28 @@ extern "C-unwind" fn flush(stack: Stack) -> c_int {
 
 extern "C-unwind" fn visible(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "visible", Receiver::Space);
-    let id = handle.value(2, "id").id();
+    let id = handle.value(2, "id").integer();
     handle.push_list(handle.out(3), |world, list| on_space!(*world, |space| space.visible(id, list)));
     1
 }
 
 extern "C-unwind" fn watchers(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "watchers", Receiver::Space);
-    let id = handle.value(2, "id").id();
+    let id = handle.value(2, "id").integer();
     handle.push_list(handle.out(3), |world, list| on_space!(*world, |space| space.watchers(id, list)));
     1
 }
 
 extern "C-unwind" fn sees(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "sees", Receiver::Space);
-    let (watcher, target) = (handle.value(2, "watcher id").id(), handle.value(3, "target id").id());
+    let (watcher, target) = (handle.value(2, "watcher id").integer(), handle.value(3, "target id").integer());
     stack.push_boolean(handle.core(|host| on_space!(host.world, |space| space.sees(watcher, target))));
     1
 }
 
 extern "C-unwind" fn get(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "get", Receiver::Space);
-    let id = handle.value(2, "id").id();
+    let id = handle.value(2, "id").integer();
     match handle.core(|host| on_space!(host.world, |space| space.profile(id))) {
         Some(profile) => push_profile(&handle, &profile),
         None => stack.push_nil(),

@@ -5,7 +5,6 @@ use std::fmt;
 
 use super::caller::{Alternatives, Caller, Quoted};
 use super::stack::{Stack, Type};
-use crate::Id;
 use crate::geometry::WORLD;
 
 /// The most elements that are read from an array with a metatable, whose `__index` may never end.
@@ -37,12 +36,12 @@ impl Value {
     }
 
     #[inline(always)]
-    pub fn id(self) -> Id {
+    pub fn integer(self) -> i64 {
         const HAS_FLOATS_ONLY: bool = cfg!(any(feature = "lua51", feature = "luajit"));
-        let Some(id) = self.caller.stack.integer(self.index) else {
+        let Some(integer) = self.caller.stack.integer(self.index) else {
             self.must_be(if HAS_FLOATS_ONLY { "an integer from -2^53 to 2^53" } else { "an integer" })
         };
-        id
+        integer
     }
 
     /// A number that passes a test. NaN fails any comparison.

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use crate::geometry::{Aabb, Point, greater, lesser};
+use crate::geometry::{Aabb, Point, cross2, greater, lesser};
 
 /// The outline of a body, centred on its position. Its edge is not part of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,11 +115,8 @@ fn through_ball<const D: usize>(radius: f64, offset: &[f64; D], way: &[f64; D]) 
     if dot(offset, offset) < radius * radius {
         return Some((0.0, f64::INFINITY));
     }
-    // By the cross product, whole numbers stay exact and a small ball far along the ray is not rounded away.
-    let minor = |a: usize, b: usize| offset[a] * way[b] - offset[b] * way[a];
-    let cross2: f64 = (0..D).flat_map(|a| (0..a).map(move |b| minor(a, b) * minor(a, b))).sum();
     let (length2, towards) = (dot(way, way), -dot(offset, way));
-    let discriminant = radius * radius * length2 - cross2;
+    let discriminant = radius * radius * length2 - cross2(offset, way, D);
     let root = discriminant.sqrt();
     (discriminant > 0.0 && towards > 0.0).then_some(((towards - root) / length2, (towards + root) / length2))
 }

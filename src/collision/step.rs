@@ -1,27 +1,26 @@
 //! A step: finds the hits that began and ended among the bodies that changed.
 
-use super::Collider;
+use super::{Body, Collider};
 use crate::Slot;
 use crate::error::{Error, Result};
 use crate::events::Kind;
 use crate::index::Classes;
 use crate::memory;
-use crate::pairs::{Marks, VIEW, WATCHERS, projected_bytes};
+use crate::pairs::{BYTES_PER_STORED_PAIR, KEPT_AT_A_STOP, Marks, VIEW, WATCHERS, projected_bytes};
 
 impl<const D: usize> Collider<D> {
     /// Raises the hits that ended, then those that began. At `max_bytes` it stops, and the rest waits.
     pub fn step(&mut self) -> Result<()> {
         let mut changed = std::mem::take(&mut self.changed);
-        let (mut done, mut is_stopped) = (0, false);
-        for at in 0..changed.len() {
-            let slot = changed[at];
-            // Removals are settled whatever the memory.
-            if (is_stopped && !self.bodies[slot as usize].removed) || !self.judge(slot) {
-                is_stopped = true;
-                continue;
+        let judged = self.judge_while_there_is_room(&changed);
+        let (mut done, is_stopped) = (judged, judged < changed.len());
+        for at in judged..changed.len() {
+            // The hits that have ended, a removed body's among them, are what makes room for the next step.
+            self.judge(changed[at], false);
+            if self.bodies[changed[at] as usize].removed {
+                changed.swap(done, at);
+                done += 1;
             }
-            changed.swap(done, at);
-            done += 1;
         }
         self.apply();
         for slot in changed.drain(..done) {
@@ -36,19 +35,41 @@ impl<const D: usize> Collider<D> {
         if memory::is_sparse(self.bodies.len(), self.bodies.capacity(), is_tight) {
             self.compact();
         } else if is_tight {
+            self.hits.shrink_to_fit();
             self.trim();
         }
         self.measured = self.bytes();
         if is_stopped { Err(Error::Stopped(self.max_bytes)) } else { Ok(()) }
     }
 
+    /// Returns how many of the changed bodies are decided.
+    fn judge_while_there_is_room(&mut self, changed: &[Slot]) -> usize {
+        let mut fallback = (0, 0, 0);
+        for (at, &slot) in changed.iter().enumerate() {
+            let (begun, ended) = (self.begun.len(), self.ended.len());
+            if begun <= KEPT_AT_A_STOP || fallback.0 == 0 {
+                fallback = (at, begun, ended);
+            }
+            self.judge(slot, true);
+            if self.begun.len() - begun > self.ended.len() - ended && !self.has_room_for_begun() {
+                self.begun.truncate(fallback.1);
+                self.ended.truncate(fallback.2);
+                return fallback.0;
+            }
+        }
+        changed.len()
+    }
+
     /// Decides a changed body's hits, and those on it by bodies that will not decide their own.
-    /// Returns false, with nothing decided, if there is no room for the new ones.
-    fn judge(&mut self, slot: Slot) -> bool {
-        let (body, before) = (&self.bodies[slot as usize], (self.begun.len(), self.ended.len()));
+    fn judge(&mut self, slot: Slot, finds_new: bool) {
+        let body = &self.bodies[slot as usize];
         let (solid, removed) = (body.solid(), body.removed);
         let mut overlapping = std::mem::take(&mut self.overlapping);
-        if body.fixture.enabled {
+        if body.fixture.enabled && !finds_new {
+            let partners = [VIEW, WATCHERS].into_iter().flat_map(|side| self.hits.list(slot, side));
+            let overlaps = |other: &Body<D>| other.fixture.enabled && other.solid().overlaps(&solid);
+            overlapping.extend(partners.filter(|&&other| overlaps(&self.bodies[other as usize])));
+        } else if body.fixture.enabled {
             self.for_each_near(&solid.core, solid.radius, |other, body| {
                 if other != slot && body.solid().overlaps(&solid) {
                     overlapping.push(other);
@@ -66,7 +87,7 @@ impl<const D: usize> Collider<D> {
             self.marks.reset_to_seen(hit);
             for &other in overlapping.iter().filter(|&&other| is_mine(other)) {
                 let [a, b] = pair(other).map(|slot| &self.bodies[slot as usize].fixture);
-                if a.mask & b.category != 0 && self.marks.claim(other) == Some(false) {
+                if a.mask & b.category != 0 && self.marks.claim(other) == Some(false) && finds_new {
                     memory::push(&mut self.begun, pair(other));
                 }
             }
@@ -76,19 +97,12 @@ impl<const D: usize> Collider<D> {
         }
         overlapping.clear();
         self.overlapping = overlapping;
-
-        let adds_hits = self.begun.len() - before.0 > self.ended.len() - before.1;
-        if adds_hits && !self.has_room_for_begun() {
-            self.begun.truncate(before.0);
-            self.ended.truncate(before.1);
-            return false;
-        }
-        true
     }
 
     fn has_room_for_begun(&self) -> bool {
         let bytes = memory::after_compaction(self.bytes(), self.count(), self.bodies.capacity());
-        projected_bytes(bytes, self.hit_count.saturating_sub(self.ended.len()), self.begun.len()) <= self.max_bytes
+        let reserved = (self.hit_count - self.ended.len()) * BYTES_PER_STORED_PAIR;
+        projected_bytes(bytes, reserved, self.begun.len()) <= self.max_bytes
     }
 
     fn apply(&mut self) {

@@ -80,6 +80,7 @@ impl<const D: usize, Summary: Default> Classes<D, Summary> {
     }
 
     /// Panics unless every index is sound. Returns what they hold, with its level, by slot.
+    #[cfg_attr(not(any(test, feature = "oracle")), allow(dead_code))]
     pub fn validate(&self) -> Vec<(u8, Entry<D>)> {
         let mut held = Vec::new();
         for class in &self.classes {

@@ -151,5 +151,6 @@ pub(crate) trait Index<const D: usize> {
     fn bytes(&self) -> usize;
 
     /// Panics unless the structure's invariants hold. Returns what it holds.
+    #[cfg_attr(not(any(test, feature = "oracle")), allow(dead_code))]
     fn validate(&self, places: &[Place]) -> Vec<Entry<D>>;
 }

@@ -129,9 +129,11 @@ impl<const D: usize> Game<'_, D> {
                 kind => heard.pairs[kind as usize].push((event[0], event[1])),
             }
             if call.kind == Kind::Move {
-                let settled =
-                    self.model.lives.iter().rfind(|entity| entity.id == event[1]).map(|entity| entity.settled);
-                assert_eq!(settled, Some(std::array::from_fn(|axis| f64::from_bits(event[2 + axis] as u64))));
+                let position = std::array::from_fn(|axis| f64::from_bits(event[2 + axis] as u64));
+                // Under `lod`, an id's old bearer may still owe a move until its removal is taken.
+                let bearers = self.model.lives.iter().rev().filter(|entity| entity.id == event[1]);
+                let owing = if self.model.config.lod.is_empty() { 1 } else { usize::MAX };
+                assert!(bearers.take(owing).any(|entity| entity.settled == position));
             }
             queue.advance(call);
         }

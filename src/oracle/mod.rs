@@ -161,6 +161,7 @@ impl<'a, const D: usize> Game<'a, D> {
         self.model.overrides.retain(|pair, _| pair.0 != life);
         self.model.pairs.retain(|pair| pair.0 != life);
         self.model.pairs.extend(visible.iter().map(|target| (life, self.model.present[target])));
+        self.owed.retain(|pair, _| self.model.pairs.contains(pair));
         Ok(())
     }
 }

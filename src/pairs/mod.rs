@@ -23,9 +23,12 @@ const BYTES_PER_NEW_PAIR: usize = 48;
 /// The least that a stored pair counts for, so that there is room for the leaves when all of them end.
 pub const BYTES_PER_STORED_PAIR: usize = 24;
 
-/// The memory to expect once new pairs join the `stored` ones of something that holds `bytes` now.
-pub fn projected_bytes(bytes: usize, stored: usize, new: usize) -> usize {
-    bytes.max(stored * BYTES_PER_STORED_PAIR) + new * BYTES_PER_NEW_PAIR
+/// About how many new pairs are kept when memory runs out. Deciding pairs is quick, storing and delivering them is not.
+pub const KEPT_AT_A_STOP: usize = if cfg!(any(test, feature = "oracle")) { 50 } else { 1 << 19 };
+
+/// The memory to expect once `new` pairs join stored ones, which count for at least `reserved`.
+pub fn projected_bytes(bytes: usize, reserved: usize, new: usize) -> usize {
+    bytes.max(reserved) + new * BYTES_PER_NEW_PAIR
 }
 
 #[derive(Default)]
@@ -92,12 +95,13 @@ impl Pairs {
     /// `kept` has the old slot of each new one.
     pub fn renumber(&mut self, kept: &[Slot], new_slots: &[Slot]) {
         self.lists = kept.iter().map(|&old| std::mem::take(&mut self.lists[old as usize])).collect();
-        self.list_bytes = 0;
-        for list in self.lists.iter_mut().flatten() {
-            list.iter_mut().for_each(|slot| *slot = new_slots[*slot as usize]);
-            list.shrink_to_fit();
-            self.list_bytes += list.bytes();
-        }
+        self.lists.iter_mut().flatten().flatten().for_each(|slot| *slot = new_slots[*slot as usize]);
+        self.shrink_to_fit();
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.lists.iter_mut().flatten().for_each(Vec::shrink_to_fit);
+        self.list_bytes = self.lists.iter().flatten().map(Vec::bytes).sum();
     }
 
     pub fn bytes(&self) -> usize {

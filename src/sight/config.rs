@@ -80,6 +80,12 @@ impl Config {
         }
     }
 
+    /// What a profile amounts to in one layer.
+    pub(super) fn in_layer(&self, profile: &Profile, layer: usize) -> Profile {
+        let Layer { radius, margin, .. } = self.layers[layer];
+        if self.layered { Profile { role: profile.layers.get(layer), radius, margin, ..*profile } } else { *profile }
+    }
+
     /// The options of an entity that names none.
     pub fn default_profile(&self) -> Profile {
         let Layer { radius, margin, .. } = self.layers[0];

@@ -49,7 +49,7 @@ impl<const D: usize> Field<D> {
             span: 0.0,
             populated: Aabb::EMPTY,
             base_reach: 1.5 * (layer.radius + layer.margin).clamp(cell, 3.0 * cell),
-            base_layout: Layout { cell: [cell; D], bounds, bounds_budget: config.max_bytes / 16 },
+            base_layout: Layout { cell: [cell; D], bounds, bounds_budget: config.max_bytes / 16 / config.layers.len() },
         }
     }
 

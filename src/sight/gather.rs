@@ -94,8 +94,8 @@ pub fn gather<const D: usize>(fields: &mut [Field<D>], config: &Config, subject:
     if !config.layered {
         return fields[0].gather(subject, kernel);
     }
-    for (number, (field, layer)) in fields.iter_mut().zip(&config.layers).enumerate() {
-        field.gather(&Subject { profile: &subject.profile.in_layer(number, layer), ..*subject }, kernel);
+    for (layer, field) in fields.iter_mut().enumerate() {
+        field.gather(&Subject { profile: &config.in_layer(subject.profile, layer), ..*subject }, kernel);
     }
 }
 
@@ -130,7 +130,7 @@ impl<const D: usize> Field<D> {
             let spread = &class.summary;
             let sees = wanted.watcher && profile.role.watcher && spread.has_markers;
             let is_seen = wanted.marker && profile.role.marker && spread.has_watchers;
-            let mut outward = sees.then(|| spread.seen_by(profile, self.height));
+            let (outward, inward) = (spread.seen_by(profile, self.height), spread.seeing(profile, self.height));
             let mut plan = |reaches: Reaches, directions: u8| {
                 passes.reserve_exact(1);
                 let (gauge, aligned) = (gauge_for(self.metric, &reaches, directions), self.aligned && class.level == 0);
@@ -148,12 +148,16 @@ impl<const D: usize> Field<D> {
                         || reaches.enter.sure > 2.0 * self.cell_at(class.level),
                 });
             };
-            if let Some(inward) = is_seen.then(|| spread.seeing(profile, self.height)) {
-                // Where both directions have the same ranges, one pass serves both.
-                let serves_both = outward.take_if(|outward| *outward == inward).is_some();
-                plan(inward, if serves_both { Near::WATCHER | Near::TARGET } else { Near::WATCHER });
+            if sees && is_seen && outward == inward {
+                plan(inward, Near::WATCHER | Near::TARGET);
+                continue;
             }
-            outward.into_iter().for_each(|outward| plan(outward, Near::TARGET));
+            if is_seen {
+                plan(inward, Near::WATCHER);
+            }
+            if sees {
+                plan(outward, Near::TARGET);
+            }
         }
         self.plans.pass_bytes += passes.bytes();
         self.plans.plans[at] = Plan { key: subject.key, passes };

@@ -21,7 +21,10 @@ mod rule;
 mod settle;
 mod spread;
 mod step;
+mod stop;
 mod upkeep;
+#[cfg(any(test, feature = "oracle"))]
+mod validate;
 
 use std::collections::VecDeque;
 
@@ -62,7 +65,7 @@ pub struct Space<const D: usize> {
     /// The moves of a `move_many` that is being read.
     staged: Vec<(Slot, Point<D>)>,
     measured: usize,
-    /// Whether `measured` is above `max_bytes`.
+    /// Whether a limit was reached when last measured, so that the next change must look again.
     full: bool,
 }
 
@@ -123,7 +126,7 @@ impl<const D: usize> Space<D> {
         if self.config.deferred {
             self.enqueue(slot, matters);
         } else if matters || self.config.moves || !self.waiting.is_empty() {
-            self.step(slot, &from, matters);
+            self.judge_move(slot, &from, matters);
         }
         Ok(())
     }
@@ -285,8 +288,8 @@ impl<const D: usize> Space<D> {
         if !self.config.layered {
             return visit(&mut self.fields[0], &shared.profile, shared.level);
         }
-        for (number, (field, layer)) in self.fields.iter_mut().zip(&self.config.layers).enumerate() {
-            let profile = shared.profile.in_layer(number, layer);
+        for (layer, field) in self.fields.iter_mut().enumerate() {
+            let profile = self.config.in_layer(&shared.profile, layer);
             visit(field, &profile, field.level_of(&profile));
         }
     }

@@ -4,7 +4,6 @@ use std::ops::Index;
 
 use slab::Slab;
 
-use super::config::Layer;
 use crate::index::Role;
 use crate::memory::{self, Footprint, Map};
 
@@ -77,11 +76,6 @@ impl Profile {
         priority: 0,
         layers: LayerRoles { watcher: 0, marker: u32::MAX },
     };
-
-    /// What it amounts to in one layer of a layered space.
-    pub(super) fn in_layer(&self, number: usize, layer: &Layer) -> Self {
-        Self { role: self.layers.get(number), radius: layer.radius, margin: layer.margin, ..*self }
-    }
 
     /// The same, but seeing nothing.
     pub(super) fn blinded(&self) -> Self {

@@ -4,6 +4,7 @@
 //! moves raised to the watchers that remain, and the enters applied.
 
 use super::Space;
+use super::stop::{Checkpoint, Stop};
 use crate::Slot;
 use crate::error::{Error, Result};
 use crate::memory::{self, Footprint};
@@ -15,16 +16,18 @@ use crate::pairs::{Pair, VIEW, WATCHERS};
 pub struct Work {
     pub marks: Marks,
     pub others: Vec<Slot>,
-    links: Vec<Pair>,
-    unlinks: Vec<Pair>,
+    pub links: Vec<Pair>,
+    pub unlinks: Vec<Pair>,
     /// The most that were applied at once in this change.
     most_unlinks: usize,
     taken: Vec<Slot>,
     /// Watchers under review though not taken. Those before `reviewed` are done.
-    called: Vec<Slot>,
-    reviewed: usize,
+    pub called: Vec<Slot>,
+    pub reviewed: usize,
     /// Links that only refill capped views after removals, which `max_bytes` never holds up.
-    refills: usize,
+    pub refills: usize,
+    /// Where a stop goes back to, once there are many links.
+    pub fallback: Option<Checkpoint>,
 }
 
 impl Work {
@@ -45,9 +48,6 @@ impl Work {
         self.marks.bytes() + self.links.bytes() + self.unlinks.bytes() + slots
     }
 }
-
-/// Memory would pass `max_bytes`.
-struct Stop;
 
 /// How one settling goes.
 #[derive(Clone, Copy)]
@@ -122,9 +122,9 @@ impl<const D: usize> Space<D> {
         if outcome.is_err() {
             self.put_back(&mut taken);
             let departed: Vec<_> = self.entities.departed().collect();
-            self.release_out_of_turn(&departed, terms);
+            self.end_pairs_out_of_turn(&departed, terms);
         } else if !terms.is_complete {
-            self.release_predecessors(terms);
+            self.end_pairs_of_predecessors(terms);
         }
         self.apply_unlinks();
         self.apply_moves_and_links(&taken);
@@ -143,13 +143,13 @@ impl<const D: usize> Space<D> {
         }
         memory::recycle(&mut taken);
         memory::recycle(&mut self.work.called);
-        (self.work.taken, self.work.reviewed, self.work.refills) = (taken, 0, 0);
+        (self.work.taken, self.work.reviewed, self.work.refills, self.work.fallback) = (taken, 0, 0, None);
         self.full |= outcome.is_err();
         self.tidy();
         outcome
     }
 
-    /// Decides the pairs of the taken entities. One that is done is no longer stale.
+    /// Decides the pairs of the taken entities. One that is done, even if there is a stop, is no longer stale.
     fn judge(&mut self, taken: &[Slot], terms: Terms) -> std::result::Result<(), Stop> {
         let (mut stale, mut stale_watchers, mut has_removals) = (0, 0, false);
         for &slot in taken {
@@ -162,7 +162,7 @@ impl<const D: usize> Space<D> {
             }
         }
         if has_removals {
-            self.release(taken);
+            self.end_pairs_of(taken);
             self.review_called(terms)?;
         }
 
@@ -179,11 +179,11 @@ impl<const D: usize> Space<D> {
         }
         for &slot in taken {
             if self.entities[slot].stale && !self.entities[slot].removed {
-                self.within_limit(terms, |space| space.review_view(slot))?;
+                self.within_limit(terms.is_limited, |space| space.review_view(slot))?;
                 if !reviews_all {
-                    self.within_limit(terms, |space| space.review_watchers(slot, terms.is_complete))?;
+                    self.within_limit(terms.is_limited, |space| space.review_watchers(slot, terms.is_complete))?;
                 }
-                self.entities[slot].stale = false;
+                self.entities[slot].stale = self.work.fallback.is_some();
             }
         }
         self.review_called(terms)
@@ -191,48 +191,16 @@ impl<const D: usize> Space<D> {
 
     fn review_called(&mut self, terms: Terms) -> std::result::Result<(), Stop> {
         while let Some(&watcher) = self.work.called.get(self.work.reviewed) {
-            self.within_limit(terms, |space| space.review_view(watcher))?;
+            self.within_limit(terms.is_limited, |space| space.review_view(watcher))?;
             self.work.reviewed += 1;
         }
         Ok(())
     }
 
-    /// Makes some decisions, and takes them back if they add pairs for which there is no room.
-    #[inline(always)]
-    fn within_limit(&mut self, terms: Terms, decide: impl FnOnce(&mut Self)) -> std::result::Result<(), Stop> {
-        let (links, unlinks) = (self.work.links.len(), self.work.unlinks.len());
-        decide(self);
-        let adds_pairs = self.work.links.len() - links > self.work.unlinks.len() - unlinks;
-        let new_pairs = self.work.links.len();
-        if terms.is_limited && adds_pairs && new_pairs > self.work.refills && !self.has_room_for(new_pairs) {
-            self.work.links.truncate(links);
-            self.work.unlinks.truncate(unlinks);
-            return Err(Stop);
-        }
-        Ok(())
-    }
-
-    /// After a stop: returns what is not settled to the front of the line, and keeps the rest in `taken`.
-    fn put_back(&mut self, taken: &mut Vec<Slot>) {
-        let unreviewed = self.work.called.split_off(self.work.reviewed);
-        let mut unsettled = Vec::new();
-        taken.retain(|&slot| {
-            let is_settled = self.entities[slot].removed || !self.entities[slot].stale;
-            unsettled.extend((!is_settled).then_some(slot));
-            is_settled
-        });
-        for slot in unsettled.into_iter().chain(unreviewed).rev() {
-            let entity = &mut self.entities[slot];
-            (entity.stale, entity.under_review) = (true, false);
-            if !std::mem::replace(&mut entity.waiting, true) {
-                self.waiting.push_front(slot);
-            }
-        }
-    }
-
     /// Ends all pairs of the removed among `slots`, and calls the capped views that they were in for review.
-    fn release(&mut self, slots: &[Slot]) {
+    fn end_pairs_of(&mut self, slots: &[Slot]) {
         self.apply_unlinks();
+        self.work.fallback = None;
         self.work.marks.reset();
         for &slot in slots {
             if !self.entities[slot].removed || self.work.marks.claim(slot).is_none() {
@@ -256,8 +224,8 @@ impl<const D: usize> Space<D> {
     }
 
     /// Ends the pairs of removed entities that are not taken. They keep their place in the line.
-    fn release_out_of_turn(&mut self, departed: &[Slot], terms: Terms) {
-        self.release(departed);
+    fn end_pairs_out_of_turn(&mut self, departed: &[Slot], terms: Terms) {
+        self.end_pairs_of(departed);
         self.work.refills += self.work.links.len();
         if self.review_called(terms).is_err() {
             self.put_back(&mut Vec::new());
@@ -265,14 +233,14 @@ impl<const D: usize> Space<D> {
     }
 
     /// An id that was added again may gain a pair before its old bearer is taken. The leaves must still come first.
-    fn release_predecessors(&mut self, terms: Terms) {
+    fn end_pairs_of_predecessors(&mut self, terms: Terms) {
         let mut checked = 0;
         while self.entities.has_departed() && checked < self.work.links.len() {
             let newly_paired = self.work.links[checked..].iter().flatten();
             let departed: Vec<_> =
                 newly_paired.flat_map(|&slot| self.entities.predecessors(self.entities[slot].id)).collect();
             checked = self.work.links.len();
-            self.release_out_of_turn(&departed, terms);
+            self.end_pairs_out_of_turn(&departed, terms);
         }
     }
 

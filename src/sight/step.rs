@@ -13,7 +13,7 @@ use crate::pairs::{VIEW, WATCHERS};
 impl<const D: usize> Space<D> {
     /// Raises the events of a move in an immediate space. If it `matters`, pairs may have changed.
     #[inline(never)]
-    pub(super) fn step(&mut self, slot: Slot, from: &Point<D>, matters: bool) {
+    pub(super) fn judge_move(&mut self, slot: Slot, from: &Point<D>, matters: bool) {
         if self.config.layered || self.profiles.census.capped > 0 || !self.waiting.is_empty() {
             return self.changed(slot);
         }

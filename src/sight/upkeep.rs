@@ -5,10 +5,15 @@ use super::entities::Entity;
 use super::field::Field;
 use crate::Slot;
 use crate::error::{Error, Result};
+use crate::events::Kind;
 use crate::index::Role;
 use crate::kernel::Kernel;
-use crate::memory::{self, Footprint, MAX_ENTITIES};
+use crate::memory::{self, DEFAULT_MAX_BYTES, Footprint, MAX_ENTITIES};
 use crate::pairs::{BYTES_PER_STORED_PAIR, Marks, projected_bytes};
+
+/// What a pair takes in the queue when it ends, and when its target moves, with its place in a batch.
+const BYTES_PER_LEAVE: usize = 16;
+const BYTES_PER_MOVE: usize = 56;
 
 impl<const D: usize> Space<D> {
     /// The heap memory that it holds, queued events included.
@@ -37,13 +42,21 @@ impl<const D: usize> Space<D> {
     }
 
     pub(super) fn measure(&mut self) {
+        let queue = &self.outbox.queue;
+        // Implicit pairs take no memory, until an observer removes the whole crowd and all their leaves are queued.
+        let owes_too_many_leaves = self.outbox.pair_count * BYTES_PER_LEAVE
+            > self.config.max_bytes.max(DEFAULT_MAX_BYTES)
+            && (queue.wants(Kind::Leave) || queue.wants(Kind::Batch));
         self.measured = self.bytes();
-        self.full = self.measured > self.config.max_bytes || self.entities.count() >= MAX_ENTITIES;
+        self.full =
+            self.measured > self.config.max_bytes || self.entities.count() >= MAX_ENTITIES || owes_too_many_leaves;
     }
 
-    pub(super) fn has_room_for(&self, new_pairs: usize) -> bool {
+    pub(super) fn has_room_for(&self, new_pairs: usize, ended_pairs: usize) -> bool {
         let bytes = memory::after_compaction(self.bytes(), self.entities.count(), self.entities.capacity());
-        projected_bytes(bytes, self.outbox.pair_count, new_pairs) <= self.config.max_bytes
+        let for_moves = if self.config.moves { BYTES_PER_MOVE } else { 0 };
+        let reserved = (self.outbox.pair_count - ended_pairs) * (BYTES_PER_STORED_PAIR + for_moves);
+        projected_bytes(bytes, reserved, new_pairs) + new_pairs * for_moves / 2 <= self.config.max_bytes
     }
 
     /// Ends a change that frees no slot.
@@ -60,12 +73,8 @@ impl<const D: usize> Space<D> {
         } else if self.full {
             self.trim();
         } else if self.profiles.take_turnover() {
-            for (number, (field, layer)) in self.fields.iter_mut().zip(&self.config.layers).enumerate() {
-                let in_layer = |profile: &super::Profile| match self.config.layered {
-                    true => profile.in_layer(number, layer),
-                    false => *profile,
-                };
-                field.tighten(self.profiles.iter().map(in_layer));
+            for (layer, field) in self.fields.iter_mut().enumerate() {
+                field.tighten(self.profiles.iter().map(|profile| self.config.in_layer(profile, layer)));
             }
         }
         self.measure();

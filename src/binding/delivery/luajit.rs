@@ -147,12 +147,12 @@ extern "C-unwind" fn recover(stack: Stack) -> c_int {
     1
 }
 
-/// `(world)`: raises the unheard error at the caller of the wrapper.
+/// `(world, refusal)`: raises the unheard error at the caller of the wrapper.
 extern "C-unwind" fn raise_unheard_error(stack: Stack) -> c_int {
     let handle = Handle::even_if_closed(stack, "delivery");
-    stack.set_top(1);
+    stack.set_top(2);
     stack.push_attachment(1);
-    raise_unheard(&handle, ATTACHED, 3)
+    raise_unheard(&handle, 3, 2, 3)
 }
 
 /// `(world)`: returns what `flush` does.

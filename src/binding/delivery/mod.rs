@@ -89,6 +89,9 @@ impl Handle {
         let handle = &Self::even_if_closed(stack, name);
         let (is_idle, uncharged) = handle.core(|host| {
             let (is_idle, bytes) = on_either!(host.world, |core| (core.queue().is_idle(), core.measured_bytes()))?;
+            // What an abandoned flush left behind is for the next flush to deliver.
+            let is_deferred = on_space!(host.world, |space| space.config().deferred) == Some(true);
+            let is_idle = is_idle || (is_deferred && name != "flush");
             let is_due = bytes.abs_diff(host.charged_bytes) > CHARGE_STEP;
             Some((is_idle, if is_due { bytes.saturating_sub(replace(&mut host.charged_bytes, bytes)) } else { 0 }))
         });
@@ -237,8 +240,9 @@ fn note_error(handle: &Handle, attached: c_int, error: c_int, traceback: c_int) 
 }
 
 /// Raises the first error that no error observer dealt with, at the caller so many levels up.
+/// If the call was refused as well, the index `refusal` holds that message, and nil otherwise.
 #[cold]
-fn raise_unheard(handle: &Handle, attached: c_int, level: c_int) -> ! {
+fn raise_unheard(handle: &Handle, attached: c_int, refusal: c_int, level: c_int) -> ! {
     let stack = handle.stack();
     handle.with(|host| host.delivery.has_unheard_error = false);
     let error = stack.top() + 1;
@@ -251,8 +255,14 @@ fn raise_unheard(handle: &Handle, attached: c_int, level: c_int) -> ! {
         stack.set_top(error);
         stack.raise();
     }
-    stack.push_position(level);
-    let headings = ["aoi: an observer failed, but the change took effect: ", "\n", "\nAn error observer failed too: "];
+    let opening = if stack.is_nil(refusal) {
+        stack.push_position(level);
+        "aoi: an observer failed, but the change took effect: "
+    } else {
+        stack.push_copy(refusal);
+        "\nAn observer failed too: "
+    };
+    let headings = [opening, "\n", "\nAn error observer failed too: "];
     for (index, heading) in (error..).zip(headings) {
         if stack.type_of(index) == Type::String {
             stack.push_str(heading);

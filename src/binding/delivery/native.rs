@@ -93,7 +93,8 @@ fn conclude(handle: &Handle, mut status: c_int, ending: isize) -> c_int {
         // Delivery itself ran out of memory or stack. The events stay queued for the next change.
         stack.raise();
     } else if has_unheard_error {
-        raise_unheard(handle, ATTACHED, 1);
+        stack.set_top(REFUSAL);
+        raise_unheard(handle, ATTACHED, REFUSAL, 1);
     }
     reply(handle, ending)
 }

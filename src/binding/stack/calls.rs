@@ -65,7 +65,7 @@ api! {
     #[cfg(not(feature = "luajit"))]
     fn can_yield(state) -> bool {
         #[cfg(feature = "lua51")]
-        { ffi::lua_status(state) == ffi::LUA_YIELD }
+        { let _ = state; false }
         #[cfg(not(feature = "lua51"))]
         { ffi::lua_isyieldable(state) != 0 }
     }

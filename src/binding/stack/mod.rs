@@ -165,7 +165,11 @@ api! {
     /// Has the collector work as if Lua had allocated these bytes, unless it is stopped. May collect.
     fn charge_collector(state, bytes: usize) {
         const IS_RUNNING: c_int = if cfg!(feature = "lua55") { 6 } else { 9 };
-        if cfg!(feature = "lua51") || ffi::lua_gc(state, IS_RUNNING, 0) == 1 {
+        if cfg!(feature = "lua51") {
+            // A step would restart a stopped collector, and 5.1 cannot tell if it is one. Garbage does no harm.
+            ffi::lua_newuserdata(state, bytes.min(1 << 24));
+            ffi::lua_pop(state, 1);
+        } else if ffi::lua_gc(state, IS_RUNNING, 0) == 1 {
             #[cfg(feature = "lua55")]
             ffi::lua_gc(state, ffi::LUA_GCSTEP, bytes);
             #[cfg(not(feature = "lua55"))]
@@ -184,6 +188,14 @@ impl Stack {
     #[inline(always)]
     pub fn is_nil(self, index: c_int) -> bool {
         self.type_of(index) == Type::Nil
+    }
+
+    #[inline(always)]
+    pub fn has_element(self, table: c_int, key: i64) -> bool {
+        self.raw_get(table, key);
+        let has_one = !self.is_nil(-1);
+        self.pop(1);
+        has_one
     }
 
     /// May collect.
