@@ -18,8 +18,12 @@ use crate::memory::{self, Footprint, MAX_ENTITIES};
 use crate::pairs::{Marks, Pair, Pairs, VIEW};
 use crate::{Id, Slot};
 
-/// The bodies of each size class are up to this many times as large as those of the one below.
-const CLASS_STEP: f64 = 8.0;
+/// A size class is founded by a body, and takes those within this many doublings of its size. Fixed borders would
+/// often cut a game's usual sizes in two, and double its searches.
+const CLASS_SPREAD: u8 = 2;
+
+/// The cell of a class, in half-widths of its founder.
+const CELL_PER_SIZE: f64 = 8.0;
 
 /// The options of a body.
 #[derive(Clone, Copy, Debug)]
@@ -273,13 +277,14 @@ impl<const D: usize> Collider<D> {
         if !body.fixture.enabled {
             return;
         }
-        let (half, mut bound) = (body.fixture.shape.half_extent(), MIN_CELL);
-        body.level = 0;
-        while half.iter().any(|&reach| reach > bound) {
-            (body.level, bound) = (body.level + 1, bound * CLASS_STEP);
-        }
+        let half = body.fixture.shape.half_extent();
+        let size = half.into_iter().fold(MIN_CELL, greater);
+        let level = ((size / MIN_CELL) as u64).ilog2() as u8;
+        let levels = self.classes.classes.iter().map(|class| class.level);
+        let nearest = levels.min_by_key(|other| other.abs_diff(level));
+        body.level = nearest.filter(|other| other.abs_diff(level) <= CLASS_SPREAD).unwrap_or(level);
         if !self.classes.has_level(body.level) {
-            let cell = [lesser(bound, MAX_CELL); D];
+            let cell = [lesser(CELL_PER_SIZE * size, MAX_CELL); D];
             self.classes.open(body.level, &Layout { cell, bounds: None, bounds_budget: 0 });
         }
         self.classes.insert(body.level, &body.item(slot));

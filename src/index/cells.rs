@@ -49,6 +49,22 @@ impl<const D: usize> Window<D> {
         });
     }
 
+    /// Visits the cells that are not in `other`, as a strip on each side of it.
+    #[inline(always)]
+    pub fn for_each_outside(&self, other: &Self, mut visit: impl FnMut(Cell<D>)) {
+        let mut rest = *self;
+        for axis in 0..D {
+            let (mut below, mut above) = (rest, rest);
+            below.max[axis] = rest.max[axis].min(other.min[axis] - 1);
+            above.min[axis] = rest.min[axis].max(other.max[axis] + 1);
+            for strip in [below, above].iter().filter(|strip| strip.min[axis] <= strip.max[axis]) {
+                strip.for_each(&mut visit);
+            }
+            (rest.min[axis], rest.max[axis]) =
+                (rest.min[axis].max(other.min[axis]), rest.max[axis].min(other.max[axis]));
+        }
+    }
+
     /// Visits the first cell of each row along x.
     #[inline(always)]
     fn for_each_row(&self, mut visit: impl FnMut(Cell<D>)) {

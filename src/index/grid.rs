@@ -64,9 +64,10 @@ impl<const D: usize> Index<D> for Grid<D> {
             self.buckets.set_position(place, &entry.position);
             return false;
         }
+        let bytes = self.bytes();
         self.unfile(&old, entry.slot, places);
         self.file(&new, entry, places);
-        true
+        self.bytes() > bytes
     }
 
     fn search(&mut self, search: &Search<D>, _: &[Place]) -> Found<'_, D> {

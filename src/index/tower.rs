@@ -46,16 +46,8 @@ impl<const D: usize> Tower<D> {
     /// Gives a subscriber a new window, touching only the cells that differ.
     fn resubscribe(&mut self, subscriber: u32, window: Window<D>) {
         let old = std::mem::replace(&mut self.subscribers[subscriber as usize].window, window);
-        old.for_each(|cell| {
-            if !window.contains(&cell) {
-                self.unsubscribe(subscriber, &cell);
-            }
-        });
-        window.for_each(|cell| {
-            if !old.contains(&cell) {
-                self.subscribe(subscriber, &cell);
-            }
-        });
+        old.for_each_outside(&window, |cell| self.unsubscribe(subscriber, &cell));
+        window.for_each_outside(&old, |cell| self.subscribe(subscriber, &cell));
     }
 
     #[inline(always)]
@@ -112,16 +104,17 @@ impl<const D: usize> Index<D> for Tower<D> {
     }
 
     fn update(&mut self, item: &Item<D>, places: &mut [Place]) -> bool {
-        let refiled = self.grid.update(item, places);
-        let Some(view) = &item.view else { return refiled };
+        let has_grown = self.grid.update(item, places);
+        let Some(view) = &item.view else { return has_grown };
         let (window, record) = (self.list_at_cell.window(view), places[item.entry.slot as usize].record);
         let subscriber = &mut self.subscribers[record as usize];
         subscriber.entry = item.entry;
         if window == subscriber.window {
-            return refiled;
+            return has_grown;
         }
+        let bytes = self.bytes();
         self.resubscribe(record, window);
-        true
+        has_grown || self.bytes() > bytes
     }
 
     fn search(&mut self, search: &Search<D>, places: &[Place]) -> Found<'_, D> {
