@@ -7,6 +7,7 @@
 mod batches;
 mod cap;
 mod config;
+mod departures;
 mod entities;
 mod field;
 mod gather;

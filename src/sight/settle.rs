@@ -8,8 +8,7 @@ use super::stop::{Checkpoint, Stop};
 use crate::Slot;
 use crate::error::{Error, Result};
 use crate::memory::{self, Footprint};
-use crate::pairs::Marks;
-use crate::pairs::{Pair, VIEW, WATCHERS};
+use crate::pairs::{Marks, Pair};
 
 /// What the change under way has decided, and its scratch space.
 #[derive(Default)]
@@ -102,14 +101,6 @@ impl<const D: usize> Space<D> {
         }
     }
 
-    /// Keeps a removed entity, which has no profile any more, until it is settled.
-    pub(super) fn depart(&mut self, slot: Slot) {
-        self.entities[slot].removed = true;
-        if self.pairs.involves(slot) {
-            self.entities.note_departure(slot);
-        }
-    }
-
     pub(super) fn call_for_review(&mut self, watcher: Slot) {
         if !std::mem::replace(&mut self.entities[watcher].under_review, true) {
             self.work.called.push(watcher);
@@ -122,9 +113,9 @@ impl<const D: usize> Space<D> {
         if outcome.is_err() {
             self.put_back(&mut taken);
             let departed: Vec<_> = self.entities.departed().collect();
-            self.end_pairs_out_of_turn(&departed, terms);
+            self.end_pairs_out_of_turn(&departed, terms.is_limited);
         } else if !terms.is_complete {
-            self.end_pairs_of_predecessors(terms);
+            self.end_pairs_of_predecessors(terms.is_limited);
         }
         self.apply_unlinks();
         self.apply_moves_and_links(&taken);
@@ -163,7 +154,7 @@ impl<const D: usize> Space<D> {
         }
         if has_removals {
             self.end_pairs_of(taken);
-            self.review_called(terms)?;
+            self.review_called(terms.is_limited)?;
         }
 
         // When most have changed, going over every view once is cheaper than asking who sees each.
@@ -186,62 +177,15 @@ impl<const D: usize> Space<D> {
                 self.entities[slot].stale = self.work.fallback.is_some();
             }
         }
-        self.review_called(terms)
+        self.review_called(terms.is_limited)
     }
 
-    fn review_called(&mut self, terms: Terms) -> std::result::Result<(), Stop> {
+    pub(super) fn review_called(&mut self, is_limited: bool) -> std::result::Result<(), Stop> {
         while let Some(&watcher) = self.work.called.get(self.work.reviewed) {
-            self.within_limit(terms.is_limited, |space| space.review_view(watcher))?;
+            self.within_limit(is_limited, |space| space.review_view(watcher))?;
             self.work.reviewed += 1;
         }
         Ok(())
-    }
-
-    /// Ends all pairs of the removed among `slots`, and calls the capped views that they were in for review.
-    fn end_pairs_of(&mut self, slots: &[Slot]) {
-        self.apply_unlinks();
-        self.work.fallback = None;
-        self.work.marks.reset();
-        for &slot in slots {
-            if !self.entities[slot].removed || self.work.marks.claim(slot).is_none() {
-                continue;
-            }
-            self.entities.forget_departure(slot);
-            // A pair of two removed entities is ended by the first of them.
-            for &target in self.pairs.list(slot, VIEW) {
-                self.work.decide([slot, target], !self.work.marks.is_judged(target), false);
-            }
-            for at in 0..self.pairs.list(slot, WATCHERS).len() {
-                let watcher = self.pairs.list(slot, WATCHERS)[at];
-                self.work.decide([watcher, slot], !self.work.marks.is_judged(watcher), false);
-                if !self.entities[watcher].removed && self.party(watcher).profile.is_capped() {
-                    self.work.refills += 1;
-                    self.call_for_review(watcher);
-                }
-            }
-        }
-        self.apply_unlinks();
-    }
-
-    /// Ends the pairs of removed entities that are not taken. They keep their place in the line.
-    fn end_pairs_out_of_turn(&mut self, departed: &[Slot], terms: Terms) {
-        self.end_pairs_of(departed);
-        self.work.refills += self.work.links.len();
-        if self.review_called(terms).is_err() {
-            self.put_back(&mut Vec::new());
-        }
-    }
-
-    /// An id that was added again may gain a pair before its old bearer is taken. The leaves must still come first.
-    fn end_pairs_of_predecessors(&mut self, terms: Terms) {
-        let mut checked = 0;
-        while self.entities.has_departed() && checked < self.work.links.len() {
-            let newly_paired = self.work.links[checked..].iter().flatten();
-            let departed: Vec<_> =
-                newly_paired.flat_map(|&slot| self.entities.predecessors(self.entities[slot].id)).collect();
-            checked = self.work.links.len();
-            self.end_pairs_out_of_turn(&departed, terms);
-        }
     }
 
     #[inline]

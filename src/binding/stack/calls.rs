@@ -62,13 +62,8 @@ api! {
     fn push_coroutine(state) { ffi::lua_pushthread(state); }
 
     /// Whether the running coroutine could be left suspended.
-    #[cfg(not(feature = "luajit"))]
-    fn can_yield(state) -> bool {
-        #[cfg(feature = "lua51")]
-        { let _ = state; false }
-        #[cfg(not(feature = "lua51"))]
-        { ffi::lua_isyieldable(state) != 0 }
-    }
+    #[cfg(not(any(feature = "lua51", feature = "luajit")))]
+    fn can_yield(state) -> bool { ffi::lua_isyieldable(state) != 0 }
 
     /// Whether a value is a coroutine that is suspended, running, or waiting for one that it resumed.
     fn is_live_coroutine(state, index: c_int) -> bool {
@@ -83,6 +78,12 @@ api! {
 }
 
 impl Stack {
+    /// Lua 5.1 never yields across a native function.
+    #[cfg(feature = "lua51")]
+    pub fn can_yield(self) -> bool {
+        false
+    }
+
     /// Whether a status from [`Stack::try_yielding`] means an error.
     #[cfg(not(feature = "luajit"))]
     pub fn is_error(status: c_int) -> bool {
