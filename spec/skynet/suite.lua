@@ -1,7 +1,7 @@
 -- Runs a list of cases as skynet's start service, and ends the process.
 local skynet = require "skynet.manager"
 local aoi = require "aoi"
-local plain = require "aoi.sync.plain"
+local plain = require "aoi.internal.plain"
 
 local suite = {}
 

@@ -1,7 +1,7 @@
 -- The taking side of a hand-off. The protocol is described in departures.lua.
 
-local checks = require "aoi.sync.checks"
-local plain = require "aoi.sync.plain"
+local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 
 ---@class aoi.shard.Arrival
 ---@field offer aoi.shard.Operation

@@ -7,8 +7,8 @@
 -- Silence never ends a hand-off, since the offer may have been taken. Only the end of the other region's life does,
 -- and as that region was not yet free to hand the entity on, the copy is then the only one.
 
-local checks = require "aoi.sync.checks"
-local plain = require "aoi.sync.plain"
+local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 
 ---@class aoi.shard.Departure
 ---@field to string

@@ -1,6 +1,6 @@
 -- The entities that a region owns or is handing over, and the commands that change them.
 
-local plain = require "aoi.sync.plain"
+local plain = require "aoi.internal.plain"
 
 ---@class aoi.shard.Entity: aoi.shard.Look
 ---@field term integer rises with each change of owner

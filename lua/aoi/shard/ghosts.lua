@@ -3,7 +3,7 @@
 -- Links are in order each by itself but not with one another, so two regions may speak of one id at once. Each
 -- one's word is kept as a claim, and the space shows one claim per id. For one entity the higher term wins.
 
-local plain = require "aoi.sync.plain"
+local plain = require "aoi.internal.plain"
 
 ---@class aoi.shard.Claim: aoi.shard.Look
 ---@field term integer rises with each change of owner

@@ -1,6 +1,6 @@
 -- aoi.shard spreads one seamless map over regions that talk through any transport. See docs/sharding.md.
 
-local checks = require "aoi.sync.checks"
+local checks = require "aoi.internal.checks"
 local read_settings = require "aoi.shard.settings"
 local Core = require "aoi.shard.core"
 local Map = require "aoi.shard.map"

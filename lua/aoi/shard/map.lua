@@ -1,6 +1,6 @@
 -- The regions' rectangles: which holds a point, and which lie near one.
 
-local checks = require "aoi.sync.checks"
+local checks = require "aoi.internal.checks"
 
 ---@alias aoi.shard.Rectangle [number, number, number, number] min_x, min_y, max_x, max_y
 

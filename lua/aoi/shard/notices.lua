@@ -1,7 +1,7 @@
 -- A region's own events. They wait in a queue, so that the game's code runs only where the region is consistent,
 -- and an error in it, or the death of its coroutine, loses nothing else.
 
-local checks = require "aoi.sync.checks"
+local checks = require "aoi.internal.checks"
 
 local unpack = table.unpack or rawget(_G, "unpack")
 

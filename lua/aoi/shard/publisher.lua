@@ -1,6 +1,6 @@
 -- Keeps the ghosts of this region's entities up to date in the regions that could see them.
 
-local plain = require "aoi.sync.plain"
+local plain = require "aoi.internal.plain"
 local Reach = require "aoi.shard.reach"
 
 ---@class aoi.shard.Publisher

@@ -1,7 +1,7 @@
 -- How far outside a region an entity can be and still be seen from it: the distance at which it needs a ghost there.
 
-local checks = require "aoi.sync.checks"
-local plain = require "aoi.sync.plain"
+local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 
 ---@class aoi.shard.Reach
 ---@field config table the space's

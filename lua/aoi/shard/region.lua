@@ -1,7 +1,7 @@
 -- The methods of a region: they check the game's arguments and leave the work to the core.
 
-local checks = require "aoi.sync.checks"
-local plain = require "aoi.sync.plain"
+local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 local Link = require "aoi.shard.link"
 
 ---A region also has these reads of its space, which count ghosts in: `has`, `position`, `get`, `count`, `ids`,

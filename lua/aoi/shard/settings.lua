@@ -1,6 +1,6 @@
 -- Reads a region's options and fills in the defaults.
 
-local checks = require "aoi.sync.checks"
+local checks = require "aoi.internal.checks"
 local Map = require "aoi.shard.map"
 
 ---@class aoi.shard.Options

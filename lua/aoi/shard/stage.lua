@@ -1,8 +1,8 @@
 -- A region's space and its sync, kept in step. Owned entities and ghosts alike stand here as bodies.
 
 local aoi = require "aoi"
-local checks = require "aoi.sync.checks"
-local plain = require "aoi.sync.plain"
+local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 local new_sync = require("aoi.sync").new
 
 ---@class aoi.shard.Look all that others can know of an entity. Its tables are replaced, never changed

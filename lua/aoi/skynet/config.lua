@@ -1,7 +1,7 @@
 -- Reads the options of a scene or a world. To the service, a scene is a world with one endless region.
 
-local checks = require "aoi.sync.checks"
-local plain = require "aoi.sync.plain"
+local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 local shard = require "aoi.shard"
 
 ---@class aoi.skynet.SceneConfig

@@ -1,6 +1,6 @@
 -- A handle on one service: a scene, or one region of a world.
 
-local checks = require "aoi.sync.checks"
+local checks = require "aoi.internal.checks"
 local methods = require "aoi.skynet.methods"
 local wire = require "aoi.skynet.wire"
 local Mailbox = require "aoi.skynet.mailbox"

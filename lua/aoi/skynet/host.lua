@@ -2,7 +2,7 @@
 
 local skynet = require "skynet.manager"
 local provider = require "skynet.service"
-local checks = require "aoi.sync.checks"
+local checks = require "aoi.internal.checks"
 local config = require "aoi.skynet.config"
 local methods = require "aoi.skynet.methods"
 local shard = require "aoi.shard"

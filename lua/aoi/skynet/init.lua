@@ -6,7 +6,7 @@ if not found then
 end
 
 local provider = require "skynet.service"
-local checks = require "aoi.sync.checks"
+local checks = require "aoi.internal.checks"
 local config = require "aoi.skynet.config"
 local handle = require "aoi.skynet.handle"
 local new_world = require "aoi.skynet.world"

@@ -2,7 +2,7 @@
 -- so they are put back in order here.
 
 local skynet = require "skynet"
-local checks = require "aoi.sync.checks"
+local checks = require "aoi.internal.checks"
 local wire = require "aoi.skynet.wire"
 local Turn = require "aoi.shard.turn"
 

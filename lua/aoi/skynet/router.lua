@@ -1,7 +1,7 @@
 -- Takes each command to the region that owns its entity. Those for one entity go one at a time, in the order given.
 
 local skynet = require "skynet"
-local checks = require "aoi.sync.checks"
+local checks = require "aoi.internal.checks"
 local handle = require "aoi.skynet.handle"
 local Map = require "aoi.shard.map"
 local wire = require "aoi.skynet.wire"

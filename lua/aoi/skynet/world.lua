@@ -1,6 +1,6 @@
 -- A handle on a whole world, which looks like one scene.
 
-local checks = require "aoi.sync.checks"
+local checks = require "aoi.internal.checks"
 local methods = require "aoi.skynet.methods"
 local Mailbox = require "aoi.skynet.mailbox"
 local Router = require "aoi.skynet.router"

@@ -3,7 +3,7 @@
 -- Events only say which targets to look at again. The messages come from comparing the client's copies with
 -- the space, so events that are still queued, or that piled up during a pause, cannot put them out of order.
 
-local plain = require "aoi.sync.plain"
+local plain = require "aoi.internal.plain"
 
 ---@class aoi.sync.Copy what the client holds of one target
 ---@field entity? aoi.sync.Entity

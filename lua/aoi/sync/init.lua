@@ -1,7 +1,7 @@
 -- aoi.sync turns a space's events into what to send to each client. See docs/sync.md.
 
-local checks = require "aoi.sync.checks"
-local plain = require "aoi.sync.plain"
+local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 local Client = require "aoi.sync.client"
 local Store = require "aoi.sync.store"
 

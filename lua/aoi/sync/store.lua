@@ -1,6 +1,6 @@
 -- The versioned state of every entity, with a short log of which fields each version changed.
 
-local plain = require "aoi.sync.plain"
+local plain = require "aoi.internal.plain"
 
 ---@class aoi.sync.Entity
 ---@field id integer

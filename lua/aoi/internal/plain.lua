@@ -1,7 +1,7 @@
 -- Plain data: booleans, numbers, strings and tables of them, which any serialiser can carry.
 -- A value is copied once on the way in and never changed after, so messages and packets can share it.
 
-local checks = require "aoi.sync.checks"
+local checks = require "aoi.internal.checks"
 
 local plain = {}
 
