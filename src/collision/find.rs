@@ -47,7 +47,7 @@ impl<const D: usize> Collider<D> {
         for class in &mut self.classes.classes {
             let Extent(extent) = class.summary;
             let search = Search::area(core.widened(extent.map(|reach| reach + radius)));
-            let found = class.index.search(&search, &self.classes.places);
+            let found = class.index.search(&search, &mut self.classes.scratch);
             self.kernel.run_around(&search.area, found);
         }
         self.kernel.near.iter().for_each(|near| visit(near.slot, &self.bodies[near.slot as usize]));

@@ -4,7 +4,6 @@ use std::array;
 
 use super::{Entry, Role};
 use crate::Slot;
-use crate::memory::{self, Footprint};
 
 /// Points per block: one vector of doubles. Larger blocks would stand mostly empty on a thinly peopled map.
 pub const LANES: usize = 4;
@@ -85,37 +84,4 @@ impl<const D: usize> Block<D> {
 pub struct Found<'a, const D: usize> {
     pub blocks: &'a [Block<D>],
     pub picks: &'a [u32],
-}
-
-/// An answer put together point by point, by a structure that does not keep those points in blocks.
-#[derive(Default)]
-pub struct Collected<const D: usize> {
-    blocks: Vec<Block<D>>,
-    picks: Vec<u32>,
-}
-
-impl<const D: usize> Collected<D> {
-    pub fn clear(&mut self) {
-        self.blocks.clear();
-        self.picks.clear();
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, entry: &Entry<D>) {
-        if self.blocks.last().is_none_or(Block::is_full) {
-            memory::push(&mut self.picks, self.blocks.len() as u32);
-            memory::push(&mut self.blocks, Block::EMPTY);
-        }
-        if let Some(block) = self.blocks.last_mut() {
-            block.push(entry);
-        }
-    }
-
-    pub fn found(&self) -> Found<'_, D> {
-        Found { blocks: &self.blocks, picks: &self.picks }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.blocks.bytes() + self.picks.bytes()
-    }
 }

@@ -1,6 +1,6 @@
 //! Unordered sets of points, as chains of pooled blocks: the cells of a grid, the leaves of a tree.
 
-use super::{Block, Entry, Found, LANES, Place};
+use super::{Block, Entry, Found, LANES, Place, Scratch};
 use crate::Slot;
 use crate::geometry::Point;
 use crate::memory::{self, Footprint};
@@ -17,8 +17,6 @@ pub struct Buckets<const D: usize> {
     /// The next block of each one's chain. Kept apart, it stays in the cache when the blocks no longer fit.
     next: Vec<u32>,
     first_free: u32,
-    /// Always as long as `blocks`.
-    picks: Vec<u32>,
 }
 
 /// A search under way.
@@ -31,7 +29,7 @@ pub struct Picker<'a, const D: usize> {
 
 impl<const D: usize> Buckets<D> {
     pub fn new() -> Self {
-        Self { blocks: vec![Block::EMPTY], next: vec![NONE], first_free: NONE, picks: vec![NONE] }
+        Self { blocks: vec![Block::EMPTY], next: vec![NONE], first_free: NONE }
     }
 
     /// Starts an empty bucket.
@@ -124,12 +122,12 @@ impl<const D: usize> Buckets<D> {
     }
 
     #[inline(always)]
-    pub fn picker(&mut self) -> Picker<'_, D> {
-        Picker { blocks: &self.blocks, next: &self.next, picks: &mut self.picks, picked: 0 }
+    pub fn picker<'a>(&'a self, scratch: &'a mut Scratch<D>) -> Picker<'a, D> {
+        Picker { blocks: &self.blocks, next: &self.next, picks: scratch.picks(self.blocks.len()), picked: 0 }
     }
 
-    pub fn everything(&mut self) -> Found<'_, D> {
-        let mut picker = self.picker();
+    pub fn everything<'a>(&'a self, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
+        let mut picker = self.picker(scratch);
         for (number, block) in picker.blocks.iter().enumerate() {
             picker.pick(if block.len > 0 { number as u32 } else { NONE });
         }
@@ -137,7 +135,7 @@ impl<const D: usize> Buckets<D> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.blocks.bytes() + self.next.bytes() + self.picks.bytes()
+        self.blocks.bytes() + self.next.bytes()
     }
 
     /// Panics unless the chain is packed and `places` leads to its points. Returns those.
@@ -168,7 +166,6 @@ impl<const D: usize> Buckets<D> {
         if self.first_free == NONE {
             memory::push(&mut self.blocks, Block::EMPTY);
             memory::push(&mut self.next, NONE);
-            memory::push(&mut self.picks, NONE);
             return self.blocks.len() as u32 - 1;
         }
         let block = self.first_free;

@@ -1,6 +1,6 @@
 //! Size classes: one index for each scale of entity, so that a giant widens no one else's search.
 
-use super::{Entry, Index, Item, Layout, Place, Structure};
+use super::{Entry, Index, Item, Layout, Place, Scratch, Structure};
 use crate::Slot;
 use crate::geometry::Aabb;
 use crate::memory::{self, Footprint};
@@ -20,11 +20,12 @@ pub struct Classes<const D: usize, Summary> {
     /// By rising level. Only level 0 is kept while empty.
     pub classes: Vec<Class<D, Summary>>,
     pub places: Vec<Place>,
+    pub scratch: Scratch<D>,
 }
 
 impl<const D: usize, Summary: Default> Classes<D, Summary> {
     pub fn new(structure: Structure) -> Self {
-        Self { structure, classes: Vec::new(), places: Vec::new() }
+        Self { structure, classes: Vec::new(), places: Vec::new(), scratch: Scratch::default() }
     }
 
     #[inline]
@@ -76,7 +77,10 @@ impl<const D: usize, Summary: Default> Classes<D, Summary> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.classes.bytes() + self.places.bytes() + self.classes.iter().map(|class| class.index.bytes()).sum::<usize>()
+        self.classes.bytes()
+            + self.places.bytes()
+            + self.scratch.bytes()
+            + self.classes.iter().map(|class| class.index.bytes()).sum::<usize>()
     }
 
     /// Panics unless every index is sound. Returns what they hold, with its level, by slot.

@@ -7,9 +7,9 @@ use std::array;
 
 use slab::Slab;
 
-use super::block::Collected;
+use super::scratch::Collected;
 use super::sorted_list::SortedList;
-use super::{Entry, Found, Index, Item, Place, Search};
+use super::{Entry, Found, Index, Item, Place, Scratch, Search};
 use crate::Slot;
 use crate::geometry::{Aabb, Point, greater, lesser, rounding_slack};
 use crate::memory::{self, Footprint};
@@ -34,28 +34,33 @@ impl Axis {
 pub struct Crosslist<const D: usize> {
     axes: [Axis; D],
     records: Slab<Item<D>>,
-    collected: Collected<D>,
 }
 
 impl<const D: usize> Crosslist<D> {
     pub fn new() -> Self {
-        Self { axes: array::from_fn(|_| Axis::default()), records: Slab::new(), collected: Collected::default() }
+        Self { axes: array::from_fn(|_| Axis::default()), records: Slab::new() }
     }
 
     /// Collects an area from the axis on which it holds the fewest points.
-    fn collect_area(&mut self, area: &Aabb<D>) {
+    fn collect_area(&self, area: &Aabb<D>, collected: &mut Collected<D>) {
         let pages = |&axis: &usize| self.axes[axis].points.pages_between(area.min[axis], area.max[axis]);
         let axis = (0..D).min_by_key(pages).unwrap_or(0);
         self.axes[axis].points.sweep(area.min[axis], area.max[axis], |record| {
             let entry = &self.records[record as usize].entry;
             if area.contains(&entry.position) {
-                self.collected.push(entry);
+                collected.push(entry);
             }
         });
     }
 
     /// Collects the strips on both sides of `core`. A point belongs to the first axis on which it is outside.
-    fn collect_strips(&mut self, area: &Aabb<D>, core: &Aabb<D>, viewing: Option<&[Point<D>; 2]>) {
+    fn collect_strips(
+        &self,
+        area: &Aabb<D>,
+        core: &Aabb<D>,
+        viewing: Option<&[Point<D>; 2]>,
+        collected: &mut Collected<D>,
+    ) {
         let mut rest = *area;
         for (axis, lists) in self.axes.iter().enumerate() {
             let (mut below, mut above) = (rest, rest);
@@ -65,7 +70,7 @@ impl<const D: usize> Crosslist<D> {
                 list.sweep(min, max, |record| {
                     let entry = &self.records[record as usize].entry;
                     if strip.contains(&entry.position) {
-                        self.collected.push(entry);
+                        collected.push(entry);
                     }
                 });
             };
@@ -123,13 +128,13 @@ impl<const D: usize> Index<D> for Crosslist<D> {
         jumped
     }
 
-    fn search(&mut self, search: &Search<D>, _: &[Place]) -> Found<'_, D> {
-        self.collected.clear();
+    fn search<'a>(&'a self, search: &Search<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
+        let collected = scratch.collected.cleared();
         match &search.core {
-            Some(core) => self.collect_strips(&search.area, core, search.viewing.as_ref()),
-            None => self.collect_area(&search.area),
+            Some(core) => self.collect_strips(&search.area, core, search.viewing.as_ref(), collected),
+            None => self.collect_area(&search.area, collected),
         }
-        self.collected.found()
+        collected.found()
     }
 
     fn outline(&self, boxes: &mut Vec<Aabb<D>>) {
@@ -146,7 +151,7 @@ impl<const D: usize> Index<D> for Crosslist<D> {
 
     fn bytes(&self) -> usize {
         let lists = self.axes.iter().map(|axis| axis.points.bytes() + axis.low_edges.bytes() + axis.high_edges.bytes());
-        size_of::<Self>() + lists.sum::<usize>() + self.records.bytes() + self.collected.bytes()
+        size_of::<Self>() + lists.sum::<usize>() + self.records.bytes()
     }
 
     fn validate(&self, places: &[Place]) -> Vec<Entry<D>> {

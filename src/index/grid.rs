@@ -2,7 +2,7 @@
 
 use super::buckets::{Buckets, NONE};
 use super::cells::{Cell, CellTable};
-use super::{Entry, Found, Index, Item, Layout, Place, Search};
+use super::{Entry, Found, Index, Item, Layout, Place, Scratch, Search};
 use crate::Slot;
 use crate::geometry::Aabb;
 
@@ -23,7 +23,7 @@ impl<const D: usize> Grid<D> {
     }
 
     #[inline]
-    fn file(&mut self, cell: &Cell<D>, entry: &Entry<D>, places: &mut [Place]) {
+    fn put_in_cell(&mut self, cell: &Cell<D>, entry: &Entry<D>, places: &mut [Place]) {
         let mut bucket = self.cells.get(cell);
         if bucket == NONE {
             bucket = self.buckets.open(0);
@@ -33,7 +33,7 @@ impl<const D: usize> Grid<D> {
     }
 
     #[inline]
-    fn unfile(&mut self, cell: &Cell<D>, slot: Slot, places: &mut [Place]) {
+    fn take_from_cell(&mut self, cell: &Cell<D>, slot: Slot, places: &mut [Place]) {
         let bucket = self.buckets.remove(slot, places);
         if self.buckets.is_empty(bucket) {
             self.buckets.close(bucket);
@@ -49,11 +49,11 @@ impl<const D: usize> Grid<D> {
 
 impl<const D: usize> Index<D> for Grid<D> {
     fn insert(&mut self, item: &Item<D>, places: &mut [Place]) {
-        self.file(&self.cells.cell(&item.entry.position), &item.entry, places);
+        self.put_in_cell(&self.cells.cell(&item.entry.position), &item.entry, places);
     }
 
     fn remove(&mut self, slot: Slot, places: &mut [Place]) {
-        self.unfile(&self.cell_at(places[slot as usize]), slot, places);
+        self.take_from_cell(&self.cell_at(places[slot as usize]), slot, places);
     }
 
     fn update(&mut self, item: &Item<D>, places: &mut [Place]) -> bool {
@@ -65,17 +65,17 @@ impl<const D: usize> Index<D> for Grid<D> {
             return false;
         }
         let bytes = self.bytes();
-        self.unfile(&old, entry.slot, places);
-        self.file(&new, entry, places);
+        self.take_from_cell(&old, entry.slot, places);
+        self.put_in_cell(&new, entry, places);
         self.bytes() > bytes
     }
 
-    fn search(&mut self, search: &Search<D>, _: &[Place]) -> Found<'_, D> {
+    fn search<'a>(&'a self, search: &Search<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
         let window = self.cells.window(&search.area);
         if window.cell_count() > self.buckets.block_count() as f64 {
-            return self.buckets.everything();
+            return self.buckets.everything(scratch);
         }
-        let mut picker = self.buckets.picker();
+        let mut picker = self.buckets.picker(scratch);
         match &search.core {
             None => self.cells.for_each_in(&window, |_, bucket| picker.pick(bucket)),
             Some(core) => {

@@ -8,11 +8,13 @@ mod crosslist;
 mod grid;
 mod quadtree;
 mod rtree;
+mod scratch;
 mod sorted_list;
 mod tower;
 
 pub(crate) use block::{Block, Found, LANES};
 pub(crate) use classes::Classes;
+pub(crate) use scratch::Scratch;
 
 use crate::Slot;
 use crate::geometry::{Aabb, Point};
@@ -143,7 +145,7 @@ pub(crate) trait Index<const D: usize> {
     /// Gives a slot a new position and view, in the same role. Returns whether memory may have grown.
     fn update(&mut self, item: &Item<D>, places: &mut [Place]) -> bool;
 
-    fn search(&mut self, search: &Search<D>, places: &[Place]) -> Found<'_, D>;
+    fn search<'a>(&'a self, search: &Search<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D>;
 
     /// Lists the structure's own cells or nodes, for pictures.
     fn outline(&self, boxes: &mut Vec<Aabb<D>>);

@@ -5,7 +5,7 @@ use std::array;
 use slab::Slab;
 
 use super::buckets::{Bucket, Buckets, NONE, Picker};
-use super::{Entry, Found, Index, Item, Layout, Place, Search};
+use super::{Entry, Found, Index, Item, Layout, Place, Scratch, Search};
 use crate::Slot;
 use crate::geometry::{Aabb, Point, lesser};
 use crate::memory::{self, Footprint};
@@ -259,8 +259,8 @@ impl<const D: usize> Index<D> for Quadtree<D> {
         true
     }
 
-    fn search(&mut self, search: &Search<D>, _: &[Place]) -> Found<'_, D> {
-        let mut picker = self.buckets.picker();
+    fn search<'a>(&'a self, search: &Search<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
+        let mut picker = self.buckets.picker(scratch);
         match self.nodes.get(self.root as usize) {
             Some(root) if root.bucket == NONE => pick_below(&self.nodes, root, search, &mut picker),
             Some(root) => picker.pick(root.bucket),

@@ -9,7 +9,7 @@ use rstar::{AABB, RTree, RTreeNode};
 use slab::Slab;
 
 use super::buckets::{Bucket, Buckets};
-use super::{Entry, Found, Index, Item, Layout, Place, Search};
+use super::{Entry, Found, Index, Item, Layout, Place, Scratch, Search};
 use crate::Slot;
 use crate::geometry::{Aabb, Point};
 use crate::memory::{self, Footprint};
@@ -93,8 +93,8 @@ impl<const D: usize> Index<D> for Rtree<D> {
         true
     }
 
-    fn search(&mut self, search: &Search<D>, _: &[Place]) -> Found<'_, D> {
-        let mut picker = self.buckets.picker();
+    fn search<'a>(&'a self, search: &Search<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
+        let mut picker = self.buckets.picker(scratch);
         let envelope = AABB::from_corners(search.area.min, search.area.max);
         let _: ControlFlow<()> = self.tree.locate_in_envelope_intersecting_int(envelope, |leaf| {
             picker.pick(leaf.data);

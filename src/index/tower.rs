@@ -4,11 +4,11 @@
 
 use slab::Slab;
 
-use super::block::Collected;
 use super::buckets::NONE;
 use super::cells::{Cell, CellTable, Window};
 use super::grid::Grid;
-use super::{Entry, Found, Index, Item, Layout, Place, Search};
+use super::scratch::Collected;
+use super::{Entry, Found, Index, Item, Layout, Place, Scratch, Search};
 use crate::Slot;
 use crate::geometry::Aabb;
 use crate::memory::{self, Footprint};
@@ -27,7 +27,6 @@ pub struct Tower<const D: usize> {
     list_bytes: usize,
     spare_lists: Vec<u32>,
     subscribers: Slab<Subscriber<D>>,
-    collected: Collected<D>,
 }
 
 impl<const D: usize> Tower<D> {
@@ -39,7 +38,6 @@ impl<const D: usize> Tower<D> {
             list_bytes: 0,
             spare_lists: Vec::new(),
             subscribers: Slab::new(),
-            collected: Collected::default(),
         }
     }
 
@@ -74,11 +72,11 @@ impl<const D: usize> Tower<D> {
 
     /// Collects the watchers of `cell`, but not those that also watch `except`.
     #[inline(always)]
-    fn collect_watchers(&mut self, cell: &Cell<D>, except: Option<&Cell<D>>) {
+    fn collect_watchers(&self, cell: &Cell<D>, except: Option<&Cell<D>>, collected: &mut Collected<D>) {
         for &subscriber in &self.lists[self.list_at_cell.get(cell) as usize] {
             let Subscriber { entry, window } = &self.subscribers[subscriber as usize];
             if except.is_none_or(|cell| !window.contains(cell)) {
-                self.collected.push(entry);
+                collected.push(entry);
             }
         }
     }
@@ -117,15 +115,15 @@ impl<const D: usize> Index<D> for Tower<D> {
         has_grown || self.bytes() > bytes
     }
 
-    fn search(&mut self, search: &Search<D>, places: &[Place]) -> Found<'_, D> {
-        let Some(points) = &search.viewing else { return self.grid.search(search, places) };
+    fn search<'a>(&'a self, search: &Search<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
+        let Some(points) = &search.viewing else { return self.grid.search(search, scratch) };
         let (from, to) = (self.list_at_cell.cell(&points[0]), self.list_at_cell.cell(&points[1]));
-        self.collected.clear();
-        self.collect_watchers(&from, search.views_are_exact.then_some(&to));
+        let collected = scratch.collected.cleared();
+        self.collect_watchers(&from, search.views_are_exact.then_some(&to), collected);
         if from != to {
-            self.collect_watchers(&to, Some(&from));
+            self.collect_watchers(&to, Some(&from), collected);
         }
-        self.collected.found()
+        collected.found()
     }
 
     fn outline(&self, boxes: &mut Vec<Aabb<D>>) {
@@ -134,8 +132,7 @@ impl<const D: usize> Index<D> for Tower<D> {
 
     fn bytes(&self) -> usize {
         let lists = self.list_at_cell.bytes() + self.lists.bytes() + self.list_bytes + self.spare_lists.bytes();
-        size_of::<Self>() - size_of::<Grid<D>>()
-            + (self.grid.bytes() + lists + self.subscribers.bytes() + self.collected.bytes())
+        size_of::<Self>() - size_of::<Grid<D>>() + (self.grid.bytes() + lists + self.subscribers.bytes())
     }
 
     fn validate(&self, places: &[Place]) -> Vec<Entry<D>> {

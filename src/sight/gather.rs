@@ -9,7 +9,7 @@ use super::profile::{Profile, ProfileKey};
 use super::spread::Reaches;
 use crate::Slot;
 use crate::geometry::{Aabb, Point};
-use crate::index::{Index, Place, Role, Search, Structure};
+use crate::index::{Index, Role, Scratch, Search, Structure};
 use crate::kernel::{Gauge, Kernel, Near, Probe, Report};
 use crate::memory::{self, Footprint};
 use crate::metric::{Metric, Shape};
@@ -115,7 +115,7 @@ impl<const D: usize> Field<D> {
                 Some(horizon) if class.summary.top_priority <= horizon.priority => &pass.within(horizon.distance),
                 _ => pass,
             };
-            pass.run(subject, &mut *class.index, &self.classes.places, kernel);
+            pass.run(subject, &mut *class.index, &mut self.classes.scratch, kernel);
         }
     }
 
@@ -186,7 +186,7 @@ impl<const D: usize> Pass<D> {
     }
 
     #[inline(always)]
-    fn run(&self, subject: &Subject<D>, index: &mut dyn Index<D>, places: &[Place], kernel: &mut Kernel) {
+    fn run(&self, subject: &Subject<D>, index: &mut dyn Index<D>, scratch: &mut Scratch<D>, kernel: &mut Kernel) {
         let Subject { from, to, .. } = *subject;
         // Nothing is in range at both ends of a jump, and the ground between them is of no interest.
         let is_jump = (0..D).any(|axis| (to[axis] - from[axis]).abs() > self.jump[axis]);
@@ -206,7 +206,7 @@ impl<const D: usize> Pass<D> {
                 let core = metric.inner(&path, enter.sure, height.sure, self.aligned);
                 search.core = (!core.is_empty()).then(|| core.clamped());
             }
-            let found = index.search(&search, places);
+            let found = index.search(&search, scratch);
             if !found.picks.is_empty() {
                 kernel.run(&Probe { gauge: &self.gauge, from, to, report, except: subject.slot }, found);
             }

@@ -119,7 +119,7 @@ impl<const D: usize> Markers<D> for Space<D> {
             let search = Search::area(whole_cells.unwrap_or(*area));
             self.kernel.clear();
             for class in field.classes.classes.iter_mut().filter(|class| class.summary.has_markers) {
-                self.kernel.run_around(&search.area, class.index.search(&search, &field.classes.places));
+                self.kernel.run_around(&search.area, class.index.search(&search, &mut field.classes.scratch));
             }
             for near in &self.kernel.near {
                 let Entity { id, position, profile, .. } = self.entities[near.slot];

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 
 use crate::geometry::{Aabb, Point};
-use crate::index::{Entry, Found, Item, Layout, Place, Role, Search, Structure};
+use crate::index::{Entry, Found, Item, Layout, Place, Role, Scratch, Search, Structure};
 
 const SLOTS: u32 = 600;
 
@@ -37,7 +37,8 @@ proptest! {
                 }
                 if turn % 50 == 0 {
                     let (mut all, mut found) = (index.validate(&places), Vec::new());
-                    let Found { blocks, picks } = index.search(&Search::area(area), &places);
+                    let mut scratch = Scratch::default();
+                    let Found { blocks, picks } = index.search(&Search::area(area), &mut scratch);
                     found.extend(picks.iter().flat_map(|&pick| blocks[pick as usize].entries()));
                     found.retain(|entry: &Entry<2>| area.contains(&entry.position));
                     [&mut all, &mut found].into_iter().for_each(|entries| entries.sort_by_key(|entry| entry.slot));
