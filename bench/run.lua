@@ -2,6 +2,7 @@
 package.path = (arg[0]:match "^(.*)/" or ".") .. "/../?.lua;" .. package.path
 
 local comparisons = require "bench.comparisons"
+local costs = require "bench.sections.costs"
 local describe_machine = require "bench.machine"
 local draw_chart = require "bench.chart"
 local lineups = require "bench.sections.lineups"
@@ -21,6 +22,7 @@ Runs the named parts, or all of them:
   --scene A,B   only these scenes, such as 5000, crowd or mmo
   --phase A,B   only these of add, walk, teleport, nearest and remove
   --side TEXT   only the sides whose name contains TEXT, as for a profile
+  --row A,B     only these rows of costs and features, such as far-limit or wedge
   --rounds N    N timed rounds; by default 3 to 15, as many as fit in a second
   --moves N     about N moves in each walk
   --chart FILE  also draw the comparisons as an SVG
@@ -37,6 +39,8 @@ local SECTIONS = {
   { name = "structures", title = "The structures, an empty native call and a pure-Lua grid", run = lineups.structures },
   { name = "choosing", title = "Hot spots, a sparse map, mixed radii, still entities", run = lineups.choosing },
   { name = "delivery", title = "No observer, enter and leave, or batches", run = lineups.delivery },
+  { name = "costs", title = "A scene with one costly cause, against the scene without", run = costs.causes },
+  { name = "features", title = "Views, bodies, walls, groups and riders, likewise", run = costs.features },
   { name = "memory", title = "Bytes per entity, pair and empty space", run = memory.memory },
   { name = "million", title = "A million entities", run = memory.million },
 }
@@ -109,8 +113,8 @@ local function main()
     if selection:wants(section.name) then section.run(selection) end
   end
   local results = run_comparisons(selection)
-  if #selection.played == 0 then error("no scene was played; see --help", 0) end
-  print_legend(selection.played)
+  if #selection.played == 0 and not selection.has_rows then error("no scene was played; see --help", 0) end
+  if #selection.played > 0 then print_legend(selection.played) end
   if selection.chart then save_chart(selection.chart, draw_chart(results, machine)) end
 end
 

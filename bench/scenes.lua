@@ -169,10 +169,17 @@ function scenes.about(name)
   return plans[name].about
 end
 
--- Builds a scene whose walk has about `moves` moves. With `whole`, coordinates are whole numbers.
--- `frames` holds each phase's list of `{ids, xs, ys}`; ids run from 1 to `count`.
+scenes.new_random = new_random
+
+-- Builds a named scene whose walk has about `moves` moves. With `whole`, coordinates are whole numbers.
 function scenes.build(name, moves, whole)
-  local plan = plans[name]
+  local scene = scenes.from_plan(plans[name], moves, whole)
+  scene.name = name
+  return scene
+end
+
+-- The scene's `frames` holds each phase's list of `{ids, xs, ys}`; ids run from 1 to `count`.
+function scenes.from_plan(plan, moves, whole)
   local place, snap = plan.place or within_square(plan.side), whole and math.floor or to_lattice
   local everyone, movers, options = {}, {}, {}
   for id = 1, plan.count do
@@ -183,7 +190,6 @@ function scenes.build(name, moves, whole)
   local start = scatter(everyone, place, new_random(10007), snap)
   local steps = math.max(MIN_STEPS, math.ceil(moves / #movers))
   return {
-    name = name,
     count = plan.count,
     side = plan.side,
     radius = RADIUS,

@@ -1,5 +1,6 @@
 -- Reads the command line into what to run.
 local contest = require "bench.contest"
+local costs = require "bench.sections.costs"
 local scenes = require "bench.scenes"
 
 local Selection = {}
@@ -33,6 +34,7 @@ local READERS = {
   scene = set_of("scene", scenes.exists),
   phase = set_of("phase", function(name) return index_of(contest.PHASES, name) end),
   side = tostring,
+  row = set_of("row", costs.exists),
   chart = tostring,
   rounds = count,
   moves = count,
@@ -57,6 +59,7 @@ local function parse(arguments, names)
     end
     at = at + 1
   end
+  if self.row and not self.names then self.names = { costs = true, features = true } end
   return self
 end
 
