@@ -31,4 +31,9 @@ for _, name in ipairs { "sync", "shard", "debug", "replay", "compat.pomelo" } do
     assert(output == "table\n" or output == "function\n", output)
   end)
 end
+
+check.case("aoi.internal.suggest, before aoi itself", function()
+  local output = run_with_only(lua.feature, [[print(require "aoi.internal.suggest"("mdoe", { "mode" }))]])
+  check.equal("mode\n", output, "the output")
+end)
 check.finish("loading")

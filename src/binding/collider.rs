@@ -9,7 +9,7 @@ use super::handle::{Handle, Receiver, narrow, pad};
 use super::host::{Attached, World, on_collider};
 use super::observers::{COLLIDER_EVENTS, attach_shorthands};
 use super::options::Options;
-use super::queries::{Wishes, read_box, read_filter, read_point, read_segment};
+use super::queries::{QueryOptions, read_box, read_filter, read_point, read_segment};
 use super::settings::{push_max_bytes, read_dims, read_max_bytes};
 use super::stack::{Stack, Type};
 use super::value::{Value, name_of};
@@ -237,7 +237,7 @@ extern "C-unwind" fn config(stack: Stack) -> c_int {
 
 /// Returns the bodies that overlap a box rounded by `radius`. The query's options are at index `options`.
 fn overlapping(handle: &Handle, min: [f64; 3], max: [f64; 3], radius: f64, options: c_int) -> c_int {
-    let Wishes { filter, out } = Wishes::at(handle, options);
+    let QueryOptions { filter, out } = QueryOptions::at(handle, options);
     handle.push_list(out, |world, list| {
         on_collider!(*world, |world| world.query(
             &Solid { core: Aabb { min: narrow(min), max: narrow(max) }, radius },

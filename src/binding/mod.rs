@@ -18,6 +18,7 @@ mod queries;
 mod settings;
 mod space;
 mod stack;
+mod suggest;
 mod value;
 
 use std::ffi::{CStr, c_int};

@@ -4,6 +4,7 @@ use std::ffi::c_int;
 
 use super::caller::{Caller, Quoted};
 use super::stack::Type;
+use super::suggest;
 use super::value::{Shown, Value};
 
 /// How many `__index` tables are followed to list a proxy's keys.
@@ -79,8 +80,11 @@ impl<const N: usize> Options<N> {
             self.caller.refuse(format_args!("an option's name must be a string, got {}", Shown(stack, key)))
         };
         self.keys.iter().position(|known| known.as_bytes() == name).unwrap_or_else(|| {
-            let nearest = self.keys.iter().min_by_key(|known| edit_distance(name, known.as_bytes())).unwrap_or(&"");
-            self.caller.refuse(format_args!("unknown option {} (did you mean \"{nearest}\"?)", Quoted(name)))
+            let unknown = Quoted(name);
+            match suggest::nearest(name, self.keys) {
+                Some(meant) => self.caller.refuse(format_args!("unknown option {unknown} (did you mean \"{meant}\"?)")),
+                None => self.caller.refuse(format_args!("unknown option {unknown}")),
+            }
         })
     }
 }
@@ -119,19 +123,4 @@ pub fn for_each_key(table: Value, mut visit: impl FnMut(c_int)) {
         stack.replace(top + 1);
     }
     stack.set_top(top);
-}
-
-/// The fewest bytes to insert, delete or replace, within the first few of each. It allocates nothing.
-fn edit_distance(a: &[u8], b: &[u8]) -> usize {
-    const COMPARED: usize = 24;
-    let (a, b) = (&a[..a.len().min(COMPARED)], &b[..b.len().min(COMPARED)]);
-    let mut row: [usize; COMPARED + 1] = std::array::from_fn(|column| column);
-    for (line, from) in a.iter().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], line + 1);
-        for (column, to) in b.iter().enumerate() {
-            let best = (diagonal + usize::from(from != to)).min(row[column] + 1).min(row[column + 1] + 1);
-            diagonal = std::mem::replace(&mut row[column + 1], best);
-        }
-    }
-    row[b.len()]
 }

@@ -24,12 +24,12 @@ pub const METHODS: Functions = &[
 
 /// What the options of a query ask for.
 #[derive(Clone, Copy, Default)]
-pub struct Wishes {
+pub struct QueryOptions {
     pub filter: Filter,
     pub out: Option<c_int>,
 }
 
-impl Wishes {
+impl QueryOptions {
     /// From the usual options at `index`, if there are any. May collect.
     pub fn at(handle: &Handle, index: c_int) -> Self {
         let options = handle.trailing(index, "options").map(|table| Options::read(table, &["mask", "except", "out"]));
@@ -69,8 +69,8 @@ pub fn read_point(handle: &Handle) -> ([f64; 3], c_int) {
 
 /// Runs a query, which is built anew for each number of dimensions, and returns its list.
 macro_rules! answer {
-    ($handle:ident, $wishes:expr, $query:expr) => {{
-        let Wishes { filter, out } = $wishes;
+    ($handle:ident, $options:expr, $query:expr) => {{
+        let QueryOptions { filter, out } = $options;
         $handle.push_list(out, |world, list| on_space!(*world, |space| $query.run(&mut **space, filter, list)));
         1
     }};
@@ -80,13 +80,13 @@ extern "C-unwind" fn circle(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "query_circle", Receiver::Space);
     let (centre, next) = read_point(&handle);
     let radius = handle.value(next, "r").distance();
-    answer!(handle, Wishes::at(&handle, next + 1), Query::Circle(narrow(centre), radius))
+    answer!(handle, QueryOptions::at(&handle, next + 1), Query::Circle(narrow(centre), radius))
 }
 
 extern "C-unwind" fn within_box(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "query_box", Receiver::Space);
     let (min, max, next) = read_box(&handle);
-    answer!(handle, Wishes::at(&handle, next), Query::Box(Aabb { min: narrow(min), max: narrow(max) }))
+    answer!(handle, QueryOptions::at(&handle, next), Query::Box(Aabb { min: narrow(min), max: narrow(max) }))
 }
 
 extern "C-unwind" fn sector(stack: Stack) -> c_int {
@@ -96,14 +96,14 @@ extern "C-unwind" fn sector(stack: Stack) -> c_int {
     let heading = handle.value(next + 1, "heading").number("a finite number of radians", f64::is_finite);
     let angle = handle.value(next + 2, "angle");
     let angle = angle.number("from 0 to 2 pi, in radians and not degrees", |angle| (0.0..=TAU).contains(&angle));
-    answer!(handle, Wishes::at(&handle, next + 3), Query::Sector { apex: narrow(apex), radius, heading, angle })
+    answer!(handle, QueryOptions::at(&handle, next + 3), Query::Sector { apex: narrow(apex), radius, heading, angle })
 }
 
 extern "C-unwind" fn segment(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "query_segment", Receiver::Space);
     let (start, end, next) = read_segment(&handle);
     let radius = handle.value(next, "r").distance();
-    answer!(handle, Wishes::at(&handle, next + 1), Query::Segment(narrow(start), narrow(end), radius))
+    answer!(handle, QueryOptions::at(&handle, next + 1), Query::Segment(narrow(start), narrow(end), radius))
 }
 
 extern "C-unwind" fn nearest(stack: Stack) -> c_int {
@@ -113,15 +113,16 @@ extern "C-unwind" fn nearest(stack: Stack) -> c_int {
     let options =
         handle.trailing(next + 1, "options").map(|table| Options::read(table, &["mask", "except", "out", "within"]));
     let within = options.as_ref().and_then(|options| options.get("within")).map_or(f64::INFINITY, Value::distance);
-    let wishes = options.map_or_else(Wishes::default, |options| Wishes::of(&options, "mask"));
-    answer!(handle, wishes, Query::Nearest(narrow(centre), count, within))
+    let options = options.map_or_else(QueryOptions::default, |options| QueryOptions::of(&options, "mask"));
+    answer!(handle, options, Query::Nearest(narrow(centre), count, within))
 }
 
 extern "C-unwind" fn watchers_at(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "watchers_at", Receiver::Space);
     let (point, next) = read_point(&handle);
     let options = handle.trailing(next, "options").map(|table| Options::read(table, &["category", "except", "out"]));
-    let Wishes { filter, out } = options.map_or_else(Wishes::default, |options| Wishes::of(&options, "category"));
+    let QueryOptions { filter, out } =
+        options.map_or_else(QueryOptions::default, |options| QueryOptions::of(&options, "category"));
     handle.push_list(out, |world, list| on_space!(*world, |space| space.watchers_at(narrow(point), filter, list)));
     1
 }

@@ -36,7 +36,7 @@ pub struct Fixture<const D: usize> {
     pub mask: u32,
     /// Whether it takes part at all.
     pub enabled: bool,
-    /// Names its own callback in [`Kind::Struck`] events; 0 for none.
+    /// Names its own callback in [`Kind::BodyCallback`] events; 0 for none.
     pub callback: i64,
 }
 
@@ -102,7 +102,7 @@ impl<const D: usize> Collider<D> {
     pub fn new(structure: Structure, max_bytes: usize) -> Self {
         let (bodies, by_id, hits, hit_count, changed, marks, overlapping, begun, ended, measured) = Default::default();
         let (classes, mut queue) = (Classes::new(structure), Queue::new(D));
-        queue.attach(Kind::Struck);
+        queue.attach(Kind::BodyCallback);
         Self {
             bodies,
             by_id,

@@ -114,7 +114,7 @@ impl<const D: usize> Collider<D> {
             let [a, b] = pair.map(|slot| &self.bodies[slot as usize]);
             self.queue.push(Kind::Enter, [a.id, b.id]);
             if a.fixture.callback != 0 {
-                self.queue.push(Kind::Struck, [a.fixture.callback, b.id]);
+                self.queue.push(Kind::BodyCallback, [a.fixture.callback, b.id]);
             }
             self.hits.link(pair);
         }

@@ -23,12 +23,12 @@ pub enum Kind {
     /// `target`, then 1 or 0.
     Watched,
     /// `callback, other`, for a body's own callback.
-    Struck,
+    BodyCallback,
     /// An observer's failure. It is never queued, but goes before whatever is.
     Error,
 }
 
-const QUEUED: [Kind; 6] = [Kind::Leave, Kind::Enter, Kind::Move, Kind::Batch, Kind::Watched, Kind::Struck];
+const QUEUED: [Kind; 6] = [Kind::Leave, Kind::Enter, Kind::Move, Kind::Batch, Kind::Watched, Kind::BodyCallback];
 
 /// The kinds whose bits are set.
 #[inline(always)]

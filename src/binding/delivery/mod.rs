@@ -161,7 +161,7 @@ fn push_call(handle: &Handle, attached: c_int, call: Call) -> Option<c_int> {
             stack.push_boolean(word(1) != 0);
             2
         }
-        Kind::Struck => {
+        Kind::BodyCallback => {
             stack.raw_get(attached, Attached::Extras as i64);
             stack.raw_get(-1, word(0));
             stack.replace(-3);
@@ -177,7 +177,7 @@ fn push_call(handle: &Handle, attached: c_int, call: Call) -> Option<c_int> {
     };
     handle.with(|host| host.queue().map(|queue| queue.advance(call)));
     // A body that has been removed has no callback any more.
-    if call.kind == Kind::Struck && stack.is_nil(-2) {
+    if call.kind == Kind::BodyCallback && stack.is_nil(-2) {
         stack.pop(2);
         return None;
     }

@@ -44,6 +44,14 @@ extern "C-unwind" fn luaopen_aoi(state: *mut ffi::lua_State) -> c_int {
     crate::binding::open(Stack(state))
 }
 
+// SAFETY: as for `luaopen_aoi`.
+#[unsafe(no_mangle)]
+extern "C-unwind" fn luaopen_aoi_internal_suggest(state: *mut ffi::lua_State) -> c_int {
+    check_version(Stack(state));
+    Stack(state).push_native(crate::binding::suggest::suggest, 0);
+    1
+}
+
 /// Exports a Lua file. `require "aoi.sync"` falls back to `luaopen_aoi_sync` in the library of `aoi`.
 macro_rules! embed {
     ($symbol:ident, $chunk_name:literal, $path:literal) => {
