@@ -4,7 +4,7 @@
 -- Here such an entity is removed and added again, so a report is simply an enter. A margin wider than two entities
 -- can drift apart without counting as moved keeps a reported pair from entering twice.
 local aoi = require "aoi"
-local check = require "aoi.compat.check"
+local checks = require "aoi.internal.checks"
 
 local DEFAULT_RADIUS = 10
 
@@ -26,17 +26,17 @@ Space.__index = Space
 ---@param y number?
 ---@param z number?
 function Space:update(id, mode, x, y, z)
-  check.self("update", self, Space)
-  check.integer_id("update", id)
-  check.type("update", "mode", mode, "string")
+  checks.self(self, Space, "update")
+  checks.id("id", id, "update")
+  checks.type("mode", mode, "string", "update")
   if mode:find("d", 1, true) then
     self.space:remove(id)
     self.anchors[id] = nil
     return
   end
-  check.coordinate("update", "x", x)
-  check.coordinate("update", "y", y)
-  check.coordinate("update", "z", z)
+  checks.coordinate("x", x, "update")
+  checks.coordinate("y", y, "update")
+  checks.coordinate("z", z, "update")
   ---@cast x number
   ---@cast y number
   ---@cast z number
@@ -56,15 +56,15 @@ end
 ---Reports the pairs that have come near since the last call.
 ---@param callback fun(watcher: integer, marker: integer)
 function Space:message(callback)
-  check.self("message", self, Space)
-  check.type("message", "callback", callback, "function")
+  checks.self(self, Space, "message")
+  checks.type("callback", callback, "function", "message")
   self.callback = callback
   self.space:flush()
 end
 
 ---Frees the space now.
 function Space:release()
-  check.self("release", self, Space)
+  checks.self(self, Space, "release")
   self.space:close()
 end
 
@@ -74,7 +74,7 @@ local cloudwu = {}
 ---@return aoi.compat.cloudwu.Space
 function cloudwu.new(radius)
   radius = radius == nil and DEFAULT_RADIUS or radius
-  check.size("new", "radius", radius)
+  checks.size("radius", radius, "new")
   local self = setmetatable({ stride = radius / 2, anchors = {} }, Space)
   self.space = aoi.new_grid {
     dims = 3,

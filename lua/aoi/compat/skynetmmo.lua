@@ -3,7 +3,7 @@
 -- The game asks for each view when it likes, with new radii each time, so a view here is a query and a remembered
 -- list. No radius is known in advance, hence an octree, which needs no cell size.
 local aoi = require "aoi"
-local check = require "aoi.compat.check"
+local checks = require "aoi.internal.checks"
 
 local abs, max, min, pairs, type = math.abs, math.max, math.min, pairs, type
 
@@ -33,8 +33,8 @@ local scene = {}
 ---@param self any
 ---@param call string
 local function refuse_self(self, call)
-  check.that(type(self) == "table", call, "self", ("the module (write aoi:%s)"):format(call), self)
-  check.fail(call, "call aoi:init() first")
+  checks.expect(type(self) == "table", "self", ("the module (write aoi:%s)"):format(call), self, call)
+  checks.fail(call, "call aoi:init() first")
 end
 
 ---@param self any
@@ -46,7 +46,7 @@ end
 
 ---Empties the scene.
 function scene:init()
-  check.that(type(self) == "table", "init", "self", "the module (write aoi:init)", self)
+  checks.expect(type(self) == "table", "self", "the module (write aoi:init)", self, "init")
   self.counter, self.nodes = 0, {}
   self.space = aoi.new_quadtree { dims = 3, radius = 1 }
   self.query = { out = {} }
@@ -78,9 +78,9 @@ function scene:set_pos(handle, x, y, z)
   if not node then
     return
   end
-  check.coordinate("set_pos", "x", x)
-  check.coordinate("set_pos", "y", y)
-  check.coordinate("set_pos", "z", z)
+  checks.coordinate("x", x, "set_pos")
+  checks.coordinate("y", y, "set_pos")
+  checks.coordinate("z", z, "set_pos")
   if node.state == PLACED then
     self.space:move(handle, x, y, z)
   else
@@ -94,7 +94,7 @@ end
 ---@return number[] position
 function scene:get_pos(handle)
   local node = nodes_of(self, "get_pos")[handle]
-  check.that(node, "get_pos", "handle", "one that add gave out and is still in the scene", handle)
+  checks.expect(node, "handle", "one that add gave out and is still in the scene", handle, "get_pos")
   return node.pos
 end
 
@@ -113,7 +113,7 @@ end
 function scene:set_user_data(handle, key, value)
   local node = nodes_of(self, "set_user_data")[handle]
   if node then
-    check.that(key ~= nil, "set_user_data", "key", "a value", key)
+    checks.expect(key ~= nil, "key", "a value", key, "set_user_data")
     node.user_data = node.user_data or {}
     node.user_data[key] = value
   end
@@ -152,9 +152,9 @@ function scene:get_around_offset(handle, radius_short, radius_long)
     return changes
   end
   radius_long = radius_long or radius_short
-  check.that(type(radius_short) == "number" and radius_short == radius_short, "get_around_offset", "radius_short",
-    "a number", radius_short)
-  check.type("get_around_offset", "radius_long", radius_long, "number")
+  checks.expect(type(radius_short) == "number" and radius_short == radius_short, "radius_short",
+    "a number", radius_short, "get_around_offset")
+  checks.type("radius_long", radius_long, "number", "get_around_offset")
 
   local around, kept = node.around_list, max(radius_short, radius_long)
   local x, y, z = node.pos[1], node.pos[2], node.pos[3]

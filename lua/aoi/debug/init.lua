@@ -11,10 +11,7 @@ local pictures = {}
 ---@param given? aoi.debug.SvgOptions
 ---@return string svg
 function pictures.svg(subject, given)
-  local settings, fault = options.read("svg", subject, given)
-  if not settings then
-    error("aoi: debug.svg: " .. fault, 2)
-  end
+  local settings = options.read("svg", subject, given)
   return draw(subject, settings)
 end
 
@@ -23,10 +20,7 @@ end
 ---@param given? aoi.debug.RecordOptions
 ---@return aoi.debug.Recorder
 function pictures.record(subject, given)
-  local settings, fault = options.read("record", subject, given)
-  if not settings then
-    error("aoi: debug.record: " .. fault, 2)
-  end
+  local settings = options.read("record", subject, given)
   return Recorder.new(subject, settings)
 end
 

@@ -1,4 +1,6 @@
 -- Checks the options of aoi.debug and fills in their defaults.
+local checks = require "aoi.internal.checks"
+
 local options = {}
 
 ---@class aoi.debug.Options
@@ -83,50 +85,36 @@ local RULES = {
   },
 }
 
----@param value any
----@return string
-local function show(value)
-  if type(value) == "string" then
-    return ("%q"):format(value)
-  end
-  return (type(value) == "number" or type(value) == "boolean") and tostring(value) or type(value)
-end
-
 ---@param call string
----@return string
+---@return string[]
 local function known_to(call)
   local names = {}
   for name, rule in pairs(RULES) do
     names[#names + 1] = (rule.only or call) == call and name or nil
   end
   table.sort(names)
-  return table.concat(names, ", ")
+  return names
 end
 
----@param call "svg"|"record"
+---@param kind "svg"|"record"
 ---@param subject any
 ---@param given any
----@return aoi.debug.Settings? settings
----@return string? fault
-function options.read(call, subject, given)
+---@return aoi.debug.Settings
+function options.read(kind, subject, given)
+  local call = "debug." .. kind
   local is_open, config = pcall(function() return subject.outline and subject:config() end)
   if not is_open or not config then
-    return nil, "the subject must be an open space or collider, got " .. show(subject)
-  elseif given ~= nil and type(given) ~= "table" then
-    return nil, "options must be a table, got " .. show(given)
+    checks.fail(call, "the subject must be an open space or collider, got %s", type(subject))
   end
+  given = checks.default(given, {})
+  checks.options("options", given, known_to(kind), call)
   local settings = { focus = {}, plane = "xy", cells = true, width = 900, max_bytes = 32 * 1024 * 1024 }
-  for name, value in pairs(given or {}) do
-    local rule = RULES[name]
-    if not rule or (rule.only or call) ~= call then
-      return nil, ("unknown option %s; the options are %s"):format(show(name), known_to(call))
-    elseif not rule.holds(value) then
-      return nil, ("%s must be %s, got %s"):format(name, rule.expected, show(value))
-    end
+  for name, value in pairs(given) do
+    checks.expect(RULES[name].holds(value), name, RULES[name].expected, value, call)
     settings[name] = value
   end
   if settings.plane ~= "xy" and config.dims ~= 3 then
-    return nil, ("plane %q needs dims = 3"):format(settings.plane)
+    checks.fail(call, "plane %q needs dims = 3", settings.plane)
   end
   return settings
 end

@@ -1,6 +1,11 @@
--- Argument checks for aoi.sync, aoi.shard and aoi.skynet, in the words of the native module.
+-- Argument checks for all of the Lua modules, in the words of the native module.
+--
+-- There are two ways to name the call in an error. A function wrapped by `public` gets its name added to any refusal
+-- raised below it. One that cannot afford that `pcall` passes its name to each check, as the last argument.
 
 local checks = {}
+
+local FARTHEST = 1e12
 
 -- A refusal is raised bare, however deep the check. The public call adds its name and the caller's line.
 local Refusal = {
@@ -31,22 +36,48 @@ function checks.refuse(format, ...)
   error(setmetatable({ text = format:format(...) }, Refusal))
 end
 
+local OWN_FOLDERS = { internal = true, compat = true, debug = true, shard = true }
+
+-- The position of the nearest caller outside those folders. `error` finds it, as there may be no debug library.
+local function game_position()
+  for level = 3, math.huge do
+    local _, position = pcall(error, "", level)
+    if not OWN_FOLDERS[tostring(position):match ".*aoi[/\\](%a+)[/\\]"] then
+      return position
+    end
+  end
+end
+
+---Raises a finished error that names `call` and the game's line. Without `call`, it is `refuse`.
+---@param call string?
+---@param format string
+---@param ... any
+---@return any never
+function checks.fail(call, format, ...)
+  if not call then
+    checks.refuse(format, ...)
+  end
+  error(("%saoi: %s: %s"):format(game_position(), call, format:format(...)), 0)
+end
+
 ---@param holds any
 ---@param name string
 ---@param expectation string
 ---@param value any
-function checks.expect(holds, name, expectation, value)
+---@param call? string
+function checks.expect(holds, name, expectation, value, call)
   if not holds then
-    checks.refuse("%s must be %s, got %s", name, expectation, checks.show(value))
+    checks.fail(call, "%s must be %s, got %s", name, expectation, checks.show(value))
   end
 end
 
 ---@param name string
 ---@param value any
 ---@param kind type
-function checks.type(name, value, kind)
+---@param call? string
+function checks.type(name, value, kind, call)
   if type(value) ~= kind then
-    checks.expect(false, name, "a " .. kind, value)
+    checks.expect(false, name, "a " .. kind, value, call)
   end
 end
 
@@ -58,16 +89,53 @@ end
 
 ---@param name string
 ---@param value any
+---@param call? string
+function checks.coordinate(name, value, call)
+  if not (type(value) == "number" and value >= -FARTHEST and value <= FARTHEST) then
+    checks.expect(false, name, "a number between -1e12 and 1e12", value, call)
+  end
+end
+
+---@param name string
+---@param value any
 function checks.distance(name, value)
   checks.expect(type(value) == "number" and value >= 0, name, "a number from 0 to math.huge", value)
 end
 
 ---@param name string
 ---@param value any
+---@param call? string
+function checks.size(name, value, call)
+  checks.expect(type(value) == "number" and value > 0 and value <= FARTHEST, name, "a positive number", value, call)
+end
+
+---@param name string
+---@param value any
 ---@param least? integer
 function checks.integer(name, value, least)
-  local whole = type(value) == "number" and value % 1 == 0
-  checks.expect(whole and value >= (least or value), name, least and "an integer from " .. least or "an integer", value)
+  if not (type(value) == "number" and value % 1 == 0 and value >= (least or value)) then
+    checks.expect(false, name, least and "an integer from " .. least or "an integer", value)
+  end
+end
+
+---An integer that fits in 64 bits.
+---@param name string
+---@param value any
+---@param call? string
+function checks.id(name, value, call)
+  if type(value) ~= "number" or value % 1 ~= 0 or value < -2 ^ 63 or value >= 2 ^ 63 then
+    checks.expect(false, name, "an integer", value, call)
+  end
+end
+
+---Catches `object.method(...)` written for `object:method(...)`.
+---@param self any
+---@param class table
+---@param call string
+function checks.self(self, class, call)
+  if getmetatable(self) ~= class then
+    checks.fail(call, "self must be the object, got %s; write object:%s(...)", checks.show(self), call)
+  end
 end
 
 ---Unlike `or`, lets a `false` through to the check that refuses it.
@@ -112,8 +180,9 @@ end
 ---@param name string
 ---@param options any
 ---@param known string[]
-function checks.options(name, options, known)
-  checks.type(name, options, "table")
+---@param call? string
+function checks.options(name, options, known, call)
+  checks.type(name, options, "table", call)
   for key in pairs(options) do
     local nearest, least = nil, math.huge
     for _, candidate in ipairs(known) do
@@ -123,7 +192,7 @@ function checks.options(name, options, known)
       end
     end
     if key ~= nearest then
-      checks.refuse("unknown option %s (did you mean %q?)", checks.show(key), nearest)
+      checks.fail(call, "unknown option %s (did you mean %q?)", checks.show(key), nearest)
     end
   end
 end
@@ -144,7 +213,7 @@ local function blame_caller(call, ok, ...)
     return ...
   end
   local text = checks.explain(call, (...))
-  error(text or (...), text and 3 or 0)
+  error(text and game_position() .. text or (...), 0)
 end
 
 -- Keeps blame_caller from being a tail call, after which Lua 5.1 no longer knows the caller's line.

@@ -2,6 +2,7 @@
 -- and an error in it, or the death of its coroutine, loses nothing else.
 
 local checks = require "aoi.internal.checks"
+local observers = require "aoi.internal.observers"
 
 local unpack = table.unpack or rawget(_G, "unpack")
 
@@ -25,26 +26,17 @@ end
 ---@param observer function
 ---@return boolean was_attached
 function Notices:off(name, observer)
-  local old, others = self.observers[name], {}
-  for _, other in ipairs(old) do
-    others[#others + 1] = other ~= observer and other or nil
-  end
-  self.observers[name] = others
-  return #others < #old
+  local old = self.observers[name]
+  self.observers[name] = observers.without(old, observer)
+  return #self.observers[name] < #old
 end
 
 ---@param name string
 ---@param observer function
 function Notices:on(name, observer)
-  local list = {}
-  for i, other in ipairs(self.observers[name]) do
-    if other == observer then
-      return
-    end
-    list[i] = other
+  if not observers.find(self.observers[name], observer) then
+    self.observers[name] = observers.with(self.observers[name], observer)
   end
-  list[#list + 1] = observer
-  self.observers[name] = list
 end
 
 ---@param name string
@@ -66,7 +58,7 @@ function Notices:attempt(f, ...)
 end
 
 local function with_traceback(err)
-  return { err, debug.traceback("", 2):sub(2) }
+  return { err, debug and debug.traceback and debug.traceback("", 2):sub(2) or "" }
 end
 
 local function leave_unheard(self, err, traceback)

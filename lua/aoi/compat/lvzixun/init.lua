@@ -4,7 +4,7 @@
 -- The native space therefore holds the cells, and its events tell each cell which others are around it.
 -- The state is one table per property, not one per object or cell: the time here goes to cache misses.
 local aoi = require "aoi"
-local check = require "aoi.compat.check"
+local checks = require "aoi.internal.checks"
 local batches = require "aoi.compat.lvzixun.batches"
 
 local floor, type = math.floor, type
@@ -53,8 +53,8 @@ Map.__index = Map
 ---@return aoi.compat.lvzixun.Cell
 local function cell_at(self, call, x, y)
   if not (type(x) == "number" and type(y) == "number" and x >= 0 and x < self.width and y >= 0 and y < self.height) then
-    check.fail(call, "the position must be within [0, %s) by [0, %s), got %s, %s", self.width, self.height,
-      check.show(x), check.show(y))
+    checks.fail(call, "the position must be within [0, %s) by [0, %s), got %s, %s", self.width, self.height,
+      checks.show(x), checks.show(y))
   end
   return floor(y / self.cell_height) * self.columns + floor(x / self.cell_width) + 1
 end
@@ -87,8 +87,8 @@ end
 ---@param call string
 ---@param id any
 local function refuse_unknown(self, call, id)
-  check.self(call, self, Map)
-  check.fail(call, "obj_id %s is not on the map", check.show(id))
+  checks.self(self, Map, call)
+  checks.fail(call, "obj_id %s is not on the map", checks.show(id))
 end
 
 ---@param id any any value that can be a table's key
@@ -96,10 +96,10 @@ end
 ---@param x number from 0 to below `map_col`
 ---@param y number from 0 to below `map_row`
 function Map:aoi_add(id, marked, x, y)
-  check.self("aoi_add", self, Map)
-  check.that(id ~= nil and id == id and not self.cell_of[id], "aoi_add", "obj_id", "a new id", id)
-  check.that(type(marked) == "number" and marked % 1 == 0 and marked % 4 ~= 0, "aoi_add", "marked",
-    "WATCHER_MARK, MAKER_MARK or both", marked)
+  checks.self(self, Map, "aoi_add")
+  checks.expect(id ~= nil and id == id and not self.cell_of[id], "obj_id", "a new id", id, "aoi_add")
+  checks.expect(type(marked) == "number" and marked % 1 == 0 and marked % 4 ~= 0, "marked",
+    "WATCHER_MARK, MAKER_MARK or both", marked, "aoi_add")
   local cell = cell_at(self, "aoi_add", x, y)
   self.is_watcher[id] = marked % 4 >= WATCHER_MARK or nil
   if marked % 2 == MAKER_MARK then
@@ -137,14 +137,14 @@ end
 ---Ends the tick. The result's tables are shared among watchers, and the next update reuses its entries.
 ---@return table<any, aoi.compat.lvzixun.Batch[]> batches for each watcher that has news, in the order to apply them
 function Map:aoi_update()
-  check.self("aoi_update", self, Map)
+  checks.self(self, Map, "aoi_update")
   return batches.collect(self)
 end
 
 ---@param id any
 ---@return aoi.compat.lvzixun.Batch makers those now in the nine cells around an object, itself included
 function Map:aoi_get_objs_by_obj(id)
-  check.self("aoi_get_objs_by_obj", self, Map)
+  checks.self(self, Map, "aoi_get_objs_by_obj")
   local found = {}
   for _, cell in ipairs(self.around[self.cell_of[id]] or {}) do
     for maker in pairs(self.makers[cell]) do
@@ -163,16 +163,16 @@ local lvzixun = { MAKER_MARK = MAKER_MARK, WATCHER_MARK = WATCHER_MARK }
 ---@param grid_col number its width
 ---@return aoi.compat.lvzixun.Map
 function lvzixun.aoi_new(map_row, map_col, grid_row, grid_col)
-  check.size("aoi_new", "map_row", map_row)
-  check.size("aoi_new", "map_col", map_col)
-  check.size("aoi_new", "grid_row", grid_row)
-  check.size("aoi_new", "grid_col", grid_col)
-  check.that(grid_row <= map_row, "aoi_new", "grid_row", "at most map_row", grid_row)
-  check.that(grid_col <= map_col, "aoi_new", "grid_col", "at most map_col", grid_col)
+  checks.size("map_row", map_row, "aoi_new")
+  checks.size("map_col", map_col, "aoi_new")
+  checks.size("grid_row", grid_row, "aoi_new")
+  checks.size("grid_col", grid_col, "aoi_new")
+  checks.expect(grid_row <= map_row, "grid_row", "at most map_row", grid_row, "aoi_new")
+  checks.expect(grid_col <= map_col, "grid_col", "at most map_col", grid_col, "aoi_new")
   -- A spare column keeps the ends of two rows from being numbered like neighbours.
   local columns = floor(map_col / grid_col) + 2
-  check.that(columns * (map_row / grid_row + 1) < 2 ^ 53, "aoi_new", "the number of cells", "below 2^53",
-    columns * (map_row / grid_row))
+  checks.expect(columns * (map_row / grid_row + 1) < 2 ^ 53, "the number of cells", "below 2^53",
+    columns * (map_row / grid_row), "aoi_new")
   local around, is_step = {}, {}
   for row = -1, 1 do
     is_step[row * columns - 1], is_step[row * columns], is_step[row * columns + 1] = true, true, true

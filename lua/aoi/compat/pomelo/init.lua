@@ -3,7 +3,8 @@
 -- The native space counts in towers: an object stands on its tower's column and row, and a watcher on the middle of
 -- the square of towers that it watches.
 local aoi = require "aoi"
-local check = require "aoi.compat.check"
+local checks = require "aoi.internal.checks"
+local observers = require "aoi.internal.observers"
 local Roster = require "aoi.compat.pomelo.roster"
 
 local MOST_RANGE = 5
@@ -39,9 +40,9 @@ function Service:is_on_map(call, pos)
   if not pos then
     return false
   end
-  check.type(call, "pos", pos, "table")
-  check.coordinate(call, "pos.x", pos.x)
-  check.coordinate(call, "pos.y", pos.y)
+  checks.type("pos", pos, "table", call)
+  checks.coordinate("pos.x", pos.x, call)
+  checks.coordinate("pos.y", pos.y, call)
   return pos.x >= 0 and pos.y >= 0 and pos.x < self.width and pos.y < self.height
 end
 
@@ -170,40 +171,34 @@ end
 ---@param self any
 ---@param member any
 local function check_member(call, self, member)
-  check.self(call, self, Service)
-  check.type(call, "the object or watcher", member, "table")
-  check.that(member.id ~= nil and member.id == member.id, call, "its id", "a number or a string", member.id)
+  checks.self(self, Service, call)
+  checks.type("the object or watcher", member, "table", call)
+  checks.expect(member.id ~= nil and member.id == member.id, "its id", "a number or a string", member.id, call)
 end
 
 ---@param call string
 ---@param range any
 local function check_range(call, range)
-  check.that(type(range) == "number" and (range % 1 == 0 or range > MOST_RANGE), call, "range",
-    "a whole number of towers", range)
+  checks.expect(type(range) == "number" and (range % 1 == 0 or range > MOST_RANGE), "range",
+    "a whole number of towers", range, call)
 end
 
 ---@private
 ---@param call string
 ---@param event any
 ---@param listener any
----@return function[] listeners a fresh copy, so that an event under way keeps the old list
-function Service:edit_listeners(call, event, listener)
-  check.that(self.listeners[event], call, "event", '"add", "remove", "update" or "updateWatcher"', event)
-  check.type(call, "listener", listener, "function")
-  local copy = {}
-  for index, attached in ipairs(self.listeners[event]) do
-    copy[index] = attached
-  end
-  self.listeners[event] = copy
-  return copy
+function Service:check_listener(call, event, listener)
+  checks.expect(self.listeners[event], "event", '"add", "remove", "update" or "updateWatcher"', event, call)
+  checks.type("listener", listener, "function", call)
 end
 
 ---@param event "add"|"remove"|"update"|"updateWatcher"
 ---@param listener fun(params: table)
 ---@return aoi.compat.pomelo.Service self
 function Service:on(event, listener)
-  check.self("on", self, Service)
-  table.insert(self:edit_listeners("on", event, listener), listener)
+  checks.self(self, Service, "on")
+  self:check_listener("on", event, listener)
+  self.listeners[event] = observers.with(self.listeners[event], listener)
   return self
 end
 
@@ -211,14 +206,9 @@ end
 ---@param listener function
 ---@return aoi.compat.pomelo.Service self
 function Service:removeListener(event, listener)
-  check.self("removeListener", self, Service)
-  local listeners = self:edit_listeners("removeListener", event, listener)
-  for index = #listeners, 1, -1 do
-    if listeners[index] == listener then
-      table.remove(listeners, index)
-      break
-    end
-  end
+  checks.self(self, Service, "removeListener")
+  self:check_listener("removeListener", event, listener)
+  self.listeners[event] = observers.without(self.listeners[event], listener)
   return self
 end
 
@@ -280,7 +270,7 @@ end
 ---@param range integer in towers; at most 5 count
 function Service:addWatcher(watcher, pos, range)
   check_member("addWatcher", self, watcher)
-  check.type("addWatcher", "pos", pos, "table")
+  checks.type("pos", pos, "table", "addWatcher")
   self:is_on_map("addWatcher", pos)
   check_range("addWatcher", range)
   if range >= 0 then
@@ -328,7 +318,7 @@ end
 ---@param range integer
 ---@return any[] ids
 function Service:getIdsByPos(pos, range)
-  check.self("getIdsByPos", self, Service)
+  checks.self(self, Service, "getIdsByPos")
   check_range("getIdsByPos", range)
   return self:is_on_map("getIdsByPos", pos) and range >= 0 and ids_of(self:objects_in(self:square(pos, range))) or {}
 end
@@ -349,9 +339,9 @@ end
 ---@param types any[]
 ---@return table<any, any[]> ids by type
 function Service:getIdsByRange(pos, range, types)
-  check.self("getIdsByRange", self, Service)
+  checks.self(self, Service, "getIdsByRange")
   check_range("getIdsByRange", range)
-  check.type("getIdsByRange", "types", types, "table")
+  checks.type("types", types, "table", "getIdsByRange")
   local groups = {}
   if self:is_on_map("getIdsByRange", pos) and range >= 0 and range <= MOST_RANGE then
     for _, object in ipairs(self:objects_in(self:square(pos, range))) do
@@ -366,8 +356,8 @@ end
 ---@param types any[]?
 ---@return aoi.compat.pomelo.Watchers? watchers nil off the map
 function Service:getWatchers(pos, types)
-  check.self("getWatchers", self, Service)
-  check.type("getWatchers", "types", types or {}, "table")
+  checks.self(self, Service, "getWatchers")
+  checks.type("types", types or {}, "table", "getWatchers")
   return self:is_on_map("getWatchers", pos) and pick(self:watchers_over(pos), types or {}) or nil
 end
 
@@ -376,10 +366,10 @@ local pomelo = {}
 ---@param config aoi.compat.pomelo.Config
 ---@return aoi.compat.pomelo.Service
 function pomelo.getService(config)
-  check.type("getService", "config", config, "table")
+  checks.type("config", config, "table", "getService")
   local self = { roster = Roster.new(), listeners = { add = {}, remove = {}, update = {}, updateWatcher = {} } }
   for _, name in ipairs { "width", "height", "towerWidth", "towerHeight" } do
-    check.size("getService", name, config[name])
+    checks.size(name, config[name], "getService")
     self[name] = config[name]
   end
   self.aoi = self

@@ -1,5 +1,5 @@
 -- Stands in for the cross list build of `laoi`: an entity sees a box around itself, and the map has no edge.
-local check = require "aoi.compat.check"
+local checks = require "aoi.internal.checks"
 local laoi = require "aoi.compat.sundream.laoi"
 
 local abs = math.abs
@@ -19,7 +19,7 @@ local function locate(world, x, y, z)
   local unit = world.unit
   local u, v, w = x / unit[1], y / unit[2], z / unit[3]
   if abs(u) > 1e12 or abs(v) > 1e12 or abs(w) > 1e12 then
-    check.fail("laoi", "(%s, %s, %s) is too far out for a view of this size", x, y, z)
+    checks.fail("laoi", "(%s, %s, %s) is too far out for a view of this size", x, y, z)
   end
   return u, v, w
 end

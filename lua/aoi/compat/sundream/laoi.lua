@@ -3,7 +3,7 @@
 -- Sizes differ by axis there, so the native space counts in units of them and its radius is 1. Every entity is a
 -- native marker, because in the original a "w" can be seen as well.
 local aoi = require "aoi"
-local check = require "aoi.compat.check"
+local checks = require "aoi.internal.checks"
 
 local abs, max, min, tonumber = math.abs, math.max, math.min, tonumber
 
@@ -41,9 +41,9 @@ World.__index = World
 ---@return number z
 local function to_point(call, x, y, z)
   x, y, z = tonumber(x or "") or x, tonumber(y or "") or y, tonumber(z or "") or z
-  check.coordinate(call, "x", x)
-  check.coordinate(call, "y", y)
-  check.coordinate(call, "z", z)
+  checks.coordinate("x", x, call)
+  checks.coordinate("y", y, call)
+  checks.coordinate("z", z, call)
   return x, y, z
 end
 
@@ -52,9 +52,9 @@ end
 ---@param id any
 ---@return integer
 local function to_id(call, self, id)
-  check.self(call, self, World)
+  checks.self(self, World, call)
   id = tonumber(id or "") or id
-  check.integer_id(call, id)
+  checks.id("id", id, call)
   return id
 end
 
@@ -62,7 +62,7 @@ end
 ---@param mode any
 ---@return boolean
 local function is_watching(call, mode)
-  check.type(call, "mode", mode, "string")
+  checks.type("mode", mode, "string", call)
   return mode:find("w", 1, true) ~= nil
 end
 
@@ -157,7 +157,7 @@ local function view(world, call, x, y, z, range)
   if next(range) ~= nil then
     for axis, name in ipairs(AXES) do
       local reach = tonumber(range[axis] or "")
-      check.that(reach and reach == reach, call, "range_" .. name, "a number", range[axis])
+      checks.expect(reach and reach == reach, "range_" .. name, "a number", range[axis], call)
       range[axis] = reach
     end
   end
@@ -173,7 +173,7 @@ end
 ---@param ... number how far to look along x, y and z; by default as far as an entity sees
 ---@return integer[] ids
 function World:get_view_by_pos(x, y, z, ...)
-  check.self("get_view_by_pos", self, World)
+  checks.self(self, World, "get_view_by_pos")
   x, y, z = to_point("get_view_by_pos", x, y, z)
   local ids = view(self, "get_view_by_pos", x, y, z, { ... })
   return ids
@@ -213,12 +213,12 @@ local function new_world(variant, map, size, on_enter, on_leave)
   local unit = {}
   for axis, name in ipairs(AXES) do
     map[axis], size[axis] = tonumber(map[axis] or "") or map[axis], tonumber(size[axis] or "") or size[axis]
-    check.coordinate("new", "map_" .. name, map[axis])
+    checks.coordinate("map_" .. name, map[axis], "new")
     unit[axis] = variant.allows_flat and size[axis] == 0 and FLAT or size[axis]
-    check.size("new", "size_" .. name, unit[axis])
+    checks.size("size_" .. name, unit[axis], "new")
   end
-  check.type("new", "on_enter", on_enter, "function")
-  check.type("new", "on_leave", on_leave, "function")
+  checks.type("on_enter", on_enter, "function", "new")
+  checks.type("on_leave", on_leave, "function", "new")
   local space = aoi.new_grid(variant.options)
   local world = setmetatable({ variant = variant, space = space, map = map, size = size, unit = unit, entities = {} },
     World)
