@@ -15,7 +15,7 @@ fn collect_lua_files(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> 
     Ok(())
 }
 
-/// One `embed!` line, for `src/binding/stack/entry.rs`.
+/// One `embed!` line, for `src/binding/entry.rs`.
 fn embed_line(root: &Path, file: &Path) -> String {
     let relative = file.strip_prefix(root).unwrap_or(file).to_string_lossy().replace('\\', "/");
     let module = relative.trim_end_matches(".lua").trim_end_matches("/init");

@@ -1,7 +1,7 @@
--- The delivery loop for LuaJIT. Its native half, src/binding/delivery/luajit.rs, loads it for each table of methods.
+-- The delivery loop for LuaJIT. Its native half, src/binding/delivery/luajit.rs, loads it.
 
----@type table<string, function>, string[], function, (fun(): string), function, function, function
-local methods, delivering, next_call, traceback, recover, raise_unheard_error, count_waiting = ...
+---@type function, function, function, function
+local next_call, recover_from, raise_unheard_error, count_waiting = ...
 
 local error, xpcall = error, xpcall
 
@@ -44,40 +44,31 @@ local function drain(world)
   end
 end
 
----@type string?
-local last_traceback
-
----@param err any
----@return any
-local function keep_traceback(err)
-  last_traceback = traceback()
-  return err
-end
-
 ---@param world userdata
----@param deliverer thread[] holds the delivering coroutine weakly
+---@param deliverer (thread|false)[] holds the delivering coroutine weakly
+---@param handle_error function
 ---@param refusal string?
-local function deliver(world, deliverer, refusal)
+local function deliver(world, deliverer, handle_error, refusal)
   while true do
-    last_traceback = nil
-    local ok, outcome = xpcall(drain, keep_traceback, world)
-    -- No call comes between, so no error can leave the place taken.
-    deliverer[1] = nil
+    local ok, outcome = xpcall(drain, handle_error, world)
     if ok then
       if outcome then raise_unheard_error(world, refusal) end
       return
     end
-    if not recover(world, outcome, last_traceback or outcome) then error(outcome, 0) end
+    -- The handler frees the place, but it does not run when memory or stack has run out.
+    deliverer[1] = false
+    if not recover_from(world, outcome) then error(outcome, 0) end
   end
 end
 
-for _, name in ipairs(delivering) do
-  local change = methods[name]
-  methods[name] = change and function(world, a, b, c, d, e, f)
-    local reply, refusal, deliverer = change(world, a, b, c, d, e, f)
-    if deliverer then deliver(world, deliverer, refusal) end
+---@param change function a native method that leaves its events to be delivered
+---@return function method
+return function(change)
+  return function(world, a, b, c, d, e, f)
+    local reply, refusal, deliverer, handle_error, is_count = change(world, a, b, c, d, e, f)
+    if deliverer then deliver(world, deliverer, handle_error, refusal) end
     if refusal then error(refusal, 0) end
-    if deliverer and name == "flush" then reply = count_waiting(world) end
+    if is_count then reply = count_waiting(world) end
     if reply ~= nil then return reply end
   end
 end

@@ -3,30 +3,19 @@
 use std::ffi::c_int;
 use std::fmt::{self, Write};
 
-use super::stack::Stack;
-use super::value::Value;
+use super::stack::{Stack, Type};
 
 /// A call from Lua to a function of this module.
 #[derive(Clone, Copy)]
-pub struct Caller {
-    pub stack: Stack,
+pub struct Caller<'call> {
+    pub stack: Stack<'call>,
     pub name: &'static str,
 }
 
-/// The methods that may deliver events. On LuaJIT a Lua function stands between each and its caller.
-pub const DELIVERING: [&str; 10] =
-    ["add", "move", "move_many", "set", "override", "remove", "flush", "adopt", "release", "step"];
-
-impl Caller {
+impl<'call> Caller<'call> {
     #[inline(always)]
-    pub fn new(stack: Stack, name: &'static str) -> Self {
+    pub fn new(stack: Stack<'call>, name: &'static str) -> Self {
         Self { stack, name }
-    }
-
-    /// The value at an index, under the name that errors give it.
-    #[inline(always)]
-    pub fn value(self, index: c_int, name: &'static str) -> Value {
-        Value { caller: self, index, name, element: 0 }
     }
 
     /// Raises an error that points at the caller's line.
@@ -48,7 +37,9 @@ impl Caller {
         let mut text = Text { bytes: [0; 512], length: 0 };
         // An overlong message is cut short.
         let _ = write!(text, "aoi: {}: {reason}", self.name);
-        self.stack.push_position(if cfg!(feature = "luajit") && DELIVERING.contains(&self.name) { 2 } else { 1 });
+        // A method that LuaJIT reaches through a Lua function has `true` for an upvalue.
+        let is_wrapped = self.stack.type_of(Stack::upvalue(1)) == Type::Boolean;
+        self.stack.push_position(if is_wrapped { 2 } else { 1 });
         self.stack.push_bytes(&text.bytes[..text.length]);
         self.stack.concat(2);
     }
@@ -69,17 +60,35 @@ impl Write for Text {
     }
 }
 
-/// Shows a string from Lua in quotes, cut short, with control characters escaped.
-pub struct Quoted<'a>(pub &'a [u8]);
+/// A copy of the start of a string from Lua. It shows in quotes, with control characters escaped.
+pub struct Excerpt {
+    start: [u8; Self::KEPT],
+    full_length: usize,
+}
 
-impl fmt::Display for Quoted<'_> {
+impl Excerpt {
+    const KEPT: usize = 40;
+
+    /// `None` unless the value at the index is a string.
+    pub fn at(stack: Stack, index: c_int) -> Option<Self> {
+        stack.read_string(index, |text| Self {
+            start: std::array::from_fn(|at| text.get(at).copied().unwrap_or(0)),
+            full_length: text.len(),
+        })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.start[..self.full_length.min(Self::KEPT)]
+    }
+}
+
+impl fmt::Display for Excerpt {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        const SHOWN: usize = 40;
         f.write_char('"')?;
-        for chunk in self.0[..self.0.len().min(SHOWN)].utf8_chunks() {
+        for chunk in self.bytes().utf8_chunks() {
             write!(f, "{}{}", chunk.valid().escape_debug(), chunk.invalid().escape_ascii())?;
         }
-        f.write_str(if self.0.len() > SHOWN { "...\"" } else { "\"" })
+        f.write_str(if self.full_length > Self::KEPT { "...\"" } else { "\"" })
     }
 }
 

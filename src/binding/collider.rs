@@ -3,35 +3,37 @@
 use std::ffi::c_int;
 
 use super::caller::{Alternatives, Caller};
+use super::class::{COLLIDER, create};
 use super::common::XYZ;
-use super::delivery::Reply;
+use super::delivery::{self, Reply};
 use super::handle::{Handle, Receiver, narrow, pad};
 use super::host::{Attached, World, on_collider};
+use super::lists;
+use super::method::Method;
 use super::observers::{COLLIDER_EVENTS, attach_shorthands};
 use super::options::Options;
 use super::queries::{QueryOptions, read_box, read_filter, read_point, read_segment};
 use super::settings::{push_max_bytes, read_dims, read_max_bytes};
 use super::stack::{Stack, Type};
 use super::value::{Value, name_of};
-use super::{COLLIDER, Functions, create};
 use crate::Id;
 use crate::collision::{Collider, Fixture, NOTATIONS, Shape, Solid};
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, WORLD};
 use crate::index::Structure;
 
-pub const METHODS: Functions = &[
-    ("add", add),
-    ("set", set),
-    ("remove", remove),
-    ("step", step),
-    ("get", get),
-    ("hits", hits),
-    ("config", config),
-    ("query_point", query_point),
-    ("query_box", query_box),
-    ("query_circle", query_circle),
-    ("raycast", raycast),
+pub const METHODS: &[Method] = &[
+    Method::delivering("add", add),
+    Method::delivering("set", set),
+    Method::delivering("remove", remove),
+    Method::delivering("step", step),
+    Method::plain("get", get),
+    Method::plain("hits", hits),
+    Method::plain("config", config),
+    Method::plain("query_point", query_point),
+    Method::plain("query_box", query_box),
+    Method::plain("query_circle", query_circle),
+    Method::plain("raycast", raycast),
 ];
 
 const TREES: [(&str, Structure); 2] = [("quadtree", Structure::Quadtree), ("rtree", Structure::Rtree)];
@@ -106,7 +108,7 @@ pub extern "C-unwind" fn new(stack: Stack) -> c_int {
         stack.replace(1);
     }
     let keys = &["dims", "index", "max_bytes", "on_collide", "on_separate", "on_error"];
-    let options = Options::read(caller.value(1, "options"), keys);
+    let options = Options::read(Value::new(caller, 1, "options"), keys);
     let (dims, max_bytes) = (read_dims(options.get("dims")), read_max_bytes(options.get("max_bytes")));
     let structure = options.get("index").map_or(Structure::Quadtree, |index| index.choice(&TREES));
     let handle = create(stack, "new_collider", COLLIDER, || match dims {
@@ -154,7 +156,7 @@ fn change_body(handle: &Handle, id: Id, patch: &Patch, make: impl Fn(&mut World,
         Err(_) if is_first => keep_callback(handle, callback, None),
         _ => {}
     }
-    handle.change(|_| Some(outcome))
+    delivery::change(handle, |_| Some(outcome))
 }
 
 extern "C-unwind" fn add(stack: Stack) -> c_int {
@@ -183,11 +185,12 @@ extern "C-unwind" fn remove(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "remove", Receiver::Collider);
     let id = handle.value(2, "id").integer();
     keep_callback(&handle, callback_of(&handle, id), None);
-    handle.change(|host| on_collider!(host.world, |world| Ok(Reply::Flag(world.remove(id)))))
+    delivery::change(&handle, |host| on_collider!(host.world, |world| Ok(Reply::Flag(world.remove(id)))))
 }
 
 extern "C-unwind" fn step(stack: Stack) -> c_int {
-    Handle::open(stack, "step", Receiver::Collider).change(|host| on_collider!(host.world, |world| world.step()))
+    let handle = Handle::open(stack, "step", Receiver::Collider);
+    delivery::tick(&handle, |host| on_collider!(host.world, |world| world.step()))
 }
 
 extern "C-unwind" fn get(stack: Stack) -> c_int {
@@ -221,7 +224,7 @@ extern "C-unwind" fn get(stack: Stack) -> c_int {
 extern "C-unwind" fn hits(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "hits", Receiver::Collider);
     let id = handle.value(2, "id").integer();
-    handle.push_list(handle.out(3), |world, list| on_collider!(*world, |world| world.hits(id, list)));
+    lists::push_list(&handle, lists::out(&handle, 3), |world, list| on_collider!(*world, |world| world.hits(id, list)));
     1
 }
 
@@ -238,7 +241,7 @@ extern "C-unwind" fn config(stack: Stack) -> c_int {
 /// Returns the bodies that overlap a box rounded by `radius`. The query's options are at index `options`.
 fn overlapping(handle: &Handle, min: [f64; 3], max: [f64; 3], radius: f64, options: c_int) -> c_int {
     let QueryOptions { filter, out } = QueryOptions::at(handle, options);
-    handle.push_list(out, |world, list| {
+    lists::push_list(handle, out, |world, list| {
         on_collider!(*world, |world| world.query(
             &Solid { core: Aabb { min: narrow(min), max: narrow(max) }, radius },
             filter,

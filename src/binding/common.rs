@@ -3,25 +3,27 @@
 use std::ffi::c_int;
 
 use super::handle::{Handle, Receiver, narrow, pad};
-use super::host::{Attached, on_either};
+use super::host::{Attached, Host, on_either};
+use super::method::Method;
 use super::stack::Stack;
-use super::{Functions, delivery, observers};
+use super::{collector, delivery, lists, observers};
 use crate::memory::Footprint;
 
-pub const METHODS: Functions = &[
-    ("move", move_to),
-    ("close", close),
-    ("has", has),
-    ("position", position),
-    ("count", count),
-    ("ids", ids),
-    ("stats", stats),
-    ("outline", outline),
+pub const METHODS: &[Method] = &[
+    Method::delivering("move", move_to),
+    Method::plain("close", close),
+    Method::plain("has", has),
+    Method::plain("position", position),
+    Method::plain("count", count),
+    Method::plain("ids", ids),
+    Method::plain("stats", stats),
+    Method::plain("outline", outline),
     #[cfg(feature = "test-panic")]
-    ("panic", panic),
+    Method::plain("panic", panic),
 ];
 
-pub const METAMETHODS: Functions = &[("__gc", close), ("__close", close), ("__len", count)];
+pub const METAMETHODS: &[Method] =
+    &[Method::plain("__gc", close), Method::plain("__close", close), Method::plain("__len", count)];
 
 pub const XYZ: [&str; 3] = ["x", "y", "z"];
 
@@ -29,7 +31,8 @@ extern "C-unwind" fn move_to(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "move", Receiver::Either);
     let (id, to) = (handle.value(2, "id").integer(), handle.point(3, XYZ));
     handle.no_more(3 + handle.dims as c_int);
-    handle.small_change(
+    delivery::small_change(
+        &handle,
         #[inline(always)]
         |host| on_either!(host.world, |core| core.move_to(id, narrow(to))),
     )
@@ -37,13 +40,16 @@ extern "C-unwind" fn move_to(stack: Stack) -> c_int {
 
 extern "C-unwind" fn close(stack: Stack) -> c_int {
     let handle = Handle::even_if_closed(stack, "close");
-    observers::detach_all(&handle);
-    handle.with(|host| host.close());
-    stack.push_attachment(1);
-    for key in [Attached::Left, Attached::Entered, Attached::Moved, Attached::Extras] {
-        stack.push_boolean(false);
-        stack.raw_set(-2, key as i64);
+    // A finalizer must free the memory and raise nothing, even if the user value has been replaced.
+    if stack.push_user_table::<Host>() {
+        observers::detach_all(&handle);
+        for key in [Attached::Left, Attached::Entered, Attached::Moved, Attached::Extras] {
+            stack.push_boolean(false);
+            stack.raw_set(-2, key as i64);
+        }
     }
+    handle.with(Host::close);
+    collector::account(&handle, 0);
     0
 }
 
@@ -73,7 +79,7 @@ extern "C-unwind" fn count(stack: Stack) -> c_int {
 
 extern "C-unwind" fn ids(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "ids", Receiver::Either);
-    handle.push_list(handle.out(2), |world, list| on_either!(*world, |core| core.ids(list)));
+    lists::push_list(&handle, lists::out(&handle, 2), |world, list| on_either!(*world, |core| core.ids(list)));
     1
 }
 
@@ -95,8 +101,13 @@ extern "C-unwind" fn outline(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "outline", Receiver::Either);
     let width = 2 * handle.dims;
     // The numbers wait in a plain list, since Rust may hold none while the boxes are made.
-    let as_number = |bits| stack.push_number(f64::from_bits(bits as u64));
-    handle.push_words(None, as_number, |world, words| {
+    let store_numbers = |first: i64, words: &[i64]| {
+        for (key, &bits) in (first..).zip(words) {
+            stack.push_number(f64::from_bits(bits as u64));
+            stack.raw_set(-2, key);
+        }
+    };
+    lists::push_words(&handle, None, store_numbers, |world, words| {
         on_either!(*world, |core| {
             let mut boxes = Vec::new();
             core.outline(&mut boxes);

@@ -1,9 +1,9 @@
 //! An entity's options: read from a table, and given back as one.
 
-use super::caller::Quoted;
+use super::caller::Excerpt;
 use super::handle::Handle;
 use super::host::{Attached, on_space};
-use super::options::{Options, for_each_key};
+use super::options::Options;
 use super::stack::Stack;
 use super::value::{Value, name_of};
 use crate::index::Role;
@@ -147,16 +147,16 @@ fn layer_count(handle: &Handle) -> Option<usize> {
 
 fn read_layer_roles(handle: &Handle, layers: Value, count: usize) -> LayerRoles {
     let stack = handle.stack();
-    for_each_key(layers, |key| {
+    layers.for_each_key(|key| {
         let is_layer = |layer| {
             push_layer_name(handle, layer);
             let is_same = stack.are_same(-1, key);
             stack.pop(1);
             is_same
         };
-        match stack.string(key) {
+        match Excerpt::at(stack, key) {
             _ if (0..count).any(is_layer) => {}
-            Some(name) => handle.caller.refuse(format_args!("layers names an unknown layer {}", Quoted(name))),
+            Some(name) => handle.caller.refuse(format_args!("layers names an unknown layer {name}")),
             None => handle.value(key, "a name in layers").must_be("a string"),
         }
     });

@@ -19,17 +19,17 @@ pub enum Receiver {
 
 /// A method call: the world is argument 1.
 #[derive(Clone, Copy)]
-pub struct Handle {
-    pub caller: Caller,
-    host: &'static RefCell<Host>,
+pub struct Handle<'call> {
+    pub caller: Caller<'call>,
+    host: &'call RefCell<Host>,
     pub dims: usize,
     pub is_collider: bool,
 }
 
-impl Handle {
+impl<'call> Handle<'call> {
     /// Refuses a call on the wrong value, or on a closed world.
     #[inline(always)]
-    pub fn open(stack: Stack, name: &'static str, receiver: Receiver) -> Self {
+    pub fn open(stack: Stack<'call>, name: &'static str, receiver: Receiver) -> Self {
         let mut handle = Self::even_if_closed(stack, name);
         (handle.dims, handle.is_collider) = handle.core(|host| match (&host.world, receiver) {
             (World::Space2(_), Receiver::Space | Receiver::Either) => Some((2, false)),
@@ -42,9 +42,9 @@ impl Handle {
     }
 
     #[inline(always)]
-    pub fn even_if_closed(stack: Stack, name: &'static str) -> Self {
+    pub fn even_if_closed(stack: Stack<'call>, name: &'static str) -> Self {
         let caller = Caller::new(stack, name);
-        let Some(host) = stack.host(1) else {
+        let Some(host) = stack.receiver::<Host>() else {
             let (got, name) = (Shown(stack, 1), caller.name);
             caller.refuse(format_args!("self must be a space or a collider, got {got} (write :{name}, not .{name})"))
         };
@@ -52,13 +52,13 @@ impl Handle {
     }
 
     #[inline(always)]
-    pub fn stack(&self) -> Stack {
+    pub fn stack(&self) -> Stack<'call> {
         self.caller.stack
     }
 
     #[inline(always)]
-    pub fn value(&self, index: c_int, name: &'static str) -> Value {
-        self.caller.value(index, name)
+    pub fn value(&self, index: c_int, name: &'static str) -> Value<'call> {
+        Value::new(self.caller, index, name)
     }
 
     /// Runs Rust on the host. It may use no Lua call that can raise. A panic disables this world and is raised.
@@ -80,10 +80,18 @@ impl Handle {
         value
     }
 
+    /// Pushes the table that the userdata keeps alive, whose keys are [`Attached`].
+    #[inline(always)]
+    pub fn push_attachment(&self) {
+        if !self.stack().push_user_table::<Host>() {
+            self.caller.refuse(format_args!("self is damaged: its user value has been replaced"));
+        }
+    }
+
     /// Pushes one of the values that the userdata keeps alive.
     pub fn push_attached(&self, key: Attached) {
         let stack = self.stack();
-        stack.push_attachment(1);
+        self.push_attachment();
         stack.raw_get(-1, key as i64);
         stack.replace(-2);
     }
@@ -91,7 +99,7 @@ impl Handle {
     /// Has the userdata keep the value at an index alive.
     pub fn attach(&self, key: Attached, index: c_int) {
         let stack = self.stack();
-        stack.push_attachment(1);
+        self.push_attachment();
         stack.push_copy(index);
         stack.raw_set(-2, key as i64);
         stack.pop(1);
@@ -106,7 +114,7 @@ impl Handle {
 
     /// The argument after the required ones. A number there is most likely one coordinate too many.
     #[inline(always)]
-    pub fn trailing(&self, index: c_int, name: &'static str) -> Option<Value> {
+    pub fn trailing(&self, index: c_int, name: &'static str) -> Option<Value<'call>> {
         let value = self.value(index, name).optional()?;
         if self.dims == 2 && self.stack().number(index).is_some() {
             self.refuse_extra(index);
@@ -148,7 +156,7 @@ fn disable(stack: Stack, name: &'static str, panic: Box<dyn std::any::Any + Send
     let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     cause.iter_mut().zip(text.unwrap_or("a panic").bytes()).for_each(|(to, from)| *to = from);
     drop(panic);
-    if let Some(Ok(mut host)) = stack.host(1).map(RefCell::try_borrow_mut) {
+    if let Some(Ok(mut host)) = stack.receiver::<Host>().map(RefCell::try_borrow_mut) {
         host.close();
         host.world = World::Broken;
     }

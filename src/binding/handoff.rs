@@ -2,17 +2,19 @@
 
 use std::ffi::c_int;
 
-use super::Functions;
 use super::entity::{Patch, push_profile};
 use super::handle::{Handle, Receiver, narrow, pad};
 use super::host::on_space;
+use super::method::Method;
 use super::options::Options;
 use super::space::OVERRIDES;
 use super::stack::Stack;
 use super::value::Value;
+use super::{delivery, lists};
 use crate::sight::{Override, Transfer};
 
-pub const METHODS: Functions = &[("export", export), ("adopt", adopt), ("release", release)];
+pub const METHODS: &[Method] =
+    &[Method::plain("export", export), Method::delivering("adopt", adopt), Method::delivering("release", release)];
 
 /// The place of a state in [`OVERRIDES`].
 fn number_of(state: Override) -> i64 {
@@ -27,7 +29,7 @@ extern "C-unwind" fn export(stack: Stack) -> c_int {
         stack.push_nil();
         return 1;
     };
-    handle.push_list(None, |world, list| {
+    lists::push_list(&handle, None, |world, list| {
         on_space!(*world, |space| list
             .extend(space.overrides_of(id).flat_map(|(target, state)| [target, number_of(state)])))
     });
@@ -43,7 +45,7 @@ extern "C-unwind" fn export(stack: Stack) -> c_int {
     stack.set_field("position", || stack.push_array(handle.dims, |axis| stack.push_number(position[axis])));
     stack.set_field("options", || push_profile(&handle, &profile));
     stack.set_field("visible", || {
-        handle.push_list(None, |world, list| on_space!(*world, |space| space.visible(id, list)))
+        lists::push_list(&handle, None, |world, list| on_space!(*world, |space| space.visible(id, list)))
     });
     stack.set_field("overrides", || stack.push_array(stack.raw_length(overrides) / 2, push_override));
     1
@@ -66,7 +68,7 @@ extern "C-unwind" fn adopt(stack: Stack) -> c_int {
     };
     let for_each = |key, visit: &mut dyn FnMut(Value)| {
         let array = record.get(key)?;
-        let length = array.array_length();
+        let length = array.bare_array_length();
         (0..length).for_each(|at| array.element(at, &mut *visit));
         Some(length)
     };
@@ -77,14 +79,9 @@ extern "C-unwind" fn adopt(stack: Stack) -> c_int {
         keep(number_of(entry.require("state").choice(&OVERRIDES)));
     });
 
-    handle.change(|host| {
-        let number_at = |key| {
-            stack.raw_get(checked, key);
-            let number = stack.integer(-1).unwrap_or(0);
-            stack.pop(1);
-            number
-        };
-        let numbers: Vec<_> = (1..=count).map(number_at).collect();
+    delivery::change(&handle, |host| {
+        let mut numbers = vec![0; count as usize];
+        stack.get_integers(checked, 1, &mut numbers);
         let (visible, overrides) = numbers.split_at(seen);
         let overrides: Vec<_> = overrides.chunks(2).map(|entry| (entry[0], OVERRIDES[entry[1] as usize].1)).collect();
         on_space!(host.world, |space| {
@@ -97,5 +94,5 @@ extern "C-unwind" fn adopt(stack: Stack) -> c_int {
 extern "C-unwind" fn release(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "release", Receiver::Space);
     let id = handle.value(2, "id").integer();
-    handle.change(|host| on_space!(host.world, |space| space.release_view(id)))
+    delivery::change(&handle, |host| on_space!(host.world, |space| space.release_view(id)))
 }

@@ -1,6 +1,6 @@
 //! What a userdata holds, in Rust and in Lua.
 
-use super::delivery::Delivery;
+use super::stack::{Content, Tag};
 use crate::Id;
 use crate::collision::Collider;
 use crate::events::Queue;
@@ -41,6 +41,34 @@ macro_rules! on_either {
 }
 pub(super) use {dispatch, on_collider, on_either, on_space};
 
+/// The state of delivery that is not in the queue.
+#[derive(Default)]
+pub struct Delivery {
+    #[cfg(not(feature = "luajit"))]
+    pub deliverer: Deliverer,
+    /// How many ids the loop in Lua has been lent.
+    #[cfg(feature = "luajit")]
+    pub lent: usize,
+    /// Whether an error now would be an observer's, rather than one of delivery itself.
+    pub is_in_observer: bool,
+    pub has_unheard_error: bool,
+}
+
+/// Who is delivering.
+#[cfg(not(feature = "luajit"))]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Deliverer {
+    #[default]
+    Nobody,
+    /// A call that cannot yield, and so is sure to come back.
+    Direct,
+    /// A coroutine, which may have been closed or collected since.
+    Coroutine,
+}
+
+/// Lua's collector is told of native memory in steps of this much.
+const CHARGE_STEP: usize = 8 << 10;
+
 #[derive(Default)]
 pub struct Host {
     pub world: World,
@@ -54,7 +82,27 @@ pub struct Host {
     pub last_callback: i64,
 }
 
+impl Content for Host {
+    #[inline(always)]
+    fn tag() -> &'static Tag<Self> {
+        static TAG: Tag<Host> = Tag::new();
+        &TAG
+    }
+}
+
 impl Host {
+    /// Whether the world has grown by so much that Lua's collector should be told.
+    #[inline(always)]
+    pub fn has_outgrown_charge(&self, bytes: usize) -> bool {
+        bytes > self.charged_bytes + CHARGE_STEP
+    }
+
+    /// Likewise for growing or shrinking.
+    #[inline(always)]
+    pub fn is_charge_stale(&self, bytes: usize) -> bool {
+        bytes.abs_diff(self.charged_bytes) > CHARGE_STEP
+    }
+
     #[inline(always)]
     pub fn queue(&mut self) -> Option<&mut Queue> {
         on_either!(self.world, |core| core.queue())
@@ -75,9 +123,7 @@ pub enum Attached {
     /// The closure that drains the queue; on LuaJIT, the table through which events are lent.
     Driver,
     /// The message handler, and the traceback that it leaves.
-    #[cfg(not(feature = "luajit"))]
     Handler,
-    #[cfg(not(feature = "luajit"))]
     FreshTraceback,
     /// The latest error of an observer, and its traceback.
     Error,

@@ -8,66 +8,58 @@ use super::stack::Stack;
 use super::value::Value;
 use crate::{Id, memory};
 
-impl Handle {
-    /// The index of the table to fill, if the argument at `index` is one.
-    pub fn out(&self, index: c_int) -> Option<c_int> {
-        self.value(index, "out").optional().map(Value::table)
-    }
+/// The index of the table to fill, if the argument at `index` is one.
+pub fn out(handle: &Handle, index: c_int) -> Option<c_int> {
+    handle.value(index, "out").optional().map(Value::table)
+}
 
-    /// Pushes the ids that `make` appends to its vector: as a new table, or into `out`. May collect.
-    pub fn push_list(&self, out: Option<c_int>, make: impl Fn(&mut World, &mut Vec<Id>) -> Option<()>) {
-        self.push_words(out, |id| self.stack().push_integer(id), make);
-    }
+/// Pushes the integers that `make` appends to its vector: as a new table, or into `out`. May collect.
+pub fn push_list(handle: &Handle, out: Option<c_int>, make: impl Fn(&mut World, &mut Vec<Id>) -> Option<()>) {
+    push_words(handle, out, |first, ids| handle.stack().set_integers(-1, first, ids), make);
+}
 
-    /// [`Handle::push_list`] for words that `push` turns into values.
-    pub fn push_words(
-        &self,
-        out: Option<c_int>,
-        push: impl Fn(i64),
-        make: impl Fn(&mut World, &mut Vec<i64>) -> Option<()>,
-    ) {
-        let stack = self.stack();
-        let make = || {
-            self.core(|host| {
-                host.list.clear();
-                host.lists_made = host.lists_made.wrapping_add(1);
-                make(&mut host.world, &mut host.list).map(|()| (host.list.len(), host.lists_made))
-            })
-        };
-        let (mut length, made) = make();
-        match out {
-            Some(out) => stack.push_copy(out),
-            None => stack.push_table(length, 0),
-        }
-        // Making the table may have run a finalizer that made a list of its own, or closed the world.
-        if self.with(|host| (host.list.len(), host.lists_made)) != (length, made) {
-            length = make().0;
-        }
-        let read =
-            |at: usize, words: &mut [i64]| self.with(|host| words.copy_from_slice(&host.list[at..][..words.len()]));
-        fill_array(stack, length, read, push);
-        self.with(|host| memory::recycle(&mut host.list));
+/// [`push_list`] for words that `store` puts into the table on top, from a key on.
+pub fn push_words(
+    handle: &Handle,
+    out: Option<c_int>,
+    store: impl Fn(i64, &[i64]),
+    make: impl Fn(&mut World, &mut Vec<i64>) -> Option<()>,
+) {
+    let stack = handle.stack();
+    let make = || {
+        handle.core(|host| {
+            host.list.clear();
+            host.lists_made = host.lists_made.wrapping_add(1);
+            make(&mut host.world, &mut host.list).map(|()| (host.list.len(), host.lists_made))
+        })
+    };
+    let (mut length, made) = make();
+    match out {
+        Some(out) => stack.push_copy(out),
+        None => stack.push_table(length, 0),
     }
+    // Making the table may have run a finalizer that made a list of its own, or closed the world.
+    if handle.with(|host| (host.list.len(), host.lists_made)) != (length, made) {
+        length = make().0;
+    }
+    let read =
+        |at: usize, words: &mut [i64]| handle.with(|host| words.copy_from_slice(&host.list[at..][..words.len()]));
+    fill_array(stack, length, read, store);
+    handle.with(|host| memory::recycle(&mut host.list));
 }
 
 /// Makes the table on top hold just `length` words. May raise, so `read` copies them out a few at a time.
 #[inline(always)]
-pub fn fill_array(stack: Stack, length: usize, read: impl Fn(usize, &mut [i64]), push: impl Fn(i64)) {
+pub fn fill_array(stack: Stack, length: usize, read: impl Fn(usize, &mut [i64]), store: impl Fn(i64, &[i64])) {
     for first in (0..length).step_by(32) {
         let words = &mut [0; 32][..(length - first).min(32)];
         read(first, words);
-        for (key, &word) in (first as i64 + 1..).zip(&*words) {
-            push(word);
-            stack.raw_set(-2, key);
-        }
+        store(first as i64 + 1, words);
     }
     // The old content may have a hole, where `#` may stop. A few scattered keys can make `#` any size.
     let mut end = stack.raw_length(-1).clamp(length, length + (1 << 26)) as i64;
     while stack.has_element(-1, end + 1) {
         end += 1;
     }
-    for key in (length as i64 + 1..=end).rev() {
-        stack.push_nil();
-        stack.raw_set(-2, key);
-    }
+    stack.clear_elements(-1, length as i64 + 1..=end);
 }

@@ -2,14 +2,15 @@
 
 use std::ffi::c_int;
 
+use super::delivery;
 use super::handle::{Handle, Receiver};
 use super::host::{Attached, on_space};
+use super::method::Method;
 use super::options::Options;
 use super::stack::Stack;
-use super::{Functions, delivery};
 use crate::events::{Kind, Serial};
 
-pub const METHODS: Functions = &[("on", on), ("off", off)];
+pub const METHODS: &[Method] = &[Method::plain("on", on), Method::plain("off", off)];
 
 /// The events of a space and of a collider, by their shorthand options. An event's name is what follows `on_`.
 pub const SPACE_EVENTS: [(&str, Kind); 6] = [
@@ -79,7 +80,7 @@ fn attach(handle: &Handle, kind: Kind, observer: c_int) {
     }
     delivery::recall_lease(handle);
     let serial = handle.core(|host| host.queue().map(|queue| queue.next_serial()));
-    stack.push_attachment(1);
+    handle.push_attachment();
     stack.push_copy(observer);
     stack.raw_set(-2, Attached::OBSERVERS + serial);
     stack.pop(1);
@@ -89,7 +90,7 @@ fn attach(handle: &Handle, kind: Kind, observer: c_int) {
 fn detach(handle: &Handle, kind: Kind, observer: Serial) {
     let stack = handle.stack();
     handle.core(|host| host.queue().map(|queue| queue.detach(kind, observer)));
-    stack.push_attachment(1);
+    handle.push_attachment();
     stack.push_nil();
     stack.raw_set(-2, Attached::OBSERVERS + observer);
     stack.pop(1);
@@ -103,7 +104,7 @@ fn observer_at(handle: &Handle, kind: Kind, at: usize) -> Option<Serial> {
 fn find(handle: &Handle, kind: Kind, observer: c_int) -> Option<Serial> {
     let stack = handle.stack();
     (0..).map_while(|at| observer_at(handle, kind, at)).find(|serial| {
-        stack.push_attachment(1);
+        handle.push_attachment();
         stack.raw_get(-1, Attached::OBSERVERS + serial);
         let is_same = stack.are_same(-1, observer);
         stack.pop(2);

@@ -3,23 +3,24 @@
 use std::f64::consts::TAU;
 use std::ffi::c_int;
 
-use super::Functions;
 use super::common::XYZ;
 use super::handle::{Handle, Receiver, narrow};
 use super::host::on_space;
+use super::lists;
+use super::method::Method;
 use super::options::Options;
 use super::stack::Stack;
 use super::value::Value;
 use crate::geometry::Aabb;
 use crate::query::{Filter, Query};
 
-pub const METHODS: Functions = &[
-    ("query_circle", circle),
-    ("query_box", within_box),
-    ("query_sector", sector),
-    ("query_segment", segment),
-    ("nearest", nearest),
-    ("watchers_at", watchers_at),
+pub const METHODS: &[Method] = &[
+    Method::plain("query_circle", circle),
+    Method::plain("query_box", within_box),
+    Method::plain("query_sector", sector),
+    Method::plain("query_segment", segment),
+    Method::plain("nearest", nearest),
+    Method::plain("watchers_at", watchers_at),
 ];
 
 /// What the options of a query ask for.
@@ -71,7 +72,9 @@ pub fn read_point(handle: &Handle) -> ([f64; 3], c_int) {
 macro_rules! answer {
     ($handle:ident, $options:expr, $query:expr) => {{
         let QueryOptions { filter, out } = $options;
-        $handle.push_list(out, |world, list| on_space!(*world, |space| $query.run(&mut **space, filter, list)));
+        lists::push_list(&$handle, out, |world, list| {
+            on_space!(*world, |space| $query.run(&mut **space, filter, list))
+        });
         1
     }};
 }
@@ -123,6 +126,8 @@ extern "C-unwind" fn watchers_at(stack: Stack) -> c_int {
     let options = handle.trailing(next, "options").map(|table| Options::read(table, &["category", "except", "out"]));
     let QueryOptions { filter, out } =
         options.map_or_else(QueryOptions::default, |options| QueryOptions::of(&options, "category"));
-    handle.push_list(out, |world, list| on_space!(*world, |space| space.watchers_at(narrow(point), filter, list)));
+    lists::push_list(&handle, out, |world, list| {
+        on_space!(*world, |space| space.watchers_at(narrow(point), filter, list))
+    });
     1
 }

@@ -1,16 +1,18 @@
 //! A space's options: the constructors read them, and `config` gives them back.
 
+use std::cmp::Ordering;
 use std::ffi::c_int;
 
 use super::caller::Caller;
+use super::class::{SPACE, create};
 use super::entity::{push_limit, read_limit};
 use super::handle::{Handle, Receiver};
 use super::host::{Attached, World, on_space};
+use super::method::Method;
 use super::observers::{SPACE_EVENTS, attach_shorthands};
-use super::options::{Options, for_each_key};
-use super::stack::Stack;
+use super::options::Options;
+use super::stack::{Stack, Type};
 use super::value::{Value, name_of};
-use super::{Functions, SPACE, create};
 use crate::geometry::MIN_CELL;
 use crate::index::Structure;
 use crate::memory::DEFAULT_MAX_BYTES;
@@ -19,7 +21,7 @@ use crate::sight::{Config, Layer, LodBand, MAX_LAYERS, NO_LIMIT, Space};
 
 macro_rules! constructors {
     ($($name:ident: $structure:expr,)*) => {
-        pub const CONSTRUCTORS: Functions = &[$((stringify!($name), $name)),*];
+        pub const CONSTRUCTORS: &[Method] = &[$(Method::plain(stringify!($name), $name)),*];
         $(extern "C-unwind" fn $name(stack: Stack) -> c_int {
             new_space(stack, stringify!($name), $structure)
         })*
@@ -90,7 +92,7 @@ impl<T: Copy, const N: usize> Few<T, N> {
 fn new_space(stack: Stack, name: &'static str, structure: Option<Structure>) -> c_int {
     let caller = Caller::new(stack, name);
     stack.set_top(1);
-    let options = Options::read(caller.value(1, "options"), &KEYS);
+    let options = Options::read(Value::new(caller, 1, "options"), &KEYS);
     let dims = read_dims(options.get("dims"));
     let deferred = options.get("deferred").is_some_and(Value::boolean);
     if dims == 2 {
@@ -205,11 +207,14 @@ fn read_layers<const N: usize>(options: &Options<N>) -> Few<Layer, MAX_LAYERS> {
     let (caller, stack) = (layers.caller, layers.caller.stack);
     stack.push_table(0, 0);
     let (names, mut count) = (stack.top(), 0);
-    let name_at = |at: usize| caller.value(names, "layers").element(at, |name| stack.string(name.index));
-    for_each_key(layers, |key| {
-        let Some(name) = stack.string(key) else { caller.value(key, "a name in layers").must_be("a string") };
-        let at = (0..count).take_while(|&at| name_at(at) < Some(name)).count();
-        if name_at(at) == Some(name) {
+    layers.for_each_key(|key| {
+        if stack.type_of(key) != Type::String {
+            Value::new(caller, key, "a name in layers").must_be("a string");
+        }
+        let order_at =
+            |at| Value::new(caller, names, "layers").element(at, |name| stack.compare_strings(name.index, key));
+        let at = (0..count).take_while(|&at| order_at(at) == Some(Ordering::Less)).count();
+        if order_at(at) == Some(Ordering::Equal) {
             return;
         } else if count == MAX_LAYERS {
             caller.refuse(format_args!("layers must have at most {MAX_LAYERS} layers, got more"));
@@ -228,7 +233,7 @@ fn read_layers<const N: usize>(options: &Options<N>) -> Few<Layer, MAX_LAYERS> {
     Few::of(count, |at| {
         stack.raw_get(names, at as i64 + 1);
         stack.get(layers.index);
-        let layer = Options::read(caller.value(names + 1, "each of the layers"), &LAYER_KEYS);
+        let layer = Options::read(Value::new(caller, names + 1, "each of the layers"), &LAYER_KEYS);
         let radius = Value { name: "a layer's radius", ..layer.require("radius") };
         let layer = read_layer(&layer, radius.number("a positive number", |radius| radius > 0.0), Structure::Grid);
         stack.set_top(names);

@@ -2,16 +2,13 @@
 
 use std::ffi::c_int;
 
-use super::caller::Caller;
+use super::caller::{Caller, Excerpt};
 use super::stack::Stack;
-
-/// Only the start of a name is compared, so that a huge one costs no more than a short one.
-const COMPARED: usize = 64;
+use super::value::Value;
 
 /// How many edits turn one name into the other, if that changes at most a third of the longer. Case is ignored.
 fn edits_if_near(name: &[u8], candidate: &[u8]) -> Option<usize> {
-    let [name, candidate] =
-        [name, candidate].map(|text| String::from_utf8_lossy(&text[..text.len().min(COMPARED)]).to_lowercase());
+    let [name, candidate] = [name, candidate].map(|text| String::from_utf8_lossy(text).to_lowercase());
     let edits = strsim::osa_distance(&name, &candidate);
     (3 * edits <= name.chars().count().max(candidate.chars().count())).then_some(edits)
 }
@@ -25,11 +22,12 @@ pub fn nearest<'a>(name: &[u8], candidates: &[&'a str]) -> Option<&'a str> {
 /// `aoi.internal.suggest(name, candidates)`: [`nearest`] for the Lua modules. Only a string is near to anything.
 pub extern "C-unwind" fn suggest(stack: Stack) -> c_int {
     stack.set_top(2);
-    let candidates = Caller::new(stack, "suggest").value(2, "candidates");
+    let candidates = Value::new(Caller::new(stack, "suggest"), 2, "candidates");
+    let name = Excerpt::at(stack, 1);
     let near = (0..candidates.array_length()).filter_map(|at| {
         candidates.element(at, |candidate| {
-            let Some(text) = stack.string(candidate.index) else { candidate.must_be("a string") };
-            Some((edits_if_near(stack.string(1)?, text)?, at))
+            let Some(text) = Excerpt::at(stack, candidate.index) else { candidate.must_be("a string") };
+            Some((edits_if_near(name.as_ref()?.bytes(), text.bytes())?, at))
         })
     });
     match near.min() {

@@ -3,24 +3,35 @@
 use std::ffi::c_int;
 use std::fmt;
 
-use super::caller::{Alternatives, Caller, Quoted};
+use super::caller::{Alternatives, Caller, Excerpt};
 use super::stack::{Stack, Type};
 use crate::geometry::WORLD;
 
 /// The most elements that are read from an array with a metatable, whose `__index` may never end.
 const MAX_PROXY_LENGTH: i64 = 1 << 22;
 
+/// How many `__index` tables are followed to list a proxy's keys.
+const MAX_INHERITANCE: usize = 8;
+
+/// How many keys of a proxy are listed, since its `__pairs` may never end.
+const MAX_PROXY_KEYS: usize = 1024;
+
 /// A value on the stack, with what to call it in an error.
 #[derive(Clone, Copy)]
-pub struct Value {
-    pub caller: Caller,
+pub struct Value<'call> {
+    pub caller: Caller<'call>,
     pub index: c_int,
     pub name: &'static str,
     /// Its place in the array `name`, or 0.
     pub element: usize,
 }
 
-impl Value {
+impl<'call> Value<'call> {
+    #[inline(always)]
+    pub fn new(caller: Caller<'call>, index: c_int, name: &'static str) -> Self {
+        Self { caller, index, name, element: 0 }
+    }
+
     #[inline(always)]
     pub fn must_be(self, expected: impl fmt::Display) -> ! {
         let (name, element, got) = (self.name, self.element, Shown(self.caller.stack, self.index));
@@ -91,11 +102,11 @@ impl Value {
     }
 
     /// What a string stands for.
-    pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> T {
-        let given = self.caller.stack.string(self.index);
-        match choices.iter().find(|(name, _)| Some(name.as_bytes()) == given) {
-            Some(&(_, meaning)) => meaning,
-            None => self.must_be(Alternatives(choices.iter().map(|&(name, _)| name))),
+    pub fn choice<T: Copy + Sync>(self, choices: &[(&str, T)]) -> T {
+        let names = choices.iter().map(|&(name, _)| name);
+        match self.caller.stack.find_string(self.index, names.clone()) {
+            Some(at) => choices[at].1,
+            None => self.must_be(Alternatives(names)),
         }
     }
 
@@ -129,30 +140,103 @@ impl Value {
         }
     }
 
-    /// The length of an array. A proxy is first replaced by a plain copy, so that reading it runs no Lua.
-    pub fn array_length(self) -> usize {
-        let stack = self.caller.stack;
-        if self.is_proxy() {
-            stack.push_table(0, 0);
-            for key in 1.. {
-                stack.push_integer(key);
-                stack.get(self.index);
-                if stack.is_nil(-1) {
-                    break;
-                } else if key > MAX_PROXY_LENGTH {
-                    self.must_be(format_args!("a plain array, or a proxy of up to {MAX_PROXY_LENGTH} elements"));
-                }
-                stack.raw_set(-2, key);
-            }
-            stack.pop(1);
-            stack.replace(self.index);
-        }
-        stack.raw_length(self.index)
+    /// Visits the index of each key of a table or proxy. A key that is inherited may come twice. May collect.
+    pub fn for_each_key(self, visit: impl FnMut(c_int)) {
+        self.for_each_key_of_up_to(MAX_PROXY_KEYS, visit);
     }
 
-    /// Reads an element, counted from 0, of an array that has been through [`Value::array_length`].
+    fn for_each_key_of_up_to(self, most_proxy_keys: usize, mut visit: impl FnMut(c_int)) {
+        let stack = self.caller.stack;
+        let top = stack.top();
+        if self.is_proxy() && stack.push_metafield(self.index, c"__pairs") {
+            stack.push_copy(self.index);
+            stack.call(1, 3);
+            for _ in 0..most_proxy_keys {
+                (1..=3).for_each(|offset| stack.push_copy(top + offset));
+                stack.call(2, 1);
+                stack.replace(top + 3);
+                if stack.is_nil(top + 3) {
+                    return stack.set_top(top);
+                }
+                visit(top + 3);
+            }
+            self.must_be("a table whose __pairs comes to an end");
+        }
+        stack.push_copy(self.index);
+        for depth in 0..MAX_INHERITANCE {
+            stack.push_nil();
+            while stack.next(top + 1) {
+                stack.pop(1);
+                // A prototype is often its own metatable.
+                if depth == 0 || stack.read_string(-1, |name| name.starts_with(b"__")) != Some(true) {
+                    visit(top + 2);
+                }
+            }
+            if !stack.push_metafield(top + 1, c"__index") || stack.type_of(-1) != Type::Table {
+                break;
+            }
+            stack.replace(top + 1);
+        }
+        stack.set_top(top);
+    }
+
+    /// The length of an array, whose keys must be 1, 2, 3 and so on. It may have named fields besides. May collect.
+    ///
+    /// A proxy is replaced by a plain copy, so that reading it runs no Lua.
+    pub fn array_length(self) -> usize {
+        self.checked_length(|key| key.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_'))
+    }
+
+    /// [`Value::array_length`] where a named field is most likely a misplaced element. `table.pack` adds an `n`.
+    pub fn bare_array_length(self) -> usize {
+        if self.is_proxy() { self.array_length() } else { self.checked_length(|key| key == b"n") }
+    }
+
+    /// [`Value::array_length`] that looks at no key, for an array that must be as long as one that was checked.
+    pub fn parallel_array_length(self) -> usize {
+        let length = self.push_plain_array();
+        self.caller.stack.replace(self.index);
+        length
+    }
+
+    /// A hole within the length is left to the reader of that element, which refuses nil.
+    fn checked_length(self, is_field: fn(&[u8]) -> bool) -> usize {
+        let (stack, length) = (self.caller.stack, self.push_plain_array());
+        self.for_each_key_of_up_to(length + MAX_PROXY_KEYS, |key| {
+            let is_element = stack.integer(key).is_some_and(|key| (1..=length as i64).contains(&key));
+            if !is_element && stack.read_string(key, is_field) != Some(true) {
+                let (name, key) = (self.name, Shown(stack, key));
+                self.caller
+                    .refuse(format_args!("{name} must be an array without holes, got a table with the key {key}"));
+            }
+        });
+        stack.replace(self.index);
+        length
+    }
+
+    /// Pushes the array, or a plain copy if it is a proxy, and returns its length.
+    fn push_plain_array(self) -> usize {
+        let stack = self.caller.stack;
+        if !self.is_proxy() {
+            stack.push_copy(self.index);
+            return stack.raw_length(-1);
+        }
+        stack.push_table(0, 0);
+        for key in 1..=MAX_PROXY_LENGTH + 1 {
+            stack.push_integer(key);
+            stack.get(self.index);
+            if stack.is_nil(-1) {
+                stack.pop(1);
+                return key as usize - 1;
+            }
+            stack.raw_set(-2, key);
+        }
+        self.must_be(format_args!("a plain array, or a proxy of up to {MAX_PROXY_LENGTH} elements"))
+    }
+
+    /// Reads an element, counted from 0, of an array whose length has been taken.
     #[inline(always)]
-    pub fn element<T>(self, at: usize, read: impl FnOnce(Value) -> T) -> T {
+    pub fn element<T>(self, at: usize, read: impl FnOnce(Self) -> T) -> T {
         let stack = self.caller.stack;
         let top = stack.top();
         stack.raw_get(self.index, at as i64 + 1);
@@ -162,7 +246,7 @@ impl Value {
     }
 
     /// An array of just `length` numbers, padded with zeros.
-    pub fn numbers<const N: usize>(self, length: usize, read: impl Fn(Value) -> f64) -> [f64; N] {
+    pub fn numbers<const N: usize>(self, length: usize, read: impl Fn(Self) -> f64) -> [f64; N] {
         let given = self.array_length();
         if given != length {
             self.caller.refuse(format_args!("{} must have {length} numbers, got {given}", self.name));
@@ -177,21 +261,25 @@ pub fn name_of<T: PartialEq>(choices: &[(&'static str, T)], meaning: T) -> &'sta
 }
 
 /// Shows the value at an index without running any Lua.
-pub struct Shown(pub Stack, pub c_int);
+pub struct Shown<'call>(pub Stack<'call>, pub c_int);
 
-impl fmt::Display for Shown {
+impl fmt::Display for Shown<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self(stack, index) = *self;
         if let Some(integer) = stack.integer(index) {
             return write!(f, "{integer}");
         }
-        match (stack.type_of(index), stack.number(index), stack.string(index)) {
+        match (stack.type_of(index), stack.number(index), Excerpt::at(stack, index)) {
             (_, Some(number), _) if number.is_nan() => f.write_str("nan"),
             (_, Some(number), _) => write!(f, "{number:?}"),
-            (_, _, Some(bytes)) => Quoted(bytes).fmt(f),
+            (_, _, Some(text)) => text.fmt(f),
             (Type::Nil, ..) => f.write_str("nil"),
             (Type::Boolean, ..) => stack.is_true(index).fmt(f),
-            _ => write!(f, "a {}", stack.type_name(index).to_str().unwrap_or("value")),
+            (Type::Table, ..) => f.write_str("a table"),
+            (Type::Function, ..) => f.write_str("a function"),
+            (Type::Coroutine, ..) => f.write_str("a thread"),
+            (Type::Cdata, ..) => f.write_str("a cdata"),
+            _ => f.write_str("a userdata"),
         }
     }
 }

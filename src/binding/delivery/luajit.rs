@@ -3,19 +3,18 @@
 //! The loop itself is `luajit.lua`. A native call for each event would end its compiled trace, so
 //! enters and leaves are *lent* to it in bulk, through a table in which it notes how far it has got.
 
-use std::ffi::c_int;
+use std::ffi::{CStr, c_int};
 
-use super::{OBSERVER_FRAME, Reply, become_deliverer, deliverer_lives, note_error, push_call, raise_unheard};
-use crate::binding::caller::DELIVERING;
+use super::calls::{OBSERVER_FRAME, become_deliverer, deliverer_lives, push_call};
+use super::errors::{keep_traceback, raise_unheard, recover};
+use super::reply::Reply;
 use crate::binding::handle::Handle;
 use crate::binding::host::Attached;
-use crate::binding::stack::Stack;
+use crate::binding::stack::{Native, Stack};
 use crate::error::Result;
 
-#[derive(Default)]
-pub struct State {
-    has_lease: bool,
-}
+/// The registry's name for the Lua function that puts the loop around a method.
+const WRAP: &CStr = c"aoi.wrap";
 
 /// The keys of the lease: the last key that may be read, the last that was, and then pairs of ids.
 const LAST: i64 = 1;
@@ -27,41 +26,61 @@ const MOST_LENT: usize = 256;
 const ATTACHED: c_int = 2;
 const LEASE: c_int = 4;
 
-/// Stores the lease in the attached table on top. May collect.
+/// Loads the loop. May collect.
+pub fn load(stack: Stack) {
+    stack.load(include_str!("../../../lua/native/luajit.lua"), c"@aoi/luajit.lua");
+    for function in [next_call, recover_from, raise_unheard_error, count_waiting] {
+        stack.push_native(function, 0);
+    }
+    stack.call(4, 1);
+    stack.register(WRAP);
+}
+
+/// Pushes a method that delivers. Its upvalue tells a refusal that the caller is one level further up. May collect.
+pub fn push_method(stack: Stack, function: Native) {
+    stack.push_registered(WRAP);
+    stack.push_boolean(true);
+    stack.push_native(function, 1);
+    stack.call(1, 1);
+}
+
+/// Stores the lease and the message handler in the attached table on top. May collect.
 pub fn prepare(stack: Stack) {
     stack.push_array(HEADER as usize, |_| stack.push_integer(HEADER));
     stack.raw_set(-2, Attached::Driver as i64);
-}
-
-/// Wraps the methods that deliver, in the table on top. May collect.
-pub fn wrap_methods(stack: Stack) {
-    stack.load(include_str!("../../../lua/native/luajit.lua"), c"@aoi/luajit.lua");
-    stack.push_copy(-2);
-    stack.push_array(DELIVERING.len(), |at| stack.push_str(DELIVERING[at]));
-    for function in [next_call, traceback, recover, raise_unheard_error, count_waiting] {
-        stack.push_native(function, 0);
-    }
-    stack.call(7, 0);
+    stack.push_copy(-1);
+    stack.push_native(handle_error, 1);
+    stack.raw_set(-2, Attached::Handler as i64);
 }
 
 /// Brings the queue up to date with what Lua has taken of the lease, and takes back the rest.
 pub fn recall_lease(handle: &Handle) {
     let stack = handle.stack();
-    if handle.with(|host| std::mem::take(&mut host.delivery.driver.has_lease)) {
+    let lent = handle.with(|host| std::mem::take(&mut host.delivery.lent));
+    if lent > 0 {
         handle.push_attached(Attached::Driver);
         stack.raw_get(-1, TAKEN);
-        let taken = stack.integer(-1).unwrap_or(HEADER) - HEADER;
+        let pairs = (stack.integer(-1).unwrap_or(HEADER) - HEADER).clamp(0, lent as i64) as usize / 2;
         stack.raw_set(-2, LAST);
         stack.pop(1);
-        handle.with(|host| host.queue().map(|queue| queue.skip_sole(taken as usize)));
+        handle.with(|host| host.queue().map(|queue| queue.skip_sole(2 * pairs)));
     }
 }
 
-/// Returns to the wrapper: the reply, the refusal, and the weak table of the deliverer if the place is free.
+/// Gives up being the deliverer. This is done natively, since a hook may raise an error at any instruction of Lua.
+fn resign(stack: Stack, attached: c_int) {
+    stack.raw_get(attached, Attached::Deliverer as i64);
+    stack.push_boolean(false);
+    stack.raw_set(-2, 1);
+    stack.pop(1);
+}
+
+/// Returns the reply and the refusal to the wrapper. If nobody is delivering, it also returns the weak table of the
+/// deliverer, the message handler, and whether the reply must be counted again afterwards.
 pub fn deliver(handle: &Handle, outcome: Result<Reply>) -> c_int {
     let stack = handle.stack();
     stack.set_top(1);
-    stack.push_attachment(1);
+    handle.push_attachment();
     match outcome {
         Ok(reply) => _ = reply.push(handle),
         Err(error) => {
@@ -75,7 +94,9 @@ pub fn deliver(handle: &Handle, outcome: Result<Reply>) -> c_int {
     }
     handle.with(|host| host.delivery.is_in_observer = false);
     stack.raw_get(ATTACHED, Attached::Deliverer as i64);
-    3
+    stack.raw_get(ATTACHED, Attached::Handler as i64);
+    stack.push_boolean(outcome == Ok(Reply::Waiting));
+    5
 }
 
 /// `(world, play)`: returns a function and its arguments; or at the end false, and whether an error is unheard.
@@ -85,7 +106,7 @@ extern "C-unwind" fn next_call(stack: Stack) -> c_int {
     recall_lease(&handle);
     stack.reserve(OBSERVER_FRAME);
     stack.push_copy(2);
-    stack.push_attachment(1);
+    handle.push_attachment();
     stack.replace(ATTACHED);
     become_deliverer(stack, ATTACHED);
     loop {
@@ -93,6 +114,7 @@ extern "C-unwind" fn next_call(stack: Stack) -> c_int {
             handle.with(|host| host.queue().and_then(|queue| Some((queue.next_call()?, queue.sole_run().is_some()))));
         match next {
             None => {
+                resign(stack, ATTACHED);
                 stack.push_boolean(false);
                 stack.push_boolean(handle.with(|host| host.delivery.has_unheard_error));
                 return 2;
@@ -119,31 +141,30 @@ fn lend(handle: &Handle) -> c_int {
         Some(([first, second], front.len(), count))
     });
     stack.raw_get(ATTACHED, Attached::Driver as i64);
-    let header = [HEADER + count as i64, HEADER];
-    for (key, &value) in (LAST..).zip(header.iter().chain(&ids[..count])) {
-        stack.push_integer(value);
-        stack.raw_set(LEASE, key);
-    }
+    stack.set_integers(LEASE, LAST, &[HEADER + count as i64, HEADER]);
+    stack.set_integers(LEASE, HEADER + 1, &ids[..count]);
     stack.raw_get(ATTACHED, Attached::OBSERVERS + observers[0]);
     stack.push_integer(HEADER + split as i64);
     stack.raw_get(ATTACHED, Attached::OBSERVERS + observers[1]);
-    handle.with(|host| (host.delivery.driver.has_lease, host.delivery.is_in_observer) = (true, true));
+    handle.with(|host| (host.delivery.lent, host.delivery.is_in_observer) = (count, true));
     4
 }
 
-/// `()`: returns the traceback of the error being handled.
-extern "C-unwind" fn traceback(stack: Stack) -> c_int {
-    stack.push_traceback();
-    1
+/// The message handler. The error ends the protected call, and with it this turn as the deliverer.
+extern "C-unwind" fn handle_error(stack: Stack) -> c_int {
+    let results = keep_traceback(stack);
+    resign(stack, Stack::upvalue(1));
+    results
 }
 
-/// `(world, error, traceback)`: returns whether the error was an observer's.
-extern "C-unwind" fn recover(stack: Stack) -> c_int {
+/// `(world, error)`: returns whether the error was an observer's.
+extern "C-unwind" fn recover_from(stack: Stack) -> c_int {
     let handle = Handle::even_if_closed(stack, "delivery");
-    stack.set_top(3);
+    stack.set_top(2);
     recall_lease(&handle);
-    stack.push_attachment(1);
-    stack.push_boolean(note_error(&handle, 4, 2, 3));
+    handle.push_attachment();
+    stack.push_copy(2);
+    stack.push_boolean(recover(&handle, 3));
     1
 }
 
@@ -151,11 +172,11 @@ extern "C-unwind" fn recover(stack: Stack) -> c_int {
 extern "C-unwind" fn raise_unheard_error(stack: Stack) -> c_int {
     let handle = Handle::even_if_closed(stack, "delivery");
     stack.set_top(2);
-    stack.push_attachment(1);
+    handle.push_attachment();
     raise_unheard(&handle, 3, 2, 3)
 }
 
-/// `(world)`: returns what `flush` does.
+/// `(world)`: returns a fresh [`Reply::Waiting`].
 extern "C-unwind" fn count_waiting(stack: Stack) -> c_int {
     Reply::Waiting.push(&Handle::even_if_closed(stack, "delivery"))
 }

@@ -2,22 +2,13 @@
 
 use std::ffi::c_int;
 
-use super::{OBSERVER_FRAME, Reply, become_deliverer, deliverer_lives, note_error, push_call, raise_unheard};
+use super::calls::{OBSERVER_FRAME, become_deliverer, deliverer_lives, push_call};
+use super::errors::{keep_traceback, raise_unheard, recover};
+use super::reply::Reply;
 use crate::binding::handle::Handle;
-use crate::binding::host::Attached;
-use crate::binding::stack::Stack;
+use crate::binding::host::{Attached, Deliverer};
+use crate::binding::stack::{Native, Stack};
 use crate::error::Result;
-
-/// Who is delivering.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum State {
-    #[default]
-    Idle,
-    /// A call that cannot yield, and so is sure to come back.
-    Direct,
-    /// A coroutine, which may have been closed or collected since.
-    Coroutine,
-}
 
 /// The stack of a delivering method, above the world.
 const ATTACHED: c_int = 2;
@@ -36,8 +27,13 @@ pub fn prepare(stack: Stack) {
     }
 }
 
-/// Only LuaJIT wraps its methods.
-pub fn wrap_methods(_: Stack) {}
+/// Only LuaJIT has a part of its loop in Lua.
+pub fn load(_: Stack) {}
+
+/// Pushes a method that delivers. May collect.
+pub fn push_method(stack: Stack, function: Native) {
+    stack.push_native(function, 0);
+}
 
 /// Only LuaJIT lends events out.
 pub fn recall_lease(_: &Handle) {}
@@ -45,23 +41,23 @@ pub fn recall_lease(_: &Handle) {}
 pub fn deliver(handle: &Handle, outcome: Result<Reply>) -> c_int {
     let stack = handle.stack();
     stack.set_top(1);
-    stack.push_attachment(1);
+    handle.push_attachment();
     stack.raw_get(ATTACHED, Attached::Handler as i64);
     if let Err(error) = outcome {
         handle.caller.push_refusal(format_args!("{error}"));
     }
     let ending = REPLIES.iter().take_while(|&&reply| Ok(reply) != outcome).count() as isize;
-    match handle.with(|host| host.delivery.driver) {
-        State::Direct => return reply(handle, ending),
-        State::Coroutine if deliverer_lives(stack, ATTACHED) => return reply(handle, ending),
+    match handle.with(|host| host.delivery.deliverer) {
+        Deliverer::Direct => return reply(handle, ending),
+        Deliverer::Coroutine if deliverer_lives(stack, ATTACHED) => return reply(handle, ending),
         _ => {}
     }
-    let state = if stack.can_yield() { State::Coroutine } else { State::Direct };
-    if state == State::Coroutine {
+    let deliverer = if stack.can_yield() { Deliverer::Coroutine } else { Deliverer::Direct };
+    if deliverer == Deliverer::Coroutine {
         become_deliverer(stack, ATTACHED);
     }
     // From here until `conclude`, nothing outside the protected call may raise.
-    handle.with(|host| host.delivery.driver = state);
+    handle.with(|host| host.delivery.deliverer = deliverer);
     conclude(handle, protected_drain(handle, ending), ending)
 }
 
@@ -82,11 +78,11 @@ extern "C-unwind" fn resume_delivery(stack: Stack, status: c_int, ending: isize)
 #[inline(always)]
 fn conclude(handle: &Handle, mut status: c_int, ending: isize) -> c_int {
     let stack = handle.stack();
-    while Stack::is_error(status) && recover(handle) {
+    while Stack::is_error(status) && recover(handle, ATTACHED) {
         status = protected_drain(handle, ending);
     }
     let has_unheard_error = handle.with(|host| {
-        host.delivery.driver = State::Idle;
+        host.delivery.deliverer = Deliverer::Nobody;
         host.delivery.has_unheard_error
     });
     if Stack::is_error(status) {
@@ -99,21 +95,6 @@ fn conclude(handle: &Handle, mut status: c_int, ending: isize) -> c_int {
     reply(handle, ending)
 }
 
-/// Pops the error on top if it was an observer's, and returns whether it was.
-#[cold]
-fn recover(handle: &Handle) -> bool {
-    let stack = handle.stack();
-    let error = stack.top();
-    // The handler does not run for a memory error, whose message then serves as its traceback.
-    stack.raw_get(ATTACHED, Attached::FreshTraceback as i64);
-    let traceback = if stack.is_true(-1) { error + 1 } else { error };
-    let was_observers = note_error(handle, ATTACHED, error, traceback);
-    stack.push_boolean(false);
-    stack.raw_set(ATTACHED, Attached::FreshTraceback as i64);
-    stack.set_top(error - c_int::from(was_observers));
-    was_observers
-}
-
 #[inline(always)]
 fn reply(handle: &Handle, ending: isize) -> c_int {
     let Some(reply) = REPLIES.get(ending as usize) else {
@@ -121,14 +102,6 @@ fn reply(handle: &Handle, ending: isize) -> c_int {
         handle.stack().raise()
     };
     reply.push(handle)
-}
-
-/// The message handler. It leaves the error as it is.
-extern "C-unwind" fn keep_traceback(stack: Stack) -> c_int {
-    stack.set_top(1);
-    stack.push_traceback();
-    stack.raw_set(Stack::upvalue(1), Attached::FreshTraceback as i64);
-    1
 }
 
 /// Calls observers until the queue is empty. Without a world it does nothing.

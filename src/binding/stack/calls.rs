@@ -24,7 +24,7 @@ api! {
     /// Pushes a chunk of Lua source as a function. May collect.
     fn load(state, source: &str, name: &CStr) {
         if ffi::luaL_loadbuffer(state, source.as_ptr().cast(), source.len(), name.as_ptr()) != 0 {
-            Stack(state).raise()
+            ffi::lua_error(state)
         }
     }
 
@@ -77,7 +77,7 @@ api! {
     }
 }
 
-impl Stack {
+impl Stack<'_> {
     /// Lua 5.1 never yields across a native function.
     #[cfg(feature = "lua51")]
     pub fn can_yield(self) -> bool {

@@ -1,27 +1,32 @@
 //! The Lua C API behind safe calls. This is the only part of the binding with `unsafe`.
 //!
-//! Three rules keep the blocks here sound, and every caller follows them:
+//! Whatever Lua code can change is checked here: the type of a table, the seal of a userdata, its user value.
+//! No pointer into a string gets out. What is left are three rules, which depend on the binding's code alone:
 //!
-//! 1. An index names a value of the running function, of the type that the call needs.
-//! 2. A function pushes fewer than 20 values, or calls [`Stack::reserve`] first.
+//! 1. An index names a value of the running function, which pushes fewer than 20 or calls [`Stack::reserve`] first.
+//! 2. A method leaves its receiver at index 1.
 //! 3. A call marked *may raise* can jump out of Rust, so no destructor or borrow is live across it.
 //!    One marked *may collect* can also run finalizers, which may call back into any space.
 
 #![allow(unsafe_code)]
 
 mod calls;
-mod entry;
+mod state;
+mod tables;
 mod userdata;
 
+use std::cmp::Ordering;
 use std::ffi::{CStr, c_int};
+use std::marker::PhantomData;
 
 pub use calls::Native;
 use mlua::ffi;
+pub use userdata::{Content, Tag};
 
 /// The stack of the running native function. It has the layout of the pointer that Lua passes.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Stack(*mut ffi::lua_State);
+pub struct Stack<'call>(*mut ffi::lua_State, PhantomData<&'call ()>);
 
 /// The type of a value. A missing argument is nil.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,13 +38,16 @@ pub enum Type {
     Table,
     Function,
     Userdata,
-    Other,
+    LightUserdata,
+    Coroutine,
+    /// LuaJIT's own.
+    Cdata,
 }
 
 /// Defines methods whose body is a plain use of the C API.
 macro_rules! api {
     ($($(#[$attribute:meta])* fn $name:ident($state:ident $(, $argument:ident: $type:ty)*) $(-> $result:ty)? $body:block)*) => {
-        impl Stack {$(
+        impl Stack<'_> {$(
             $(#[$attribute])*
             #[inline(always)]
             pub fn $name(self $(, $argument: $type)*) $(-> $result)? {
@@ -51,6 +59,20 @@ macro_rules! api {
     };
 }
 use api;
+
+/// Exports a function under the name that Lua derives from a module's.
+macro_rules! export {
+    ($symbol:ident, $open:expr) => {
+        // SAFETY: the name is that of one of this library's modules, so nothing else defines it.
+        #[allow(unsafe_code)]
+        #[unsafe(no_mangle)]
+        extern "C-unwind" fn $symbol(stack: Stack) -> std::ffi::c_int {
+            let open: fn(Stack) -> std::ffi::c_int = $open;
+            open(stack)
+        }
+    };
+}
+pub(super) use export;
 
 api! {
     fn top(state) -> c_int { ffi::lua_gettop(state) }
@@ -71,10 +93,11 @@ api! {
             ffi::LUA_TTABLE => Type::Table,
             ffi::LUA_TFUNCTION => Type::Function,
             ffi::LUA_TUSERDATA => Type::Userdata,
-            _ => Type::Other,
+            ffi::LUA_TLIGHTUSERDATA => Type::LightUserdata,
+            ffi::LUA_TTHREAD => Type::Coroutine,
+            _ => Type::Cdata,
         }
     }
-    fn type_name(state, index: c_int) -> &'static CStr { CStr::from_ptr(ffi::luaL_typename(state, index)) }
     fn is_true(state, index: c_int) -> bool { ffi::lua_toboolean(state, index) != 0 }
     fn are_same(state, a: c_int, b: c_int) -> bool { ffi::lua_rawequal(state, a, b) != 0 }
 
@@ -85,20 +108,12 @@ api! {
     /// An integer, or a float with a whole value. Where all numbers are floats, none beyond 2^53.
     fn integer(state, index: c_int) -> Option<i64> {
         if cfg!(any(feature = "lua51", feature = "luajit")) {
-            let number = Stack(state).number(index)?;
+            let number = Stack(state, PhantomData).number(index)?;
             return (number.abs() <= (1u64 << 53) as f64 && number as i64 as f64 == number).then_some(number as i64);
         }
         let mut is_integer = 0;
         let integer = ffi::lua_tointegerx(state, index, &mut is_integer);
         (is_integer != 0 && ffi::lua_type(state, index) == ffi::LUA_TNUMBER).then_some(integer)
-    }
-    /// The bytes of a string, which last while it stays on the stack.
-    fn string(state, index: c_int) -> Option<&'static [u8]> {
-        (ffi::lua_type(state, index) == ffi::LUA_TSTRING).then(|| {
-            let mut length = 0;
-            let bytes = ffi::lua_tolstring(state, index, &mut length);
-            std::slice::from_raw_parts(bytes.cast(), length)
-        })
     }
 
     fn push_nil(state) { ffi::lua_pushnil(state) }
@@ -110,40 +125,6 @@ api! {
     /// Joins the top strings into one. May collect.
     fn concat(state, count: c_int) { ffi::lua_concat(state, count) }
 
-    /// May collect.
-    fn push_table(state, array: usize, fields: c_int) { ffi::lua_createtable(state, array.min(1 << 26) as c_int, fields) }
-    fn raw_length(state, index: c_int) -> usize { ffi::lua_rawlen(state, index) }
-    /// Pushes `table[key]`.
-    fn raw_get(state, table: c_int, key: i64) {
-        #[cfg(any(feature = "lua51", feature = "luajit"))]
-        match c_int::try_from(key) {
-            Ok(key) => ffi::lua_rawgeti_(state, table, key),
-            Err(_) => {
-                let table = ffi::lua_absindex(state, table);
-                ffi::lua_pushinteger(state, key);
-                ffi::lua_rawget(state, table);
-            }
-        }
-        #[cfg(not(any(feature = "lua51", feature = "luajit")))]
-        ffi::lua_rawgeti(state, table, key);
-    }
-    /// Pops a value into `table[key]`. May raise if the key is new.
-    fn raw_set(state, table: c_int, key: i64) {
-        if cfg!(any(feature = "lua51", feature = "luajit")) && c_int::try_from(key).is_err() {
-            let table = ffi::lua_absindex(state, table);
-            ffi::lua_pushinteger(state, key);
-            ffi::lua_insert(state, -2);
-            return ffi::lua_rawset(state, table);
-        }
-        ffi::lua_rawseti(state, table, key)
-    }
-    /// Replaces the key on top by its value, through any metamethod. May collect.
-    fn get(state, table: c_int) { ffi::lua_gettable(state, table); }
-    /// Pops a key and a value into a table. May raise.
-    fn set(state, table: c_int) { ffi::lua_rawset(state, table) }
-    /// Replaces the key on top by the next key and its value, or pops it at the end. May raise.
-    fn next(state, table: c_int) -> bool { ffi::lua_next(state, table) != 0 }
-
     fn has_metatable(state, index: c_int) -> bool {
         let has_one = ffi::lua_getmetatable(state, index) != 0;
         ffi::lua_pop(state, has_one.into());
@@ -153,34 +134,16 @@ api! {
     fn push_metafield(state, index: c_int, name: &CStr) -> bool {
         ffi::luaL_getmetafield(state, index, name.as_ptr()) != ffi::LUA_TNIL
     }
-    /// Pops a table and makes it a value's metatable.
-    fn set_metatable(state, index: c_int) { ffi::lua_setmetatable(state, index); }
     /// May collect.
     fn push_registered(state, name: &CStr) { ffi::lua_getfield(state, ffi::LUA_REGISTRYINDEX, name.as_ptr()); }
     /// Pops a value into the registry. May collect.
     fn register(state, name: &CStr) { ffi::lua_setfield(state, ffi::LUA_REGISTRYINDEX, name.as_ptr()) }
     /// May collect.
     fn push_global(state, name: &CStr) { ffi::lua_getglobal(state, name.as_ptr()); }
-
-    /// Has the collector work as if Lua had allocated these bytes, unless it is stopped. May collect.
-    fn charge_collector(state, bytes: usize) {
-        const IS_RUNNING: c_int = if cfg!(feature = "lua55") { 6 } else { 9 };
-        if cfg!(feature = "lua51") {
-            // A step would restart a stopped collector, and 5.1 cannot tell if it is one. Garbage does no harm.
-            ffi::lua_newuserdata(state, bytes.min(1 << 24));
-            ffi::lua_pop(state, 1);
-        } else if ffi::lua_gc(state, IS_RUNNING, 0) == 1 {
-            #[cfg(feature = "lua55")]
-            ffi::lua_gc(state, ffi::LUA_GCSTEP, bytes);
-            #[cfg(not(feature = "lua55"))]
-            ffi::lua_gc(state, ffi::LUA_GCSTEP, (bytes >> 10).min(1 << 20) as c_int);
-        }
-    }
 }
 
-impl Stack {
+impl Stack<'_> {
     /// The index of a native closure's upvalue, counted from 1.
-    #[cfg(not(feature = "luajit"))]
     pub const fn upvalue(number: c_int) -> c_int {
         ffi::lua_upvalueindex(number)
     }
@@ -190,32 +153,47 @@ impl Stack {
         self.type_of(index) == Type::Nil
     }
 
-    #[inline(always)]
-    pub fn has_element(self, table: c_int, key: i64) -> bool {
-        self.raw_get(table, key);
-        let has_one = !self.is_nil(-1);
-        self.pop(1);
-        has_one
-    }
-
     /// May collect.
     pub fn push_str(self, text: &str) {
         self.push_bytes(text.as_bytes());
     }
 
-    /// Sets a field of the table on top to what `push` pushes. May collect.
-    pub fn set_field(self, name: &str, push: impl FnOnce()) {
-        self.push_str(name);
-        push();
-        self.set(-3);
+    /// Lends out the bytes of a string. A [`Stack`] is not `Send`, so `read` cannot reach Lua and free them.
+    #[inline(always)]
+    pub fn read_string<T>(self, index: c_int, read: impl FnOnce(&[u8]) -> T + Send) -> Option<T> {
+        // SAFETY: no Lua runs while the bytes are borrowed.
+        unsafe { self.bytes(index) }.map(read)
     }
 
-    /// Pushes an array of `length` values, each pushed by `push`. May collect.
-    pub fn push_array(self, length: usize, mut push: impl FnMut(usize)) {
-        self.push_table(length, 0);
-        for at in 0..length {
-            push(at);
-            self.raw_set(-2, at as i64 + 1);
-        }
+    /// The place of a string among some names.
+    #[inline(always)]
+    pub fn find_string<'a>(self, index: c_int, names: impl IntoIterator<Item = &'a str> + Send) -> Option<usize> {
+        self.read_string(index, |text| names.into_iter().position(|name| name.as_bytes() == text))?
+    }
+
+    /// Compares two strings byte by byte.
+    pub fn compare_strings(self, a: c_int, b: c_int) -> Option<Ordering> {
+        // SAFETY: no Lua runs while the bytes are borrowed.
+        unsafe { Some(self.bytes(a)?.cmp(self.bytes(b)?)) }
+    }
+
+    /// # Safety
+    ///
+    /// The bytes last only while the string stays on the stack.
+    #[inline(always)]
+    unsafe fn bytes(&self, index: c_int) -> Option<&[u8]> {
+        let mut length = 0;
+        // SAFETY: Lua converts nothing for a string, and gives its length.
+        (self.type_of(index) == Type::String).then(|| unsafe {
+            let bytes = ffi::lua_tolstring(self.0, index, &mut length);
+            std::slice::from_raw_parts(bytes.cast(), length)
+        })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn raise_damage(self) -> ! {
+        self.push_str("aoi: a value that this module keeps for itself has been replaced");
+        self.raise()
     }
 }

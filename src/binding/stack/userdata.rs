@@ -1,49 +1,91 @@
-//! The userdata that holds a [`Host`].
+//! A userdata that holds a Rust value, and a table that it keeps alive.
 
 use std::cell::RefCell;
-use std::ffi::c_int;
+use std::ffi::c_void;
+use std::marker::PhantomData;
 
 use mlua::ffi;
 
-use super::{Stack, api};
-use crate::binding::host::Host;
+use super::{Stack, Type};
 
-/// Lua never drops this. A closed [`Host`] owns no memory, and `__gc` closes it.
+/// What a userdata can hold.
+pub trait Content: Default + 'static {
+    /// A `static` of this type's own.
+    fn tag() -> &'static Tag<Self>;
+}
+
+/// Its address stands for the type. Statics that take up room never share an address.
+pub struct Tag<T>(#[expect(dead_code, reason = "it only takes up room")] u8, PhantomData<fn() -> T>);
+
+impl<T> Tag<T> {
+    pub const fn new() -> Self {
+        Self(0, PhantomData)
+    }
+}
+
+/// Lua never drops this, so a `__gc` must leave the value owning no memory.
 #[repr(C)]
-struct Userdata {
+struct Userdata<T> {
     /// Proves what this is, more cheaply than its metatable and beyond the reach of `debug.setmetatable`.
     seal: usize,
-    host: RefCell<Host>,
+    /// The address of the user value, which `debug.setuservalue` may replace. It is only ever compared.
+    table: *const c_void,
+    value: RefCell<T>,
 }
 
-const _: () = assert!(align_of::<Userdata>() <= 8, "Lua aligns a userdata to no more than this");
-
+/// Differs for each address and type, and for each copy of this library.
 #[inline(always)]
-fn seal_of(userdata: *const Userdata) -> usize {
-    static SALT: u8 = 0;
-    userdata.addr().rotate_left(32) ^ (&raw const SALT).addr()
+fn seal_of<T: Content>(userdata: *const Userdata<T>) -> usize {
+    userdata.addr().rotate_left(32) ^ std::ptr::from_ref(T::tag()).addr()
 }
 
-api! {
-    /// Pushes a userdata with a closed host. May collect.
-    fn push_host(state) {
-        let userdata = ffi::lua_newuserdata(state, size_of::<Userdata>()).cast::<Userdata>();
-        userdata.write(Userdata { seal: seal_of(userdata), host: RefCell::default() });
+impl<'call> Stack<'call> {
+    /// Replaces the table on top by a userdata that keeps it alive, and holds a default value. May collect.
+    pub fn push_userdata<T: Content>(self) {
+        const { assert!(align_of::<Userdata<T>>() <= 8, "Lua aligns a userdata to no more than this") };
+        // SAFETY: the new block is large and aligned enough, and the user value is a table, as Lua 5.1 demands.
+        unsafe {
+            let userdata = ffi::lua_newuserdata(self.0, size_of::<Userdata<T>>()).cast::<Userdata<T>>();
+            self.expect_table(-2);
+            let table = ffi::lua_topointer(self.0, -2);
+            userdata.write(Userdata { seal: seal_of(userdata), table, value: RefCell::default() });
+            ffi::lua_insert(self.0, -2);
+            ffi::lua_setuservalue(self.0, -2);
+        }
     }
 
-    /// The host in a value, which lasts while the value stays on the stack.
-    fn host(state, index: c_int) -> Option<&'static RefCell<Host>> {
-        let userdata = ffi::lua_touserdata(state, index).cast::<Userdata>();
-        // A light userdata has no length, and the length shows that the seal can be read.
-        let is_host = !userdata.is_null()
-            && ffi::lua_rawlen(state, index) == size_of::<Userdata>()
-            && (&raw const (*userdata).seal).read_unaligned() == seal_of(userdata);
-        is_host.then(|| &(*userdata).host)
+    /// The value in argument 1, if that is such a userdata. It lasts as long as the call, by rule 2.
+    #[inline(always)]
+    pub fn receiver<T: Content>(self) -> Option<&'call RefCell<T>> {
+        self.sealed().map(|userdata| &userdata.value)
     }
 
-    /// Pushes the table that a host's userdata keeps alive.
-    fn push_attachment(state, index: c_int) { ffi::lua_getuservalue(state, index); }
+    /// Pushes the table of the [`Stack::receiver`] and returns true, unless it has been replaced.
+    #[inline(always)]
+    pub fn push_user_table<T: Content>(self) -> bool {
+        let Some(userdata) = self.sealed::<T>() else { return false };
+        // SAFETY: argument 1 is a full userdata, and any value has a pointer.
+        let address = unsafe {
+            ffi::lua_getuservalue(self.0, 1);
+            ffi::lua_topointer(self.0, -1)
+        };
+        let is_own = address == userdata.table && self.type_of(-1) == Type::Table;
+        if !is_own {
+            self.pop(1);
+        }
+        is_own
+    }
 
-    /// Pops a table, for [`Stack::push_attachment`].
-    fn set_attachment(state, index: c_int) { ffi::lua_setuservalue(state, index); }
+    #[inline(always)]
+    fn sealed<T: Content>(self) -> Option<&'call Userdata<T>> {
+        // SAFETY: a light userdata has no length, and the length shows that the seal can be read.
+        // The seal shows that `push_userdata` wrote this block, for this type.
+        unsafe {
+            let userdata = ffi::lua_touserdata(self.0, 1).cast::<Userdata<T>>();
+            let is_sealed = !userdata.is_null()
+                && ffi::lua_rawlen(self.0, 1) == size_of::<Userdata<T>>()
+                && (&raw const (*userdata).seal).read_unaligned() == seal_of(userdata);
+            is_sealed.then(|| &*userdata)
+        }
+    }
 }

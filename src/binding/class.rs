@@ -1,0 +1,55 @@
+//! The metatables of spaces and colliders, and how a userdata is made.
+
+use std::ffi::CStr;
+
+use super::handle::{Handle, Receiver};
+use super::host::{Attached, Host, World, on_either};
+use super::method::{self, Method};
+use super::stack::Stack;
+use super::{collector, delivery};
+
+/// The registry's names for the metatables.
+pub const SPACE: &CStr = c"aoi.space";
+pub const COLLIDER: &CStr = c"aoi.collider";
+const WEAK: &CStr = c"aoi.weak";
+
+/// Registers what all classes need. May collect.
+pub fn prepare(stack: Stack) {
+    stack.push_table(0, 1);
+    stack.set_field("__mode", || stack.push_str("v"));
+    stack.register(WEAK);
+    collector::prepare(stack);
+    delivery::load(stack);
+}
+
+/// May collect.
+pub fn register(stack: Stack, class: &CStr, metamethods: &[Method], methods: &[&[Method]]) {
+    method::push_table(stack, &[metamethods]);
+    stack.set_field("__name", || stack.push_bytes(class.to_bytes()));
+    stack.set_field("__index", || method::push_table(stack, methods));
+    stack.register(class);
+}
+
+/// Puts a new userdata of a class at index 1, where methods expect it, and has `build` fill it. May collect.
+pub fn create<'call>(
+    stack: Stack<'call>,
+    name: &'static str,
+    class: &CStr,
+    build: impl FnOnce() -> World,
+) -> Handle<'call> {
+    stack.push_array(Attached::OBSERVERS as usize, |_| stack.push_boolean(false));
+    stack.push_array(1, |_| stack.push_boolean(false));
+    stack.push_registered(WEAK);
+    stack.set_metatable(-2);
+    stack.raw_set(-2, Attached::Deliverer as i64);
+    delivery::prepare(stack);
+    stack.push_userdata::<Host>();
+    stack.push_registered(class);
+    stack.set_metatable(-2);
+    stack.replace(1);
+    // Only now is there a finalizer to free it.
+    Handle::even_if_closed(stack, name).with(|host| host.world = build());
+    let handle = Handle::open(stack, name, Receiver::Either);
+    collector::account(&handle, handle.core(|host| on_either!(host.world, |core| core.bytes())));
+    handle
+}

@@ -1,0 +1,183 @@
+//! Tables. Lua's raw calls trust that they are given one, and the debug library can put anything in a table's place.
+//! So each of these checks first, and raises an error otherwise.
+
+use std::ffi::c_int;
+use std::ops::RangeInclusive;
+
+use mlua::ffi;
+
+use super::{Stack, Type, api};
+
+api! {
+    /// May collect.
+    fn push_table(state, array: usize, fields: c_int) { ffi::lua_createtable(state, array.min(1 << 26) as c_int, fields) }
+    fn raw_length(state, index: c_int) -> usize { ffi::lua_rawlen(state, index) }
+    /// Replaces the key on top by its value, through any metamethod. May collect.
+    fn get(state, table: c_int) { ffi::lua_gettable(state, table); }
+}
+
+impl Stack<'_> {
+    /// Pushes `table[key]`.
+    #[inline(always)]
+    pub fn raw_get(self, table: c_int, key: i64) {
+        self.expect_table(table);
+        // SAFETY: it is a table.
+        unsafe { get_unchecked(self.0, table, key) }
+    }
+
+    /// Pops a value into `table[key]`. May raise if the key is new.
+    #[inline(always)]
+    pub fn raw_set(self, table: c_int, key: i64) {
+        self.expect_table(table);
+        // SAFETY: it is a table.
+        unsafe { set_unchecked(self.0, table, key) }
+    }
+
+    /// Pops a key and a value into a table. May raise.
+    #[inline(always)]
+    pub fn set(self, table: c_int) {
+        self.expect_table(table);
+        // SAFETY: it is a table.
+        unsafe { ffi::lua_rawset(self.0, table) }
+    }
+
+    /// Replaces the key on top by the next key and its value, or pops it at the end. May raise.
+    #[inline(always)]
+    pub fn next(self, table: c_int) -> bool {
+        self.expect_table(table);
+        // SAFETY: it is a table.
+        unsafe { ffi::lua_next(self.0, table) != 0 }
+    }
+
+    /// Pops a table and makes it a value's metatable.
+    pub fn set_metatable(self, index: c_int) {
+        self.expect_table(-1);
+        // SAFETY: it is a table.
+        unsafe { ffi::lua_setmetatable(self.0, index) };
+    }
+
+    /// Stores integers from the key `first` on. May raise if a key is new.
+    #[inline(always)]
+    pub fn set_integers(self, table: c_int, first: i64, integers: &[i64]) {
+        self.expect_table(table);
+        let table = below_one_more(table);
+        for (key, &integer) in (first..).zip(integers) {
+            self.push_integer(integer);
+            // SAFETY: it is a table.
+            unsafe { set_unchecked(self.0, table, key) }
+        }
+    }
+
+    /// Removes some elements, last first. May raise, on Lua 5.1, for a key that is not there.
+    #[inline(always)]
+    pub fn clear_elements(self, table: c_int, keys: RangeInclusive<i64>) {
+        self.expect_table(table);
+        let table = below_one_more(table);
+        for key in keys.rev() {
+            self.push_nil();
+            // SAFETY: it is a table.
+            unsafe { set_unchecked(self.0, table, key) }
+        }
+    }
+
+    /// Copies integers from the key `first` on, up to a value that is none. Returns how many there were.
+    #[inline(always)]
+    pub fn get_integers(self, table: c_int, first: i64, into: &mut [i64]) -> usize {
+        self.get_each(table, first, into, Self::integer)
+    }
+
+    /// [`Stack::get_integers`] for any numbers.
+    #[inline(always)]
+    pub fn get_numbers(self, table: c_int, first: i64, into: &mut [f64]) -> usize {
+        self.get_each(table, first, into, Self::number)
+    }
+
+    #[inline(always)]
+    fn get_each<T>(self, table: c_int, first: i64, into: &mut [T], read: impl Fn(Self, c_int) -> Option<T>) -> usize {
+        self.expect_table(table);
+        for (at, to) in into.iter_mut().enumerate() {
+            // SAFETY: it is a table, and the two readers above leave the stack as it is.
+            unsafe { get_unchecked(self.0, table, first + at as i64) };
+            let value = read(self, -1);
+            self.pop(1);
+            let Some(value) = value else { return at };
+            *to = value;
+        }
+        into.len()
+    }
+
+    #[inline(always)]
+    pub fn has_element(self, table: c_int, key: i64) -> bool {
+        self.raw_get(table, key);
+        let has_one = !self.is_nil(-1);
+        self.pop(1);
+        has_one
+    }
+
+    /// Sets a field of the table on top to what `push` pushes. May collect.
+    pub fn set_field(self, name: &str, push: impl FnOnce()) {
+        self.push_str(name);
+        push();
+        self.set(-3);
+    }
+
+    /// Pushes an array of `length` values, each pushed by `push`. May collect.
+    pub fn push_array(self, length: usize, mut push: impl FnMut(usize)) {
+        self.push_table(length, 0);
+        for at in 0..length {
+            push(at);
+            self.raw_set(-2, at as i64 + 1);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn expect_table(self, index: c_int) {
+        if self.type_of(index) != Type::Table {
+            self.raise_damage();
+        }
+    }
+}
+
+/// The index of a value once another has been pushed.
+#[inline(always)]
+fn below_one_more(index: c_int) -> c_int {
+    if ffi::LUA_REGISTRYINDEX < index && index < 0 { index - 1 } else { index }
+}
+
+/// # Safety
+///
+/// The value at `table` must be one.
+#[inline(always)]
+unsafe fn get_unchecked(state: *mut ffi::lua_State, table: c_int, key: i64) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        #[cfg(any(feature = "lua51", feature = "luajit"))]
+        match c_int::try_from(key) {
+            Ok(key) => ffi::lua_rawgeti_(state, table, key),
+            Err(_) => {
+                let table = ffi::lua_absindex(state, table);
+                ffi::lua_pushinteger(state, key);
+                ffi::lua_rawget(state, table);
+            }
+        }
+        #[cfg(not(any(feature = "lua51", feature = "luajit")))]
+        ffi::lua_rawgeti(state, table, key);
+    }
+}
+
+/// # Safety
+///
+/// The value at `table` must be one.
+#[inline(always)]
+unsafe fn set_unchecked(state: *mut ffi::lua_State, table: c_int, key: i64) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if cfg!(any(feature = "lua51", feature = "luajit")) && c_int::try_from(key).is_err() {
+            let table = ffi::lua_absindex(state, table);
+            ffi::lua_pushinteger(state, key);
+            ffi::lua_insert(state, -2);
+            return ffi::lua_rawset(state, table);
+        }
+        ffi::lua_rawseti(state, table, key)
+    }
+}
