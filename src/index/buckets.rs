@@ -2,7 +2,7 @@
 
 use super::{Block, Entry, Found, LANES, Place, Scratch};
 use crate::Slot;
-use crate::geometry::Point;
+use crate::geometry::{Aabb, Point};
 use crate::memory::{self, Footprint};
 
 /// A bucket is known by its first block, which never changes.
@@ -114,6 +114,18 @@ impl<const D: usize> Buckets<D> {
 
     pub fn is_empty(&self, bucket: Bucket) -> bool {
         self.blocks[bucket as usize].len == 0
+    }
+
+    /// The position of some point in a bucket that is not empty.
+    pub fn any_point(&self, bucket: Bucket) -> Point<D> {
+        self.blocks[bucket as usize].get(0).position
+    }
+
+    /// Whether about a quarter of the blocks or more lie in an area, judging by a few.
+    pub fn has_large_share_in(&self, area: &Aabb<D>) -> bool {
+        const SAMPLES: usize = 8;
+        let sample = self.blocks[1..].iter().step_by(self.blocks.len() / SAMPLES + 1);
+        sample.filter(|block| area.contains(&block.get(0).position)).nth(SAMPLES / 4 - 1).is_some()
     }
 
     /// What it costs to return everything.

@@ -1,14 +1,21 @@
-//! Cell numbers, and a table by cell: an array inside the bounds, a hash elsewhere.
+//! Cell numbers, and a table by cell: an array where the bounds are peopled, a hash elsewhere.
 
 use std::array;
 
 use super::Layout;
 use super::buckets::NONE;
+use super::cell_hash::CellHash;
 use crate::geometry::{Aabb, Point, floor_to_integer};
-use crate::memory::{Footprint, Map};
+use crate::memory::Footprint;
 
 /// Bounds that span more cells than this get no array.
 const MAX_ARRAY_CELLS: usize = 1 << 20;
+
+/// The array has at most this many cells for each one that is set, so that empty bounds cost nothing.
+const ARRAY_CELLS_PER_SET_CELL: usize = 128;
+
+/// Fewer cells than this in the hash are no reason to lay the array out again.
+const MIN_STRAYS: usize = 4;
 
 pub type Cell<const D: usize> = [i64; D];
 
@@ -33,10 +40,25 @@ impl<const D: usize> Window<D> {
         (0..D).map(|axis| (self.max[axis] - self.min[axis] + 1) as f64).product()
     }
 
-    /// Without its outermost cells.
+    /// With so many more cells on each side, or fewer.
     #[inline(always)]
-    pub fn interior(&self) -> Self {
-        Self { min: self.min.map(|number| number + 1), max: self.max.map(|number| number - 1) }
+    pub fn widened(&self, cells: i64) -> Self {
+        Self { min: self.min.map(|number| number - cells), max: self.max.map(|number| number + cells) }
+    }
+
+    /// The smallest window that holds all the cells.
+    fn around(cells: impl Iterator<Item = Cell<D>>) -> Option<Self> {
+        cells.map(|cell| Self { min: cell, max: cell }).reduce(|a, b| Self {
+            min: array::from_fn(|axis| a.min[axis].min(b.min[axis])),
+            max: array::from_fn(|axis| a.max[axis].max(b.max[axis])),
+        })
+    }
+
+    fn intersection(&self, other: &Self) -> Self {
+        Self {
+            min: array::from_fn(|axis| self.min[axis].max(other.min[axis])),
+            max: array::from_fn(|axis| self.max[axis].min(other.max[axis])),
+        }
     }
 
     #[inline(always)]
@@ -83,24 +105,36 @@ pub struct CellTable<const D: usize> {
     origin: Cell<D>,
     extent: [u64; D],
     inside: Vec<u32>,
-    outside: Map<Cell<D>, u32>,
+    outside: CellHash<D>,
+    /// The cells that the array may come to cover.
+    bounds: Window<D>,
+    /// The array is laid out again when the hash holds this many cells.
+    next_layout: usize,
 }
 
 impl<const D: usize> CellTable<D> {
     pub fn new(layout: &Layout<D>) -> Self {
-        let mut table =
-            Self { size: layout.cell, origin: [0; D], extent: [0; D], inside: Vec::new(), outside: Map::default() };
-        if let Some(bounds) = layout.bounds {
-            // A rim of one cell lets searches from the edge stay in the array.
-            let window = table.window(&bounds);
-            let window = Window { min: window.min.map(|number| number - 1), max: window.max.map(|number| number + 1) };
-            if window.cell_count() <= MAX_ARRAY_CELLS.min(layout.bounds_budget / size_of::<u32>()) as f64 {
-                table.origin = window.min;
-                table.extent = array::from_fn(|axis| (window.max[axis] - window.min[axis] + 1) as u64);
-                table.inside = vec![NONE; window.cell_count() as usize];
-            }
+        let mut table = Self {
+            size: layout.cell,
+            origin: [0; D],
+            extent: [0; D],
+            inside: Vec::new(),
+            outside: CellHash::default(),
+            bounds: Window::EMPTY,
+            next_layout: usize::MAX,
+        };
+        // A rim of one cell lets searches from the edge stay in the array.
+        if let Some(bounds) = layout.bounds.map(|bounds| table.window(&bounds).widened(1))
+            && bounds.cell_count() <= MAX_ARRAY_CELLS.min(layout.bounds_budget / size_of::<u32>()) as f64
+        {
+            (table.bounds, table.next_layout) = (bounds, MIN_STRAYS);
         }
         table
+    }
+
+    /// The width of a cell along each axis.
+    pub fn cell_size(&self) -> [f64; D] {
+        self.size
     }
 
     #[inline(always)]
@@ -122,7 +156,7 @@ impl<const D: usize> CellTable<D> {
     pub fn get(&self, cell: &Cell<D>) -> u32 {
         match self.offset(cell) {
             Some(offset) => self.inside[offset],
-            None => self.outside.get(cell).copied().unwrap_or(NONE),
+            None => self.outside.get(cell),
         }
     }
 
@@ -130,8 +164,37 @@ impl<const D: usize> CellTable<D> {
     pub fn set(&mut self, cell: &Cell<D>, value: u32) {
         match self.offset(cell) {
             Some(offset) => self.inside[offset] = value,
-            None if value == NONE => drop(self.outside.remove(cell)),
-            None => drop(self.outside.insert(*cell, value)),
+            None => {
+                self.outside.set(cell, value);
+                if self.outside.len() >= self.next_layout {
+                    self.lay_out_array();
+                }
+            }
+        }
+    }
+
+    /// Gives the array all of the bounds if enough cells are set, or else the part of them that is in use.
+    /// The cells of the bounds that it leaves out are found through the hash's filter.
+    #[cold]
+    fn lay_out_array(&mut self) {
+        let entries = self.unsorted_entries();
+        let in_bounds = || entries.iter().map(|(cell, _)| *cell).filter(|cell| self.bounds.contains(cell));
+        let affordable = (in_bounds().count() * ARRAY_CELLS_PER_SET_CELL) as f64;
+        let in_use = Window::around(in_bounds()).map(|used| {
+            let room_to_walk = 2 + (used.max[0] - used.min[0]).min(used.max[1] - used.min[1]) / 4;
+            used.widened(room_to_walk).intersection(&self.bounds)
+        });
+        let window = [Some(self.bounds), in_use].into_iter().flatten().find(|window| window.cell_count() <= affordable);
+        self.next_layout = usize::MAX;
+        if let Some(window) = window {
+            self.origin = window.min;
+            self.extent = array::from_fn(|axis| (window.max[axis] - window.min[axis] + 1) as u64);
+            (self.inside, self.outside) = (vec![NONE; window.cell_count() as usize], CellHash::default());
+            entries.iter().for_each(|(cell, value)| self.set(cell, *value));
+        }
+        if window != Some(self.bounds) {
+            self.next_layout = self.outside.len() + MIN_STRAYS + entries.len() / 2;
+            self.outside.filter_for(self.next_layout);
         }
     }
 
@@ -139,6 +202,9 @@ impl<const D: usize> CellTable<D> {
     #[inline(always)]
     pub fn for_each_in(&self, window: &Window<D>, mut visit: impl FnMut(Cell<D>, u32)) {
         let (Some(_), Some(_)) = (self.offset(&window.min), self.offset(&window.max)) else {
+            if self.inside.is_empty() {
+                return window.for_each(|cell| visit(cell, self.outside.get(&cell)));
+            }
             return window.for_each(|cell| visit(cell, self.get(&cell)));
         };
         let width = (window.max[0] - window.min[0] + 1) as usize;
@@ -155,14 +221,19 @@ impl<const D: usize> CellTable<D> {
 
     /// Every cell that is set, sorted.
     pub fn entries(&self) -> Vec<(Cell<D>, u32)> {
-        let mut entries: Vec<_> = self.outside.iter().map(|(cell, value)| (*cell, *value)).collect();
+        let mut entries = self.unsorted_entries();
+        entries.sort_unstable();
+        entries
+    }
+
+    fn unsorted_entries(&self) -> Vec<(Cell<D>, u32)> {
+        let mut entries: Vec<_> = self.outside.entries().collect();
         let max = array::from_fn(|axis| self.origin[axis] + self.extent[axis] as i64 - 1);
         self.for_each_in(&Window { min: self.origin, max }, |cell, value| {
             if value != NONE {
                 entries.push((cell, value));
             }
         });
-        entries.sort_unstable();
         entries
     }
 

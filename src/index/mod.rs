@@ -2,10 +2,12 @@
 
 mod block;
 mod buckets;
+mod cell_hash;
 mod cells;
 mod classes;
 mod crosslist;
 mod grid;
+mod overview;
 mod quadtree;
 mod rtree;
 mod scratch;
