@@ -93,6 +93,23 @@ describe("aoi-replay", function()
     end
   end)
 
+  it("plays one track after another as it plays frames, from a file or a pipe", function()
+    local rows = { "# id frame x/m y/m" }
+    for id = 1, 40 do
+      for number, frame in ipairs(frames) do
+        for _, row in ipairs(frame) do
+          rows[#rows + 1] = row[1] == id and ("%d %d %d %d%s"):format(id, number, row[2], row[3], (" "):rep(30)) or nil
+        end
+      end
+    end
+    write(table.concat(rows, "\n"))
+    local out, err, status = run(path, "--radius", "10")
+    assert.same({ brute_force(frames, false), "130", "", 0 },
+      { out:match("events +([^\n]*)"), out:match("frames +(%d+)"), err, status })
+    local piped = lua.shell(("cat %s | %s lua/bin/aoi-replay - --radius 10"):format(path, lua.command()))
+    assert.equal(out:match("frames.*leave"), piped:match("frames.*leave"))
+  end)
+
   it("prints the space, the totals and the time", function()
     write "0 1 0 0\n0 2 9 9\n1 1 0 0\n2 1 0 0\n2 2 50 0\n"
     local out, err, status = run(path, "--radius", "10", "--shape", "box")

@@ -40,6 +40,20 @@ describe("a trace", function()
     ["a row of units"] = "t\tid\tx\ty\ns\t-\tm\tm\n" .. TABS,
     ["both frame and time"] = "time,frame,id,x,y\n9.5,0,7,1.5,-2\n9.6,1,7,1200.25,3\n",
     ["a header as a comment"] = "# id frame x y\n7 0 1.5 -2\n#7 0 9 9\n7 1 1200.25 3\n",
+    ["units after slashes, below other comments"] = "# rate: 25 fps\n#X,Y: in metres\n# id frame x/m y/m\n"
+      .. "7\t0\t1.5\t-2\n7\t1\t1200.25\t3\n",
+    ["units after spaced slashes or 'in'"] = "id time / s x in cm y in cm\n7 0 1.5 -2\n7 1 1200.25 3\n",
+    ["units as suffixes"] = "Vehicle_ID,time_ms,x_m,y_m\n7,0,1.5,-2\n7,1,1200.25,3\n",
+    ["longer names"] = "personId,frameIndex,xCenter,yCenter,xVelocity\n7,0,1.5,-2,9\n7,1,1200.25,3,9\n",
+    ["a whole name beside one with a unit"] = "frame,id,x_px,y_px,x,y\n0,7,9,9,1.5,-2\n1,7,9,9,1200.25,3\n",
+    ["a comment lined up with tabs"] = "#ID\tFR\tX\t\tY\tA\n\n7\t0\t1.5\t-2\t9\n7\t1\t1200.25\t3\t9\n",
+    ["a comment with a label and another separator"] = "# Columns: id, frame, x, y\n7 0 1.5 -2\n7 1 1200.25 3\n",
+    ["a comment with spaces over commas"] = "# id frame x y\n7,0,1.5,-2\n7,1,1200.25,3\n",
+    ["a comment and a row of units"] = "# id frame x y\n- s m m\n7 0 1.5 -2\n7 1 1200.25 3\n",
+    ["a sentence that names the columns too"] = "# each frame gives an id its x and y\n# id frame x y\n"
+      .. "# x and y are by id and frame\n7 0 1.5 -2\n7 1 1200.25 3\n",
+    ["a comment above the real header"] = "# id frame x y\nframe id x y\n" .. TABS,
+    ["a comment that is no header"] = "# walkers on the square\n" .. TABS,
     ["quoted fields and other columns"] = '"name","frame","id","x","y"\n"a, ""b""\nc","0","7","1.5","-2"\n'
       .. ",1,7,1200.25,3\n",
     ["titles and blank rows"] = "Walk of 3 May;;;\n;;;\n\nframe;id;x;y\n0;7;1,5;-2\n;;;\n1;7;1200,25;3\n\n",
@@ -83,6 +97,61 @@ describe("a trace", function()
     end
   end)
 
+  it("is sorted on request, and a frame keeps the order of its rows", function()
+    assert.equal("0 9 1 2 0 / 0 4 5 6 7 / 1.5 9 3 4 5 / 10 4 7 8 9",
+      read("frame id x y z\n10 4 7 8 9\n1.5 9 3 4 5\n0 9 1 2 0\n0.0 4 5 6 7", { sort = 4 }))
+    assert.equal("line 3: id 1 is in frame 1 twice (also on line 1)", read("1 1 2 3\n0 1 2 3\n1 1 2 3", { sort = 4 }))
+    assert.matches("^line 3: .*at most 2 can be sorted in memory", read("1 1 2 3\n0 1 2 3\n2 1 2 3", { sort = 2 }))
+  end)
+
+  describe("without a header", function()
+    local SWAPPED = "smooth only if the id comes before the frame; give --columns id,frame,x,y (or --columns frame,id,"
+
+    --- Walkers on paths of their own, one track after another.
+    local function tracks(count, frames, stagger, is_frame_first)
+      local rows = {}
+      for id = 1, count do
+        for step = 1, frames do
+          local frame = id * stagger + step
+          local x, y = id * 37 % 101 + step * math.cos(id), id * 61 % 97 + step * math.sin(id)
+          rows[#rows + 1] = ("%d %d %.2f %.2f"):format(is_frame_first and frame or id, is_frame_first and id or frame,
+            x, y)
+        end
+      end
+      return table.concat(rows, "\n")
+    end
+
+    for name, shape in pairs {
+      ["two short tracks"] = { 2, 3, 0 },
+      ["tracks that overlap in time"] = { 12, 30, 7 },
+      ["tracks that never meet"] = { 5, 20, 100 },
+      ["one track"] = { 1, 30, 43 },
+    } do
+      it("is refused only if the id comes first in " .. name, function()
+        local id_first = tracks(shape[1], shape[2], shape[3], false)
+        assert.matches(SWAPPED, read(id_first), 1, true)
+        local rows = read(tracks(shape[1], shape[2], shape[3], true), { sort = 1e6 })
+        assert.matches("^%d+ 1 ", rows)
+        assert.equal(rows, read(id_first, { sort = 1e6, columns = { "id", "frame", "x", "y" } }))
+      end)
+    end
+
+    it("is refused when its first track alone fills the sample", function()
+      assert.matches(SWAPPED, read(tracks(2, 10500, 0, false)), 1, true)
+    end)
+
+    it("may start with a large frame that stands in line", function()
+      local rows = {}
+      for i = 0, 10600 do rows[i + 1] = ("%d %d %d 0"):format(math.floor(i / 10500), i % 10500, i % 10500) end
+      assert.matches("^0 0 0 0 / ", read(table.concat(rows, "\n")))
+    end)
+
+    it("is told the columns that it has", function()
+      assert.matches("--columns _,id,frame,x,y,z ", read ",1,0,0,0,0\n,1,1,1,0,0\n,1,2,2,0,0\n,2,0,50,0,0\n,2,1,51,0,0",
+        1, true)
+    end)
+  end)
+
   it("gives a frame before it has read the whole file", function()
     local file = assert(io.tmpfile())
     for frame = 1, 50000 do file:write(frame, " 1 2 3\n") end
@@ -108,7 +177,10 @@ describe("a trace", function()
     ["0 NA NA NA\n1 1 2 3"] = "line 1: \"0 NA NA NA\" is neither a title nor a whole row",
     ["#DIV/0!,1,2,3\n1,1,2,3"] = 'line 1: "#DIV/0!,1,2,3" is neither a title nor a whole row',
     ["0,1,2,3\n#N/A,1,2,3"] = 'line 2: frame must be a number, got "#N/A"',
-    ["0 1.5 2 3"] = "line 1: id must be a whole number, got 1.5",
+    ["0 1.5 2 3"] = "line 1: id must be a whole number, got 1.5; if the id comes first, give --columns id,frame,x,y",
+    ["# who frame x y\n1 0 2 3"] = 'line 1: the header "# who frame x y" has no column id',
+    ["id,frame,local_x,local_y,global_x\n1,0,2,3,4"] = "line 1: two columns may be x",
+    ["# id frame x y\n"] = "line 1: no rows follow the header",
     ["0 1.23457E+11 2 3"] = "line 1: id 1.23457E+11 has lost digits",
     ["0 1 2 3\n0 1 4 5"] = "line 2: id 1 is in frame 0 twice (also on line 1)",
     ["1 1 2 3\n0 2 2 3"] = "line 2: frame 0 comes after frame 1; sort the rows by frame",

@@ -10,8 +10,9 @@ arguments.HELP = [[
 Usage: aoi-replay FILE --radius R [options]
 
 Plays a movement trace through a space, and prints entities, events and time per call.
-FILE (- for standard input) has rows of `frame id x y [z]`, sorted by frame and separated by
-tabs, spaces, commas or semicolons. An id that is missing from a frame has left.
+FILE (- for standard input) has rows of `frame id x y [z]`, or of the columns that its header
+names, separated by tabs, spaces, commas or semicolons. Up to 2,000,000 rows may come in any
+order; a longer file must be sorted by frame. An id that is missing from a frame has left.
 
   --radius R       how far every entity sees
   --index NAME     grid (default), tower, crosslist, quadtree or rtree

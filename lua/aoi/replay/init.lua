@@ -5,6 +5,8 @@ local Player = require "aoi.replay.player"
 local problem = require "aoi.replay.problem"
 local report = require "aoi.replay.report"
 local Script = require "aoi.replay.script"
+local sorting = require "aoi.replay.sorting"
+local Source = require "aoi.replay.source"
 local Trace = require "aoi.replay.trace"
 
 local replay = {}
@@ -49,21 +51,17 @@ local function rival_players(given, dims)
   return players
 end
 
----@param file file*
+---@param source aoi.replay.Source? nil if the file was read before playing began
 ---@param err file*
 ---@return fun(script: aoi.replay.Script) tell says how far a long run has come
-local function new_progress(file, err)
-  local start = file:seek()
-  local size = start and file:seek("end")
-  if size then
-    file:seek("set", start)
-  end
+local function new_progress(source, err)
   local due = os.clock() + SECONDS_BETWEEN_PROGRESS
   return function(script)
     if os.clock() >= due then
       due = os.clock() + SECONDS_BETWEEN_PROGRESS
-      local share = size and size > 0 and (" (%.0f%%)"):format(100 * file:seek() / size) or ""
-      err:write(("aoi-replay: %d frames played%s\n"):format(script.frames, share))
+      local share = source and source:share_read()
+      err:write(("aoi-replay: %d frames played%s\n"):format(script.frames,
+        share and (" (%.0f%%)"):format(100 * share) or ""))
     end
   end
 end
@@ -98,7 +96,7 @@ local function play(trace, script, players, film, tell_progress)
     local calls = script:calls_for(frame)
     if film and not film.recorder.full then
       film.player:play(calls)
-      film.recorder:capture(("frame %.14g"):format(frame.number))
+      film.recorder:capture(("frame %.14g"):format(frame.number), frame.number)
     end
     for _, call in ipairs(calls) do
       waiting[#waiting + 1] = call
@@ -124,12 +122,11 @@ local function save(film, path, err)
 end
 
 ---@param given aoi.replay.Arguments
----@param file file*
+---@param trace aoi.replay.Trace
+---@param tell_progress fun(script: aoi.replay.Script)
 ---@param out file*
 ---@param err file*
-local function run(given, file, out, err)
-  local tell_progress = new_progress(file, err)
-  local trace = Trace.open(file, { columns = given.columns, decimal = given.decimal })
+local function play_and_report(given, trace, tell_progress, out, err)
   local script = Script.new(given.deferred)
   local players = given.compare and rival_players(given, trace.dims) or { new_player(given, trace.dims) }
   local film = given.html and new_film(given, trace.dims) or nil
@@ -144,6 +141,28 @@ end
 ---@return string
 local function explain(failure)
   return problem.message(failure) or debug.traceback(tostring(failure), 2)
+end
+
+---Streams the trace. If a frame comes too late, it starts again and sorts the rows first.
+---@param given aoi.replay.Arguments
+---@param source aoi.replay.Source
+---@param out file*
+---@param err file*
+---@return boolean played
+---@return string? failure
+local function run(given, source, out, err)
+  local trace
+  local function attempt(sort)
+    return xpcall(function()
+      trace = Trace.open(source, { columns = given.columns, decimal = given.decimal, sort = sort })
+      play_and_report(given, trace, new_progress(not sort and source or nil, err), out, err)
+    end, explain)
+  end
+  local played, failure = attempt(nil)
+  if trace and trace.is_out_of_order and source:rewind() then
+    return attempt(sorting.MOST_ROWS)
+  end
+  return played, failure
 end
 
 ---Runs the command.
@@ -170,7 +189,9 @@ function replay.main(words, out, err)
     err:write(("aoi-replay: cannot open %s\n"):format(unopened))
     return 1
   end
-  local played, failure = xpcall(function() run(given, file, out, err) end, explain)
+  local source = Source.new(file)
+  local played, failure = run(given, source, out, err)
+  source:close()
   if file ~= io.stdin then
     file:close()
   end

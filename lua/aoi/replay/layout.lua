@@ -2,6 +2,7 @@
 local fields = require "aoi.replay.fields"
 local Numbers = require "aoi.replay.numbers"
 local problem = require "aoi.replay.problem"
+local titles = require "aoi.replay.titles"
 
 local layout = {}
 
@@ -10,57 +11,14 @@ local layout = {}
 ---@field columns table<string, integer> where frame, id, x, y and perhaps z stand
 ---@field width integer how many fields a row has at most
 ---@field header string? the line that names the columns
----@field first_row string? the first row, when no header came before it
----@field line integer the number of either
+---@field first_row string? the line that was read after any header: a row, or a row of units
+---@field line integer the number of `first_row`, or else of the header
+---@field header_line integer?
+---@field assumed string? with no header and no --columns: the columns that it is read by, as --columns would give them
 
 local MOST_TITLE_ROWS = 100
-local ROLES = { "frame", "id", "x", "y", "z" }
+local ROLES = titles.ROLES
 local ADVICE = "name the columns frame, id, x, y in a header, or give --columns"
-
----Names in lower case without punctuation or unit. A role's first list is preferred to its second.
-local NAMES = {
-  frame = { "frame frameid frameno framenumber tick", "t time timestamp step" },
-  id = { "id", "entity entityid agent agentid object objectid player playerid ped pedid track trackid uid" },
-  x = { "x", "posx xpos positionx xposition" },
-  y = { "y", "posy ypos positiony yposition" },
-  z = { "z", "posz zpos positionz zposition" },
-}
-
----@param title string
----@return string? role
----@return integer? rank
-local function role_of(title)
-  local name = title:lower():gsub("%b()", ""):gsub("%b[]", ""):gsub("[^%w\128-\255]", ""):gsub("\194?\160", "")
-  for role, ranks in pairs(NAMES) do
-    for rank, names in ipairs(ranks) do
-      if (" " .. names .. " "):find(" " .. name .. " ", 1, true) then
-        return role, rank
-      end
-    end
-  end
-end
-
----@param titles string[]
----@return table<string, integer> columns
----@return string? missing the first role that is needed and has no column
----@return string? doubled a role that two columns claim equally
-local function match_titles(titles)
-  local columns, ranks, tied = {}, {}, {}
-  for position, title in ipairs(titles) do
-    local role, rank = role_of(title)
-    if role and rank == ranks[role] then
-      tied[role] = true
-    elseif role and rank < (ranks[role] or math.huge) then
-      columns[role], ranks[role], tied[role] = position, rank, nil
-    end
-  end
-  local missing, doubled
-  for _, role in ipairs(ROLES) do
-    missing = missing or (role ~= "z" and not columns[role] and role) or nil
-    doubled = doubled or (tied[role] and role)
-  end
-  return columns, missing, doubled
-end
 
 ---@param list string[]
 ---@return integer[] filled the positions of the fields that hold anything
@@ -76,23 +34,64 @@ local function survey(list)
   return filled, numeric
 end
 
+---numpy and gnuplot write the header as a comment, and people put a label such as "columns:" before it.
+---@param text string
+---@return string
+local function bare_header(text)
+  local bare = text:gsub("^%s*#+ *[%a ]+: +", ""):gsub("^%s*#+ *", "")
+  return titles.join_units(bare)
+end
+
 ---@param text string
 ---@param line integer
 ---@return aoi.replay.Layout?
 local function as_header(text, line)
+  local bare = bare_header(text)
   for _, separator in ipairs(fields.SEPARATORS) do
-    -- numpy and gnuplot write the header as a comment; a unit after a space belongs to the name before it.
-    local bare = text:gsub("^%s*#+ *", ""):gsub(" +%b()", ""):gsub(" +%b[]", "")
-    local titles = fields.split(bare, separator) or {}
-    local columns, missing, doubled = match_titles(titles)
+    local list = fields.split(bare, separator) or {}
+    local columns, missing, doubled = titles.match(list)
     local is_sentence = separator == " " and bare:find("[:,]")
     if not missing and not is_sentence then
       if doubled then
         problem.at(line, "two columns may be %s; rename one, or give --columns", doubled)
       end
-      return { separator = separator, columns = columns, width = #titles, header = text, line = line }
+      return { separator = separator, columns = columns, width = #list, header = text, header_line = line, line = line }
     end
   end
+end
+
+---A header in a comment is often typed apart from the rows: with another separator, or with tabs to line it up.
+---@param header aoi.replay.Layout
+---@param text string the first line below it that is no comment
+---@return aoi.replay.Layout? fitted nil unless the line has as many fields as the header has titles
+local function fit_to_row(header, text)
+  if #(fields.split(text, header.separator) or {}) == header.width then
+    return header
+  end
+  local bare = bare_header(header.header)
+  local list = fields.split(header.separator == "\t" and bare:gsub("\t+", "\t"):gsub("^\t", "") or bare,
+    header.separator) or {}
+  for _, separator in ipairs(fields.SEPARATORS) do
+    local row = fields.split(text, separator) or {}
+    if #row == #list and select(2, survey(row)) >= 4 then
+      header.separator, header.columns, header.width = separator, titles.match(list), #list
+      return header
+    end
+  end
+end
+
+---@param headers aoi.replay.Layout[] the comments that could be the header
+---@param text string
+---@param line integer
+---@return aoi.replay.Layout chosen the last that fits the line, or else the last
+local function choose_comment(headers, text, line)
+  local chosen
+  for index = #headers, 1, -1 do
+    chosen = chosen or fit_to_row(headers[index], text)
+  end
+  chosen = chosen or headers[#headers]
+  chosen.first_row, chosen.line = text, line
+  return chosen
 end
 
 ---@param text string
@@ -105,16 +104,20 @@ local function as_first_row(text, line, named)
     local filled, numeric = survey(row)
     if numeric >= 4 then
       if named then
-        return { separator = separator, columns = match_titles(named), width = #named, first_row = text, line = line }
+        return { separator = separator, columns = titles.match(named), width = #named, first_row = text, line = line }
       elseif #filled > #ROLES then
         problem.at(line, "the row has %d fields%s; %s", #filled,
           separator == "," and " (with decimal commas, separate them by semicolons)" or "", ADVICE)
       end
-      local columns = {}
-      for index, position in ipairs(filled) do
-        columns[ROLES[index]] = position
+      local columns, names = {}, {}
+      for position = 1, #row do
+        names[position] = "_"
       end
-      return { separator = separator, columns = columns, width = #row, first_row = text, line = line }
+      for index, position in ipairs(filled) do
+        columns[ROLES[index]], names[position] = position, ROLES[index]
+      end
+      return { separator = separator, columns = columns, width = #row, first_row = text, line = line,
+        assumed = table.concat(names, ",") }
     end
   end
 end
@@ -127,7 +130,7 @@ end
 local function check_title(text, line, found, named)
   local row = fields.split(text, found.separator) or {}
   local filled, numeric = survey(row)
-  local columns, missing = match_titles(row)
+  local columns, missing = titles.match(row)
   if (numeric >= 2 and numeric * 2 >= #filled) or (#row == found.width and Numbers.is_number(row[1])) then
     problem.at(line, "%s is neither a title nor a whole row of frame, id, x, y", problem.quote(text))
   elseif not named and #filled >= 4 and (found.separator ~= " " or columns.x or columns.y) then
@@ -135,18 +138,36 @@ local function check_title(text, line, found, named)
   end
 end
 
----@param titles {text: string, line: integer}[] all that was read, none of it a header or a row
-local function refuse_titles(titles)
-  for _, title in ipairs(titles) do
+---A comment with a word for each column may be a header with unknown names. Those that are known must not contradict.
+---@param text string
+---@param line integer
+---@param found aoi.replay.Layout
+local function check_comment(text, line, found)
+  for _, separator in ipairs(fields.SEPARATORS) do
+    local list = fields.split(bare_header(text), separator) or {}
+    local columns, missing = titles.match(list)
+    local known, moved = 0, 0
+    for role, position in pairs(#list == found.width and columns or {}) do
+      known, moved = known + 1, moved + (position ~= found.columns[role] and 1 or 0)
+    end
+    if missing and known >= 2 and moved > 0 then
+      problem.at(line, "the header %s has no column %s; %s", problem.quote(text), missing, ADVICE)
+    end
+  end
+end
+
+---@param above {text: string, line: integer}[] all that was read, none of it a header or a row
+local function refuse_titles(above)
+  for _, title in ipairs(above) do
     for _, separator in ipairs(fields.SEPARATORS) do
-      local columns, missing = match_titles(fields.split(title.text, separator) or {})
+      local columns, missing = titles.match(fields.split(title.text, separator) or {})
       if missing and (columns.x or columns.y) then
         problem.at(title.line, "the header %s has no column %s; %s", problem.quote(title.text), missing, ADVICE)
       end
     end
   end
-  problem.at(titles[1].line, "found no header and no row of four numbers (frame, id, x, y) from %s on",
-    problem.quote(titles[1].text))
+  problem.at(above[1].line, "found no header and no row of four numbers (frame, id, x, y) from %s on",
+    problem.quote(above[1].text))
 end
 
 ---@param text string the line below the header
@@ -164,11 +185,11 @@ end
 function layout.parse_columns(text)
   local named = fields.split(text, ",") or {}
   for _, name in ipairs(named) do
-    if name ~= "_" and not NAMES[name] then
+    if name ~= "_" and not titles.is_role(name) then
       problem.raise("--columns takes frame, id, x, y, z and _ (a column to skip), got %s", problem.quote(name))
     end
   end
-  local _, missing, doubled = match_titles(named)
+  local _, missing, doubled = titles.match(named)
   if missing or doubled then
     problem.raise("--columns must name %s once", missing or doubled)
   end
@@ -180,24 +201,37 @@ end
 ---@param named string[]? the user's own list of columns, which overrules any header
 ---@return aoi.replay.Layout
 function layout.find(next_line, named)
-  local titles = {}
+  local above, comment_headers, last_comment = {}, {}, nil
   for text, line in next_line do
-    local is_comment = fields.is_comment(text)
-    local found = not named and as_header(text, line) or not is_comment and as_first_row(text, line, named)
-    if found then
-      for _, title in ipairs(found.first_row and titles or {}) do
-        check_title(title.text, title.line, found, named)
+    local header = not named and as_header(text, line) or nil
+    if fields.is_comment(text) then
+      comment_headers[#comment_headers + 1] = header
+      last_comment = text:find("%w") and { text = text, line = line } or last_comment
+    elseif header then
+      return header
+    elseif text:find("%w") and comment_headers[1] then
+      return choose_comment(comment_headers, text, line)
+    elseif text:find("%w") then
+      local found = as_first_row(text, line, named)
+      if found then
+        for _, title in ipairs(above) do
+          check_title(title.text, title.line, found, named)
+        end
+        if last_comment and not named then
+          check_comment(last_comment.text, last_comment.line, found)
+        end
+        return found
       end
-      return found
-    elseif text:find("%w") and not is_comment then
-      titles[#titles + 1] = { text = text, line = line }
-      if #titles > MOST_TITLE_ROWS then
-        break
-      end
+      above[#above + 1] = { text = text, line = line }
+    end
+    if #above > MOST_TITLE_ROWS or #comment_headers > MOST_TITLE_ROWS then
+      break
     end
   end
-  if titles[1] then
-    refuse_titles(titles)
+  if comment_headers[1] then
+    return comment_headers[#comment_headers]
+  elseif above[1] then
+    refuse_titles(above)
   end
   return problem.raise("the file has no rows") --[[@as aoi.replay.Layout]]
 end

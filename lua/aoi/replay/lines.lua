@@ -45,7 +45,7 @@ local function choose_decoder(head)
   end
 end
 
----@param file file*
+---@param file file*|aoi.replay.Source
 ---@return fun(): string?, integer next_line gives a line and its number, then nil
 return function(file)
   local buffer, start, number, ended = "", 1, 0, false

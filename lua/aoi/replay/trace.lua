@@ -1,9 +1,11 @@
--- Streams a trace as frames. Memory holds one frame, however long the file.
+-- Reads a trace as frames. Unless it has to be sorted, memory holds one frame, however long the file.
 local fields = require "aoi.replay.fields"
 local layouts = require "aoi.replay.layout"
 local lines = require "aoi.replay.lines"
 local Numbers = require "aoi.replay.numbers"
 local problem = require "aoi.replay.problem"
+local Smoothness = require "aoi.replay.smoothness"
+local sorting = require "aoi.replay.sorting"
 
 local FARTHEST = 1e12
 local EXACT_FLOATS = 2 ^ 53
@@ -24,6 +26,9 @@ local MOST_LINES_IN_QUOTES = 100
 
 ---@class aoi.replay.Trace
 ---@field dims integer
+---@field is_out_of_order boolean? set when that is why `next_frame` failed; opening it with `sort` will then work
+---@field private next_row fun(): aoi.replay.Row?
+---@field private smoothness aoi.replay.Smoothness?
 ---@field private next_line fun(): string?, integer
 ---@field private layout aoi.replay.Layout
 ---@field private numbers aoi.replay.Numbers
@@ -33,12 +38,14 @@ Trace.__index = Trace
 
 ---@param plain string a number as Lua writes it
 ---@param line integer
+---@param smoothness aoi.replay.Smoothness?
 ---@return integer
-local function to_id(plain, line)
+local function to_id(plain, line, smoothness)
   local digits = plain:match("^%+?(%-?%d+)%.?0*$")
   local id = assert(tonumber(digits or plain))
   if id % 1 ~= 0 and math.abs(id) < EXACT_FLOATS then
-    problem.at(line, "id must be a whole number, got %s", plain)
+    problem.at(line, "id must be a whole number, got %s%s", plain,
+      smoothness and "; if the id comes first, give --columns " .. smoothness:swapped_columns() or "")
   end
   -- Beyond 2^53 only a Lua integer is exact, and only an integer prints as bare digits.
   if math.abs(id + 0.0) >= EXACT_FLOATS and not tostring(id):find("^%-?%d+$") then
@@ -96,7 +103,7 @@ function Trace:parse(text, line)
   end
   return {
     frame = tonumber(plain("frame")),
-    id = to_id(plain("id"), line),
+    id = to_id(plain("id"), line, self.smoothness),
     x = coordinate("x"),
     y = coordinate("y"),
     z = columns.z and coordinate("z"),
@@ -106,15 +113,29 @@ end
 
 ---@private
 ---@return aoi.replay.Row?
-function Trace:next_row()
-  for text, line in self.next_line do
+function Trace:read_row()
+  local layout, smoothness = self.layout, self.smoothness
+  local text, line = layout.first_row, layout.line
+  layout.first_row = nil
+  if not text then
+    text, line = self.next_line()
+  end
+  while text do
     local is_blank = not text:find('[^%s,;|"]')
-    local is_units = self.layout.header and line == self.layout.line + 1 and layouts.is_units(text, self.layout)
-    if not is_blank and not is_units and not fields.is_comment(text) and text ~= self.layout.header then
-      return self:parse(text, line)
+    local is_units = line - 1 == layout.header_line and layouts.is_units(text, layout)
+    if not is_blank and not is_units and not fields.is_comment(text) and text ~= layout.header then
+      local row = self:parse(text, line)
+      if smoothness then
+        smoothness:add(row)
+      end
+      return row
     end
+    text, line = self.next_line()
   end
   self.numbers:finish()
+  if smoothness then
+    smoothness:judge()
+  end
 end
 
 ---@return aoi.replay.Frame? frame nil after the last
@@ -130,17 +151,18 @@ function Trace:next_frame()
         frame.by_id[row.id].line)
     end
     frame.rows[#frame.rows + 1], frame.by_id[row.id] = row, row
-    row = self:next_row()
+    row = self.next_row()
   end
   if row and row.frame < frame.number then
+    self.is_out_of_order = true
     problem.at(row.line, "frame %.14g comes after frame %.14g; sort the rows by frame", row.frame, frame.number)
   end
   self.ahead = row
   return frame
 end
 
----@param file file*
----@param options {columns: string[]?, decimal: string?}
+---@param file file*|aoi.replay.Source
+---@param options {columns: string[]?, decimal: string?, sort: integer?} `sort` is the most rows to sort in memory
 ---@return aoi.replay.Trace
 function Trace.open(file, options)
   local next_line = lines(file)
@@ -150,10 +172,13 @@ function Trace.open(file, options)
     next_line = next_line,
     layout = layout,
     numbers = Numbers.new(layout.separator, options.decimal),
+    smoothness = layout.assumed and Smoothness.new(layout.assumed) or nil,
   }, Trace)
-  self.ahead = layout.first_row and self:parse(layout.first_row, layout.line) or self:next_row()
+  local function read_row() return self:read_row() end
+  self.next_row = options.sort and sorting.by_frame(read_row, options.sort) or read_row
+  self.ahead = self.next_row()
   if not self.ahead then
-    problem.at(layout.line, "no rows follow the header")
+    problem.at(layout.header_line or layout.line, "no rows follow the header")
   end
   return self
 end
