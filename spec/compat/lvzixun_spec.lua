@@ -1,6 +1,7 @@
 if jit then jit.off(true, true) end -- keeps the brute force clear of the compiler
 
 local lvzixun = require "aoi.compat.lvzixun"
+local lua = require "spec.support.lua"
 local Random = require "spec.support.random"
 local scene = require "spec.support.scene"
 
@@ -100,6 +101,30 @@ describe("aoi.compat.lvzixun", function()
       end
     end
   end)
+
+  for _, teleports_per_tick in ipairs { 1, 20000 } do
+    it(("keeps its memory flat under teleports, %d to a tick"):format(teleports_per_tick), function()
+      local random = Random.new(1)
+      map = lvzixun.aoi_new(1e6, 1e6, 10, 10)
+      map:aoi_add("eye", WATCHER, 5, 5)
+      map:aoi_add(1, MAKER + WATCHER, 15, 5)
+      map:aoi_update()
+      lua.collect()
+      local before = collectgarbage "count"
+      for teleport = 1, 20000 do
+        map:aoi_set(1, random:real(100, 1e6), random:real(100, 1e6))
+        if teleport % teleports_per_tick == 0 then
+          local result, is_first = map:aoi_update(), teleport == teleports_per_tick
+          assert(news(result, 1) == "D 1, A 1" and news(result, "eye") == (is_first and "D 1" or ""))
+        end
+      end
+      lua.collect()
+      assert.is_true(collectgarbage "count" - before < 500)
+      assert.is_true(map.space:stats().bytes < 500000)
+      map:aoi_set(1, 15, 5)
+      assert.equal("A 1", news(map:aoi_update(), "eye"))
+    end)
+  end
 
   it("refuses bad input at the caller's line, and changes nothing", function()
     for message, call in pairs {

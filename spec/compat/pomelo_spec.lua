@@ -75,6 +75,18 @@ describe("aoi.compat.pomelo", function()
     assert.equal(21, calls)
   end)
 
+  it("finds an object by its id when the type is left out", function()
+    service:addObject({ id = 3, type = "mob" }, at(1, 1))
+    service:updateObject({ id = 3 }, at(1, 1), at(9, 9))
+    assert.same({}, service:getIdsByPos(at(1, 1), 0))
+    assert.same({ mob = { 3 } }, service:getIdsByRange(at(9, 9), 0, { "mob" }))
+    service:addObject({ id = 3, type = "item" }, at(1, 1))
+    service:removeObject({ id = 3 }, at(9, 9))
+    assert.same({ {}, { 3 } }, { service:getIdsByPos(at(9, 9), 0), service:getIdsByPos(at(1, 1), 0) })
+    service:removeObject({ id = 3 }, at(1, 1))
+    assert.same({}, service:getIdsByPos(at(1, 1), 0))
+  end)
+
   it("refuses bad input at the caller's line", function()
     for message, call in pairs {
       ["addObject: pos.x must be a number"] = function() service:addObject(MOB, { 1, 2 }) end,

@@ -53,6 +53,7 @@ describe("a region", function()
       assert.matches(("region_spec.lua:%d: aoi: %s"):format(line, expected), scene.error_of(call), 1, true)
     end
     assert.matches('did you mean "dead_band"', scene.error_of(new, { deadband = 1 }))
+    assert.matches('unknown option "size"$', scene.error_of(new, { size = 1 }))
     assert.matches("overlap", scene.error_of(new_region, { regions = overlapping }))
     assert.matches("name must be a key of regions", scene.error_of(new_region, { name = "c" }))
     assert.matches("radius", scene.error_of(new_region, { space = {} }))

@@ -13,6 +13,7 @@ const SUBMODULES: [&str; 4] = ["sync", "shard", "skynet", "debug"];
 
 export!(luaopen_aoi, open);
 export!(luaopen_aoi_internal_suggest, open_suggest);
+export!(luaopen_aoi_internal_time, open_time);
 
 /// Exports a Lua file. `require "aoi.sync"` falls back to `luaopen_aoi_sync` in the library of `aoi`.
 macro_rules! embed {
@@ -40,6 +41,12 @@ fn open(stack: Stack) -> c_int {
 fn open_suggest(stack: Stack) -> c_int {
     check_version(stack);
     stack.push_native(suggest::suggest, 0);
+    1
+}
+
+fn open_time(stack: Stack) -> c_int {
+    check_version(stack);
+    stack.push_native(super::time::time, 0);
     1
 }
 

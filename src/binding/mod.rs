@@ -10,6 +10,7 @@ mod caller;
 mod options;
 mod stack;
 mod suggest;
+mod time;
 mod value;
 
 // A userdata, and the way from a call to the core and back.

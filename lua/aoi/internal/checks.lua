@@ -160,22 +160,6 @@ function checks.motion(heading, speed)
   end
 end
 
-local function edit_distance(a, b)
-  local row = {}
-  for j = 0, #b do
-    row[j] = j
-  end
-  for i = 1, #a do
-    local diagonal = row[0]
-    row[0] = i
-    for j = 1, #b do
-      local replaced = diagonal + (a:byte(i) == b:byte(j) and 0 or 1)
-      diagonal, row[j] = row[j], math.min(replaced, row[j] + 1, row[j - 1] + 1)
-    end
-  end
-  return row[#b]
-end
-
 ---Refuses anything but a table whose keys are all among `known`.
 ---@param name string
 ---@param options any
@@ -183,16 +167,15 @@ end
 ---@param call? string
 function checks.options(name, options, known, call)
   checks.type(name, options, "table", call)
+  local is_known = {}
+  for _, key in ipairs(known) do
+    is_known[key] = true
+  end
   for key in pairs(options) do
-    local nearest, least = nil, math.huge
-    for _, candidate in ipairs(known) do
-      local distance = edit_distance(tostring(key):sub(1, 40), candidate)
-      if distance < least then
-        nearest, least = candidate, distance
-      end
-    end
-    if key ~= nearest then
-      checks.fail(call, "unknown option %s (did you mean %q?)", checks.show(key), nearest)
+    if not is_known[key] then
+      local nearest = require "aoi.internal.suggest"(key, known)
+      local hint = nearest and (" (did you mean %q?)"):format(nearest) or ""
+      checks.fail(call, "unknown option %s%s", checks.show(key), hint)
     end
   end
 end

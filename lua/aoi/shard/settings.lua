@@ -31,10 +31,11 @@ local KEYS = {
   "name", "regions", "send", "space", "shared", "sync", "dead_band", "max_radius", "max_margin", "timeout", "epoch",
 }
 
+local time = os and os.time or require "aoi.internal.time"
 local last_epoch = 0
 
 local function next_epoch()
-  last_epoch = math.max(last_epoch + 1, os.time() * 1000)
+  last_epoch = math.max(last_epoch + 1, time() * 1000)
   return last_epoch
 end
 

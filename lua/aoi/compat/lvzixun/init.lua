@@ -11,6 +11,9 @@ local floor, type = math.floor, type
 
 local MAKER_MARK, WATCHER_MARK = 1, 2
 
+-- Unused cells are kept for a while, since objects tend to come back to them.
+local SPARE_CELLS, CELLS_PER_USED = 256, 4
+
 ---@class aoi.compat.lvzixun.Entry
 ---@field id any
 ---@field pos_x number?
@@ -27,7 +30,8 @@ local MAKER_MARK, WATCHER_MARK = 1, 2
 ---@field cell_height number
 ---@field columns integer
 ---@field is_step table<integer, true> the differences between the numbers of cells that touch
----@field space aoi.Space holds every cell that was ever entered
+---@field space aoi.Space holds the cells that are in use, and some that were
+---@field most_cells integer how many it may hold before the unused ones are dropped
 ---@field around table<aoi.compat.lvzixun.Cell, aoi.compat.lvzixun.Cell[]> the cell itself and its neighbours
 ---@field makers table<aoi.compat.lvzixun.Cell, table<any, true>>
 ---@field watchers table<aoi.compat.lvzixun.Cell, table<any, true>>
@@ -59,15 +63,43 @@ local function cell_at(self, call, x, y)
   return floor(y / self.cell_height) * self.columns + floor(x / self.cell_width) + 1
 end
 
+---A cell is in use while it holds an object, or while this tick's lists may have to tell of it.
+---@param self aoi.compat.lvzixun.Map
+local function drop_unused_cells(self)
+  local used = {}
+  for _, cells in ipairs { self.cell_of, self.home_of, self.touched } do
+    for _, cell in pairs(cells) do
+      used[cell] = true
+    end
+  end
+  for _, cell in ipairs(self.space:ids()) do
+    if not used[cell] then
+      self.space:remove(cell)
+      self.around[cell], self.makers[cell], self.watchers[cell] = nil, nil, nil
+      self.departed[cell], self.changed[cell] = nil, nil
+    end
+  end
+  self.most_cells = SPARE_CELLS + CELLS_PER_USED * #self.space
+end
+
+---@param self aoi.compat.lvzixun.Map
+---@param cell aoi.compat.lvzixun.Cell
+local function add_cell(self, cell)
+  if #self.space >= self.most_cells then
+    drop_unused_cells(self)
+  end
+  self.around[cell], self.makers[cell], self.watchers[cell] = { cell }, {}, {}
+  self.departed[cell], self.changed[cell] = false, false
+  self.space:add(cell, (cell - 1) % self.columns, floor((cell - 1) / self.columns))
+end
+
 ---@param self aoi.compat.lvzixun.Map
 ---@param id any
 ---@param cell aoi.compat.lvzixun.Cell? nil takes the object off the map
 local function relocate(self, id, cell)
   local makers, watchers, old = self.makers, self.watchers, self.cell_of[id]
   if cell and not makers[cell] then
-    self.around[cell], makers[cell], watchers[cell] = { cell }, {}, {}
-    self.departed[cell], self.changed[cell] = false, false
-    self.space:add(cell, (cell - 1) % self.columns, floor((cell - 1) / self.columns))
+    add_cell(self, cell)
   end
   if old then
     makers[old][id], watchers[old][id] = nil, nil
@@ -181,10 +213,18 @@ function lvzixun.aoi_new(map_row, map_col, grid_row, grid_col)
     radius = 1,
     shape = "cell",
     on_enter = function(cell, neighbour) table.insert(around[cell], neighbour) end,
+    on_leave = function(cell, neighbour)
+      for index, other in ipairs(around[cell]) do
+        if other == neighbour then
+          table.remove(around[cell], index)
+          break
+        end
+      end
+    end,
   }
   return setmetatable({
     width = map_col, height = map_row, cell_width = grid_col, cell_height = grid_row, columns = columns,
-    is_step = is_step, space = space, around = around, makers = {}, watchers = {},
+    is_step = is_step, space = space, most_cells = SPARE_CELLS, around = around, makers = {}, watchers = {},
     cell_of = {}, xs = {}, ys = {}, is_watcher = {}, additions = {}, updates = {}, deletions = {},
     moved = {}, home_of = {}, departed = {}, changed = {}, touched = {},
   }, Map)

@@ -152,6 +152,26 @@ function Service:dismiss(kind, member)
   end
 end
 
+---The original finds an object by its id and tower, so a caller may leave the type out.
+---@private
+---@param object aoi.compat.pomelo.Member
+---@param pos aoi.compat.pomelo.Point where the caller says it is, which decides among objects with one id
+---@return aoi.compat.pomelo.Member
+function Service:identify(object, pos)
+  local handles = object.type and {} or self.roster:objects_named(object.id)
+  local column, row = self:tower(pos)
+  local meant
+  for _, handle in ipairs(handles) do
+    local member, x, y = self.roster.members[handle], self.space:position(handle)
+    if not member.type then
+      return object
+    elseif #handles == 1 or (x == column and y == row) then
+      meant = math.min(meant or handle, handle)
+    end
+  end
+  return self.roster.members[meant] or object
+end
+
 ---@private
 ---@param event string
 ---@param member aoi.compat.pomelo.Member
@@ -233,7 +253,7 @@ function Service:removeObject(object, pos)
   if not self:is_on_map("removeObject", pos) then
     return false
   end
-  self:dismiss("object", object)
+  self:dismiss("object", self:identify(object, pos))
   self:emit("remove", object, function() return { watchers = self:watchers_over(pos) } end)
   return true
 end
@@ -259,7 +279,7 @@ function Service:updateObject(object, from, to)
   elseif self:share_tower(from, to) then
     return true
   end
-  self:place_object(object, to)
+  self:place_object(self:identify(object, from), to)
   self:emit("update", object, function()
     return { oldWatchers = self:watchers_over(from), newWatchers = self:watchers_over(to) }
   end)

@@ -42,4 +42,15 @@ function Roster:dismiss(kind, member)
   return handle
 end
 
+---The handles of the objects that have an id, whatever their type.
+---@param id any
+---@return integer[]
+function Roster:objects_named(id)
+  local found = {}
+  for _, handles in pairs(self.handles.object) do
+    found[#found + 1] = handles[id]
+  end
+  return found
+end
+
 return Roster

@@ -195,7 +195,12 @@ end
 ---@param err any
 ---@param traceback string
 local function log_error(err, traceback)
-  io.stderr:write(("aoi: a laoi callback failed: %s\n%s\n"):format(tostring(err), tostring(traceback)))
+  local text = ("aoi: a laoi callback failed: %s\n%s"):format(tostring(err), tostring(traceback))
+  if io and io.stderr then
+    io.stderr:write(text .. "\n")
+  elseif print then
+    print(text)
+  end
 end
 
 ---What a size of 0 is scaled by: small enough to tell floors apart, large enough to leave room for coordinates.
