@@ -122,14 +122,16 @@ local idle = measure(stand, TICKS)
 
 print(("%d entities on %d x %d, radius %d, %d ticks a phase, %s. CPU time of all regions together.\n"):format(
   ENTITIES, SIZE, SIZE, RADIUS, TICKS, rawget(_G, "jit") and "LuaJIT" or _VERSION))
-print "regions     ghosts  idle ms | walk: hand-offs      ms  vs 1  ms/region     KB | jump: hand-offs     ms  us each"
+print "'tax' is the time against that of a bare space which also moves as many entities as there are ghosts.\n"
+print("regions     ghosts  idle ms | walk: hand-offs      ms  vs bare   tax  ms/region     KB"
+  .. " | jump: hand-offs     ms  us each")
 for i, world in ipairs(worlds) do
   assert(world.pairs == worlds[1].pairs, "the worlds disagree on who sees whom")
-  local jumped = jumping[i]
+  local jumped, ghosts, ratio = jumping[i], total(world, "ghosts"), walking[i].ms / walking[1].ms
   local extra = (jumped.ms - idle[i].ms) - (jumping[2].ms - idle[2].ms)
-  print(("%-10s %7d %8.2f | %15.1f %7.2f %5.2f %10.2f %6.0f | %15.1f %6.2f %8s"):format(
-    world.label, total(world, "ghosts"), idle[i].ms,
-    walking[i].handoffs, walking[i].ms, walking[i].ms / walking[2].ms, walking[i].ms / #world.regions,
+  print(("%-10s %7d %8.2f | %15.1f %7.2f %8.2f %5.2f %10.2f %6.0f | %15.1f %6.2f %8s"):format(
+    world.label, ghosts, idle[i].ms,
+    walking[i].handoffs, walking[i].ms, ratio, ratio / (1 + ghosts / ENTITIES), walking[i].ms / #world.regions,
     walking[i].kb, math.abs(jumped.handoffs), jumped.ms,
     jumped.handoffs > 1 and ("%.0f"):format(1000 * extra / jumped.handoffs) or "-"))
 end

@@ -120,6 +120,42 @@ describe("a hand-off", function()
     assert.is_true(west:tell(1, "the trail is still warm"))
   end)
 
+  it("lets each tell that returns true follow the entity along a chain, whatever the regions' clocks", function()
+    for head_start = 0, 11 do
+      start { regions = aoi.shard.split({ 0, 0, 500, 100 }, 5, 1) }
+      for _ = 1, head_start do net:flush "2-1" end
+      local sent, arrived = 0, 0
+      for _, region in pairs(net.regions) do region:on("message", function() arrived = arrived + 1 end) end
+      for tick = 1, 80 do
+        if tick % 4 == 1 and tick < 16 then net:holder(1):move(1, 150 + (tick - 1) * 25, 45) end
+        sent = sent + (west:tell(1, tick) and 1 or 0)
+        net:run(1)
+      end
+      assert.equal("owned", net.regions["5-1"]:status(1))
+      assert.is_true(sent > 12 and sent < 70)
+      assert.equal(sent, arrived)
+    end
+  end)
+
+  it("keeps the reasons for a pause, the address and the count of lists", function()
+    local client, counts = net:connect(1), {}
+    for _, region in pairs(net.regions) do
+      region:on("sync", function(_, messages, _, seq) counts[#counts + 1] = seq .. "=" .. messages.seq end)
+    end
+    net:run()
+    west:pause(1)
+    west:pause(1, "socket")
+    offer()
+    west:update(2, { hp = 3 })
+    net:run()
+    east:resume(1, "socket")
+    net:run()
+    assert.same({ 0, 1 }, { client.counts.update, east:address(1) })
+    east:resume(1)
+    net:run()
+    assert.same({ 1, "1=1 2=2" }, { client.counts.update, table.concat(counts, " ") })
+  end)
+
   describe("at a corner where one link is slow", function()
     local function start_slow(from, to)
       start { regions = aoi.shard.split({ 0, 0, 200, 100 }, 2, 2), timeout = 20 }
@@ -236,7 +272,11 @@ describe("a hand-off", function()
     it("for long refuses commands before they fill the memory", function()
       net:cut("1-1", "2-1")
       offer()
-      for _ = 1, 1000 do west:move(1, 104, 45) end
+      for _ = 1, 1000 do
+        assert(not west:backed_up(1))
+        west:move(1, 104, 45)
+      end
+      assert.is_true(west:backed_up(1))
       assert.matches("1000 commands for id 1 are already waiting", scene.error_of(west.move, west, 1, 105, 45))
     end)
   end)

@@ -30,6 +30,7 @@ describe("a region", function()
 
   it("refuses bad input at the caller's line, and changes nothing", function()
     local overlapping = { a = { 0, 0, 9, 9 }, b = { 8, 0, 20, 9 } }
+    region:flush()
     local function new(options) aoi.shard.new(options) end
     for expected, call in pairs {
       ["add: id 1 is already in region"] = function() region:add(1, 5, 5) end,
@@ -40,6 +41,8 @@ describe("a region", function()
       ["set: margin must be at most the region's max_margin"] = function() region:set(1, { margin = 1 }) end,
       ["move: id 3 is not in region"] = function() region:move(3, 5, 5) end,
       ["move: x must be a finite number, got nan"] = function() region:move(1, 0 / 0, 5) end,
+      ["move: y must be a finite number, got \"5\""] = function() region:move(1, 5, "5") end,
+      ["move: z must be absent"] = function() region:move(1, 5, 5, 5) end,
       ["move_many: id 3 is not in region"] = function() region:move_many({ 1, 3 }, { 9, 9 }, { 9, 9 }) end,
       ["override: state must be"] = function() region:override(1, 2, "often") end,
       ["connect: the region makes no messages"] = function() region:connect(1) end,
@@ -83,6 +86,32 @@ describe("a region", function()
     region:add(2, 6, 5, { mode = "m" })
     region:flush()
     assert.same({ "boom", "no route" }, errors)
+  end)
+
+  it("gives all the lists of a tick to deliver", function()
+    local calls = {}
+    local function deliver(lists, addresses) calls[#calls + 1] = { scene.sorted_keys(lists), scene.copy(addresses) } end
+    region = new_region { sync = true, deliver = deliver }
+    for id = 1, 3 do region:add(id, 5, 5) end
+    region:connect(1, "ann")
+    region:connect(2)
+    region:flush()
+    region:flush()
+    assert.same({ { { 1, 2 }, { "ann" } } }, calls)
+  end)
+
+  it("finds its own watchers of a point, and the regions that may have others", function()
+    assert.same({ 2 }, region:watchers_at(16, 5))
+    assert.same({ { "a" }, { "a", "b" } }, { region:regions_near(87, 5), region:regions_near(88, 5) })
+  end)
+
+  it("names an entity by an integer, however the id was written", function()
+    local heard
+    region:on("message", function(id) heard = tostring(id) end)
+    region:add(3.0, 5, 5)
+    region:tell(3.0, "hello")
+    region:flush()
+    assert.equal("3", heard)
   end)
 
   it("detaches an observer", function()
@@ -153,6 +182,24 @@ describe("a region's neighbour", function()
     net:mend()
     net:run(8)
     assert.same({ "", "", 2 }, { heard(), net:heard(), net.regions["2-1"]:state(1, "hp") })
+  end)
+
+  it("learns of a removal during a cut of any length, although nothing moves afterwards", function()
+    for length = 1, 30 do
+      for _, cuts in ipairs { { "2-1", "1-1" }, { "1-1", "2-1" }, { "1-1", "2-1", "1-1" } } do
+        net = Network.new()
+        net.regions["1-1"]:add(1, 96, 50)
+        net.regions["2-1"]:add(2, 104, 50)
+        local client = net:connect(1)
+        net:run()
+        for i = 2, #cuts do net:cut(cuts[i - 1], cuts[i]) end
+        net.regions["2-1"]:remove(2)
+        net:run(length)
+        net:mend()
+        net:run(12)
+        assert.same({ {}, false }, { client:ids(), net.regions["1-1"]:has(2) })
+      end
+    end
   end)
 
   it("sends its ghosts again although it never noticed that it was given up on", function()

@@ -2,34 +2,42 @@
 
 local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
+local entity_options = require "aoi.shard.options"
 
 ---@class aoi.shard.Arrival
 ---@field offer aoi.shard.Operation
 ---@field from string
----@field commands aoi.shard.Command[]
----@field returns? true the entity is this region's own, whose hand-off was called off
+---@field forwarded aoi.shard.Operation[] the commands that have come for it
+---@field returns? true the family is this region's own, whose hand-off was called off
 ---@field interrupted? boolean the other region may have owned it for a moment
----@field orphaned? true the sender's life has ended, so this is the only copy
+---@field sender_died? true so this is the only copy
 ---@field deadline? number
 
 ---@class aoi.shard.Arrivals
----@field core aoi.shard.Core
----@field waiting aoi.shard.Arrival[]
----@field blinds { entity: aoi.shard.Entity, target: integer }[] pairs that are cut for one flush
 ---@field count integer
+---@field package core aoi.shard.Core
+---@field package waiting aoi.shard.Arrival[]
+---@field package by_birth table<string, aoi.shard.Arrival> the same, for each member
+---@field package cut_pairs { entity: aoi.shard.Entity, target: integer }[] pairs that are kept apart for one flush
 local Arrivals = {}
 Arrivals.__index = Arrivals
 
 ---@param core aoi.shard.Core
 ---@return aoi.shard.Arrivals
 function Arrivals.new(core)
-  return setmetatable({ core = core, waiting = {}, blinds = {}, count = 0 }, Arrivals)
+  return setmetatable({ core = core, waiting = {}, by_birth = {}, cut_pairs = {}, count = 0 }, Arrivals)
 end
 
-local function want_companions(core, offer, step)
-  for target, override in pairs(offer.overrides) do
-    if override.state == "always" then
-      core.overrides:want(target, step)
+-- While a family waits, the region asks for the distant ghosts that its views will need.
+local function set_waiting(self, arrival, is_waiting)
+  local wants, step = self.core.wants, is_waiting and 1 or -1
+  for _, member in ipairs(arrival.offer.members) do
+    self.by_birth[member.birth] = is_waiting and arrival or nil
+    wants:count_groups(member.options, step)
+    for target, override in pairs(member.overrides) do
+      if override.state == "always" then
+        wants:count("id", target, step)
+      end
     end
   end
 end
@@ -37,26 +45,25 @@ end
 ---@param arrival aoi.shard.Arrival
 function Arrivals:add(arrival)
   arrival.deadline = self.core.clock + self.core.settings.timeout / 2
-  want_companions(self.core, arrival.offer, 1)
+  set_waiting(self, arrival, true)
   self.waiting[#self.waiting + 1] = arrival
 end
 
 ---@param source string
 ---@param offer aoi.shard.Operation
 function Arrivals:on_offer(source, offer)
-  self:add { offer = offer, from = source, commands = {} }
+  self:add { offer = offer, from = source, forwarded = {} }
 end
 
 ---@param _ string
 ---@param operation aoi.shard.Operation
 function Arrivals:on_command(_, operation)
-  for _, arrival in ipairs(self.waiting) do
-    if arrival.offer.entity.birth == operation.birth then
-      table.insert(arrival.commands, operation.command)
-      return
-    end
+  local arrival = self.by_birth[operation.birth]
+  if arrival then
+    table.insert(arrival.forwarded, operation)
+  else
+    self.core.entities:replay(operation)
   end
-  self.core.entities:replay(operation.id, operation.birth, { operation.command })
 end
 
 ---@param _ string
@@ -70,10 +77,10 @@ end
 
 ---A region's life has ended, and with it its copies of what it handed over.
 ---@param name string
-function Arrivals:outlive(name)
+function Arrivals:sender_died(name)
   for _, arrival in ipairs(self.waiting) do
     if arrival.from == name then
-      arrival.orphaned = true
+      arrival.sender_died = true
     end
   end
   for _, entity in pairs(self.core.entities.by_id) do
@@ -83,114 +90,171 @@ function Arrivals:outlive(name)
   end
 end
 
--- Judging the view by older news than the sender had would undo events, only to raise them again.
-local function caught_up(core, offer)
+-- Judging the view by older news than the sender had would undo events, only to fire them again.
+local function caught_up(self, arrival)
+  local core, offer = self.core, arrival.offer
   for name, known in pairs(offer.known) do
     local link = core.links[name]
     if link and link.neighbour and link.up and link.epoch == known.epoch and link.known < known.clock then
       return false
     end
   end
-  for i, target in ipairs(offer.visible) do
-    local override = offer.overrides[target]
-    if override and override.state == "always" and offer.births[i] and not core.stage.bodies[target] then
+  for _, member in ipairs(offer.members) do
+    for _, target in ipairs(member.forced) do
+      if not core.here.residents[target] then
+        return false
+      end
+    end
+    if member.client and core.emits:would_repeat(member, arrival) then
       return false
     end
   end
-  return true
+  return not (offer.boarding and self.by_birth[offer.boarding.parent.birth])
 end
 
 -- The ids in the view that belong to another entity by now. Each is due a leave before its enter.
-local function replaced_targets(core, offer)
+local function replaced_targets(core, member)
   local replaced = {}
-  for i, target in ipairs(offer.visible) do
-    local body = core.stage.bodies[target]
-    if body and body.birth ~= offer.births[i] then
+  for i, target in ipairs(member.visible) do
+    local resident = core.here.residents[target]
+    if resident and resident.birth ~= member.births[i] then
       replaced[target] = true
     end
   end
   return replaced
 end
 
-local function native_overrides(core, offer, replaced)
+local function native_overrides(core, member, replaced)
   local list = {}
   for target in pairs(replaced) do
     list[#list + 1] = { target = target, state = "never" }
   end
-  for target, override in pairs(offer.overrides) do
-    local body = core.stage.bodies[target]
-    if body and not replaced[target] and (override.birth or body.birth) == body.birth then
+  for target, override in pairs(member.overrides) do
+    local resident = core.here.residents[target]
+    if resident and not replaced[target] and (override.birth or resident.birth) == resident.birth then
       list[#list + 1] = { target = target, state = override.state }
     end
   end
   return list
 end
 
-local function adopt(self, arrival)
-  local core, offer = self.core, arrival.offer
-  local entity = plain.shallow(offer.entity)
-  local resident = core.entities.by_id[entity.id]
-  if resident and not arrival.returns then
-    checks.refuse("region %q handed over id %s, which was also added here", arrival.from, checks.show(entity.id))
+-- The part of an arrival that can fail. `replaced` gets an entry for each member that may have been adopted.
+local function adopt(core, arrival, replaced)
+  local here, members = core.here, arrival.offer.members
+  for _, member in ipairs(members) do
+    if core.entities.by_id[member.id] and not arrival.returns then
+      checks.refuse("region %q handed over id %s, which was also added here", arrival.from, checks.show(member.id))
+    end
   end
-  local replaced = replaced_targets(core, offer)
-  entity.shared = core.entities:shared_part(entity.state)
-  core.stage:adopt(entity, offer.visible, native_overrides(core, offer, replaced))
-  if resident then
-    core.entities:dismiss(resident)
+  for i = 2, #members do -- a view may hold members that come later
+    local member, resident = members[i], here.residents[members[i].id]
+    if not (resident and resident.birth == member.birth) then
+      core.ghosts.stale[member.id] = true
+      here:show(plain.patch(member, { options = entity_options.of_ghost(member.options), synced = {} }, {}))
+    end
   end
-  core.entities:enrol(entity)
+  for i, member in ipairs(members) do
+    replaced[i] = replaced_targets(core, member)
+    local snapshot = plain.patch(member, { synced = core.settings.synced(member.state) }, {})
+    here:adopt(snapshot, member.visible, native_overrides(core, member, replaced[i]))
+  end
+  for _, member in ipairs(members) do
+    if member.client then
+      core.clients:adopt(member, arrival)
+    end
+  end
+end
+
+-- Turns the members that were adopted before a failure back into what they were.
+local function undo(core, arrival, count)
+  for i = 1, count do
+    local member = arrival.offer.members[i]
+    local resident = core.here.residents[member.id]
+    if resident and resident.birth == member.birth and not resident.claim then
+      core.here:release(member.id)
+      core.ghosts.stale[member.id] = true
+    end
+  end
+  if count > 1 then
+    core.ghosts:settle()
+  end
+end
+
+local function take_over(self, member, arrival, replaced)
+  local core = self.core
+  local copy = core.entities.by_id[member.id]
+  if copy then
+    core.entities:unregister(copy)
+  end
+  local entity = core.entities:register(member)
+  entity.ghosted_in = copy and copy.ghosted_in or entity.ghosted_in
+  entity.stays_until = core.clock + (arrival.returns and not arrival.interrupted and core.settings.timeout or 1)
+  entity.client = member.client and plain.shallow(member.client)
   core.ghosts:supersede(entity.id, entity.birth, entity.term)
-  core.overrides:attach(entity, offer.overrides)
+  core.overrides:add_all(entity, member.overrides)
   for target in pairs(replaced) do
-    self.blinds[#self.blinds + 1] = { entity = entity, target = target }
+    self.cut_pairs[#self.cut_pairs + 1] = { entity = entity, target = target }
   end
-  if offer.client then
-    -- After an interruption nobody knows what the client was last told.
-    local amendment = arrival.interrupted and { starts_over = true, copies = {} } or {}
-    core.stage.sync:adopt(plain.patch(offer.client, amendment, {}))
+  self.count = self.count + (arrival.returns and 0 or 1)
+  core.notices:post("arrive", entity.id, arrival.from, arrival.interrupted or false)
+  return entity
+end
+
+local function has_taken_id(core, members)
+  for _, member in ipairs(members) do
+    if core.entities.by_id[member.id] then
+      return true
+    end
   end
+  return false
 end
 
 -- Returns whether the arrival is dealt with.
 local function admit(self, arrival)
-  local core, offered = self.core, arrival.offer.entity
-  local sender = not (arrival.returns or arrival.orphaned) and core.links[arrival.from]
-  if not core.notices:attempt(adopt, self, arrival) then
+  local core, offer, replaced = self.core, arrival.offer, {}
+  local root_id = offer.members[1].id
+  local sender = not (arrival.returns or arrival.sender_died) and core.links[arrival.from]
+  if not core.notices:attempt(adopt, core, arrival, replaced) then
+    undo(core, arrival, #replaced)
     if sender then
-      sender:post { op = "decline", id = offered.id }
+      sender:post { op = "decline", id = root_id }
       return true
     end
-    -- The only copy is tried again, unless its id has been given to another entity.
-    return not arrival.returns and core.entities.by_id[offered.id] ~= nil
+    -- The only copy is tried again, unless one of its ids has been given to another entity.
+    return not arrival.returns and has_taken_id(core, offer.members)
   end
-  local entity = core.entities.by_id[offered.id]
+  for i, member in ipairs(offer.members) do
+    take_over(self, member, arrival, replaced[i]).origin = sender and arrival.from or nil
+  end
   if sender then
-    entity.origin = arrival.from
-    sender:post { op = "accept", id = entity.id, clock = core.clock }
+    sender:post { op = "accept", id = root_id, clock = core.clock }
   end
-  entity.stays_until = core.clock + (arrival.returns and not arrival.interrupted and core.settings.timeout or 1)
-  self.count = self.count + (arrival.returns and 0 or 1)
-  core.notices:post("arrive", entity.id, arrival.from, arrival.interrupted or false)
-  core.entities:replay(entity.id, entity.birth, arrival.commands)
+  if offer.boarding then
+    local root = core.entities.by_id[root_id]
+    core.riders.boarding[root] = offer.boarding
+    core.riders:follow_parent(root)
+  end
+  for _, operation in ipairs(arrival.forwarded) do
+    core.entities:replay(operation)
+  end
   return true
 end
 
----Adopts the entities that are ready, or have waited long enough.
+---Adopts the families that are ready, or have waited long enough.
 function Arrivals:admit()
   local core, still_waiting = self.core, {}
-  if core.stage.delivered and self.blinds[1] then
-    for _, pair in ipairs(self.blinds) do
+  if core.here.delivered and self.cut_pairs[1] then
+    for _, pair in ipairs(self.cut_pairs) do
       if core.entities.by_id[pair.entity.id] == pair.entity then
         core.notices:attempt(core.overrides.apply, core.overrides, pair.entity, pair.target)
       end
     end
-    self.blinds = {}
+    self.cut_pairs = {}
   end
   for _, arrival in ipairs(self.waiting) do
-    local ready = arrival.returns or core.clock >= arrival.deadline or caught_up(core, arrival.offer)
+    local ready = arrival.returns or core.clock >= arrival.deadline or caught_up(self, arrival)
     if ready and admit(self, arrival) then
-      want_companions(core, arrival.offer, -1)
+      set_waiting(self, arrival, false)
     else
       still_waiting[#still_waiting + 1] = arrival
     end

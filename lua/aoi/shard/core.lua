@@ -1,28 +1,41 @@
 -- The parts of a region, and the tick that drives them.
 
 local Arrivals = require "aoi.shard.arrivals"
+local Clients = require "aoi.shard.clients"
 local Departures = require "aoi.shard.departures"
+local Emits = require "aoi.shard.emits"
 local Entities = require "aoi.shard.entities"
+local families = require "aoi.shard.families"
 local Ghosts = require "aoi.shard.ghosts"
 local Link = require "aoi.shard.link"
 local Notices = require "aoi.shard.notices"
 local Overrides = require "aoi.shard.overrides"
 local Publisher = require "aoi.shard.publisher"
 local Reach = require "aoi.shard.reach"
+local Riders = require "aoi.shard.riders"
+local Tiles = require "aoi.shard.tiles"
+local Trails = require "aoi.shard.trails"
+local Wants = require "aoi.shard.wants"
 
 ---@class aoi.shard.Core
 ---@field name string
 ---@field settings aoi.shard.Settings
 ---@field clock integer counts flushes
----@field stage aoi.shard.Stage
+---@field here aoi.shard.LocalSpace
 ---@field reach aoi.shard.Reach
 ---@field notices aoi.shard.Notices
+---@field trails aoi.shard.Trails
 ---@field entities aoi.shard.Entities
 ---@field overrides aoi.shard.Overrides
+---@field riders aoi.shard.Riders
+---@field wants aoi.shard.Wants
 ---@field ghosts aoi.shard.Ghosts
 ---@field publisher aoi.shard.Publisher
 ---@field departures aoi.shard.Departures
 ---@field arrivals aoi.shard.Arrivals
+---@field clients aoi.shard.Clients
+---@field emits aoi.shard.Emits
+---@field tiles aoi.shard.Tiles
 ---@field links table<string, aoi.shard.Link>
 ---@field peers aoi.shard.Link[] every other region
 ---@field neighbours aoi.shard.Link[] those that an ordinary entity of this region can be seen from
@@ -35,34 +48,40 @@ Core.__index = Core
 -- A message that has not caught up with its entity after this many regions never will.
 local MAX_HOPS = 16
 
-local function connect_peers(self)
-  local map, reach = self.settings.map, self.reach
-  for i, name in ipairs(map:around(self.name, math.huge)) do
-    self.links[name] = Link.new(name, self.settings)
-    self.peers[i] = self.links[name]
-  end
-  for i, name in ipairs(map:around(self.name, (reach.usual + reach.dead_band) * 1.001)) do
+local function find_neighbours(self)
+  local reach = self.reach
+  self.neighbours = {}
+  for i, name in ipairs(self.settings.map:around(self.name, (reach.usual + reach.dead_band) * 1.001)) do
     self.links[name].neighbour = true
     self.neighbours[i] = self.links[name]
   end
 end
 
 ---@param settings aoi.shard.Settings
----@param stage aoi.shard.Stage
+---@param here aoi.shard.LocalSpace
 ---@return aoi.shard.Core
-function Core.new(settings, stage)
+function Core.new(settings, here)
   local self = setmetatable({
-    name = settings.name, settings = settings, stage = stage, reach = Reach.new(stage.config, settings),
-    notices = Notices.new(), clock = 0, links = {}, peers = {}, neighbours = {}, inbox = {}, packets = 0,
+    name = settings.name, settings = settings, here = here, reach = Reach.new(here.config, settings),
+    notices = Notices.new(), trails = Trails.new(settings.timeout),
+    clock = 0, links = {}, peers = {}, inbox = {}, packets = 0,
   }, Core)
-  self.entities, self.overrides = Entities.new(self), Overrides.new(self)
-  self.ghosts, self.publisher = Ghosts.new(self), Publisher.new(self)
+  self.entities, self.overrides, self.riders = Entities.new(self), Overrides.new(self), Riders.new(self)
+  self.wants, self.ghosts, self.publisher = Wants.new(self), Ghosts.new(self), Publisher.new(self)
   self.departures, self.arrivals = Departures.new(self), Arrivals.new(self)
-  connect_peers(self)
-  function stage.on_added(id)
+  self.clients, self.emits, self.tiles = Clients.new(self), Emits.new(self), Tiles.new(self)
+  for i, name in ipairs(settings.map:around(self.name, math.huge)) do
+    self.links[name] = Link.new(name, settings)
+    self.peers[i] = self.links[name]
+  end
+  find_neighbours(self)
+  function here.on_added(id)
     self.overrides:target_added(id)
   end
-  stage.space:on("error", function(err, traceback)
+  function here.on_parent_removed(child)
+    self.ghosts.stale[child] = true
+  end
+  here.space:on("error", function(err, traceback)
     self.notices:post("error", err, traceback)
   end)
   return self
@@ -77,15 +96,39 @@ function Core:broadcast(operation)
   end
 end
 
+---Makes the ghosts of the whole map reach far enough for a rider's offset, or for a polygon.
+---@param offset number
+---@param polygon number
+function Core:widen(offset, polygon)
+  if self.reach:widen(offset, polygon) then
+    find_neighbours(self)
+    self.publisher:reshape_all()
+    self:broadcast { op = "widen", offset = self.reach.extras.offset, polygon = self.reach.extras.polygon }
+  end
+end
+
+---@param entity aoi.shard.Entity
+function Core:widen_for(entity)
+  self:widen(families.watcher_offset(entity, families.offset(entity)), self.reach:polygon_of(entity.options))
+end
+
+---@param id integer an entity that has left the world, not just this region
+---@param birth string
+function Core:entity_removed(id, birth)
+  self.overrides:target_removed(id, birth)
+  self.riders:parent_removed(id)
+  self.trails:erase(id)
+end
+
 ---The region that owns an entity, or is about to, as far as this one knows.
 ---@param id integer
 ---@return string?
 function Core:owner(id)
-  local entity, departures = self.entities.by_id[id], self.departures
+  local entity = self.entities.by_id[id]
   if entity then
     return entity.departure and entity.departure.to or self.name
   end
-  return self.ghosts:owner(id) or departures.trail[id] or departures.old_trail[id]
+  return self.ghosts:owner(id) or self.trails:find(id, self.clock)
 end
 
 ---Passes a `tell` on towards its entity. False if there is no way to go.
@@ -94,7 +137,7 @@ end
 ---@param hops integer
 ---@return boolean
 function Core:route(id, command, hops)
-  local entity, link = self.entities.by_id[id], self.links[self:owner(id)]
+  local entity, link = self.entities.by_id[id], self.links[self:owner(id) or hops > 0 and self.trails:find(id)]
   if entity then
     self.entities:command(entity, command)
   elseif link and link.up and hops < MAX_HOPS then
@@ -111,10 +154,16 @@ function Core:on_tell(_, operation)
   self.notices:attempt(self.route, self, operation.id, operation.command, operation.hops)
 end
 
+---@param _ string
+---@param operation aoi.shard.Operation
+function Core:on_widen(_, operation)
+  self:widen(operation.offset, operation.polygon)
+end
+
 ---@param source string
 function Core:on_forget(source)
   self.ghosts:forget(source)
-  self.publisher:forget_wants(source)
+  self.wants:forget(source)
 end
 
 ---@param source string
@@ -124,8 +173,9 @@ end
 
 -- The part that handles each operation, in its method on_<op>. The rest are the core's.
 local HANDLERS = {
-  show = "ghosts", move = "ghosts", update = "ghosts", hide = "ghosts", bequeath = "ghosts", want = "publisher",
+  show = "ghosts", moves = "ghosts", steer = "ghosts", update = "ghosts", hide = "ghosts", owner_changed = "ghosts",
   offer = "arrivals", command = "arrivals", done = "arrivals", accept = "departures", decline = "departures",
+  want = "wants", emit = "emits", tiles = "tiles",
 }
 
 local function set_up(self, link, up)
@@ -137,19 +187,20 @@ local function set_up(self, link, up)
     link:post { op = "resync" } -- the peer may never have noticed that it was given up on
   else
     self:on_forget(link.name)
-    self.publisher:forget_audience(link.name)
+    self.publisher:forget_ghosts_in(link.name)
+    self.tiles:writer_lost(link.name)
   end
   self.notices:post(up and "up" or "down", link.name)
 end
 
----Ends all dealings with a peer's present life.
+---Forgets a peer's present life, and calls off the hand-offs to it.
 ---@param link aoi.shard.Link
 ---@param epoch? integer its next life, if that has begun
-function Core:bury(link, epoch)
+function Core:reset_peer(link, epoch)
   set_up(self, link, false)
   if link.epoch then
     self.departures:recall(link.name)
-    self.arrivals:outlive(link.name)
+    self.arrivals:sender_died(link.name)
   end
   link:start_over(epoch)
 end
@@ -159,7 +210,7 @@ local function read_packet(self, packet)
   if packet.epoch < link.least_epoch then
     return
   elseif packet.epoch ~= link.epoch then
-    self:bury(link, packet.epoch)
+    self:reset_peer(link, packet.epoch)
   end
   link:accept(packet, self.clock)
   set_up(self, link, link:works(self.clock))
@@ -171,15 +222,17 @@ local function read_packet(self, packet)
   end
 end
 
-local function take_in(self)
+local function read_packets(self)
   local inbox = self.inbox
   self.inbox, self.clock = {}, self.clock + 1
+  self.trails:expire(self.clock)
   for _, packet in ipairs(inbox) do
     self.notices:attempt(read_packet, self, packet)
   end
   for _, link in ipairs(self.peers) do
     set_up(self, link, link:works(self.clock))
   end
+  self.emits:play()
   self.ghosts:settle()
   self.arrivals:admit()
 end
@@ -188,18 +241,21 @@ local function hand_over(self)
   self.departures:begin()
 end
 
-local function raise_events(self)
-  for id, messages in pairs(self.stage:flush()) do
-    self.notices:post("sync", id, messages, self.entities.by_id[id].address)
+local function flush_space(self)
+  local lists = self.here:flush()
+  if not self.closed then
+    self.emits:mark_played()
+    self.clients:deliver(lists)
   end
 end
 
-local function give_out(self)
+local function send_packets(self)
   self.publisher:publish()
+  self.emits:publish()
   -- All are made before any is sent: `send` is the game's code, and may change the region.
   local packets = {}
   for _, link in ipairs(self.peers) do
-    packets[#packets + 1] = link:emit(self.clock)
+    packets[#packets + 1] = link:next_packet(self.clock)
   end
   self.packets = self.packets + #packets
   for _, packet in ipairs(packets) do
@@ -207,7 +263,7 @@ local function give_out(self)
   end
 end
 
-local STEPS = { take_in, hand_over, raise_events, give_out }
+local STEPS = { read_packets, hand_over, flush_space, send_packets }
 
 function Core:tick()
   for _, step in ipairs(STEPS) do
@@ -223,10 +279,36 @@ function Core:tick()
   self.notices:raise()
 end
 
+---@class aoi.shard.Stats
+---@field owned integer
+---@field leaving integer
+---@field ghosts integer
+---@field arrivals integer entities handed to this region so far
+---@field departures integer entities handed over by this region so far
+---@field packets integer sent so far
+---@field down string[] the regions that it is not in touch with
+---@field space table the space's own `stats()`
+
+---@return aoi.shard.Stats
+function Core:stats()
+  local owned, leaving, down = 0, 0, {}
+  for _, entity in pairs(self.entities.by_id) do
+    owned, leaving = owned + (entity.departure and 0 or 1), leaving + (entity.departure and 1 or 0)
+  end
+  for _, link in ipairs(self.peers) do
+    down[#down + 1] = not link.up and link.name or nil
+  end
+  return {
+    owned = owned, leaving = leaving, ghosts = self.here.space:count() - owned - leaving, down = down,
+    arrivals = self.arrivals.count, departures = self.departures.count, packets = self.packets,
+    space = self.here.space:stats(),
+  }
+end
+
 function Core:close()
   self.closed = true
   self.notices:clear()
-  self.stage:close()
+  self.here:close()
 end
 
 return Core

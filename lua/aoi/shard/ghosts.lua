@@ -1,31 +1,34 @@
 -- The ghosts that other regions keep here.
 --
--- Links are in order each by itself but not with one another, so two regions may speak of one id at once. Each
--- one's word is kept as a claim, and the space shows one claim per id. For one entity the higher term wins.
+-- Each link keeps its own order, but links are not in order with one another. So two regions may describe one id at the
+-- same time. Each description is kept as a claim, and the space shows one claim per id. For one entity, the claim with
+-- the higher term wins.
 
 local plain = require "aoi.internal.plain"
 
----@class aoi.shard.Claim: aoi.shard.Look
+---@class aoi.shard.Claim: aoi.shard.Snapshot
 ---@field term integer rises with each change of owner
 ---@field source string
 
 ---@class aoi.shard.Ghosts
----@field core aoi.shard.Core
----@field claims table<integer, table<string, aoi.shard.Claim>> by id, then source
----@field orphans table<aoi.shard.Claim, aoi.shard.Operation> claims kept until the new owner has had its say
----@field stale table<integer, true> ids whose body may not match
+---@field stale table<integer, true> ids whose resident may not match their claims
+---@field package core aoi.shard.Core
+---@field package claims table<integer, table<string, aoi.shard.Claim>> by id, then source
+---@field package handed_on table<aoi.shard.Claim, aoi.shard.Operation> claims kept until the new owner is heard from
 local Ghosts = {}
 Ghosts.__index = Ghosts
+
+local NONE = {}
 
 ---@param core aoi.shard.Core
 ---@return aoi.shard.Ghosts
 function Ghosts.new(core)
-  return setmetatable({ core = core, claims = {}, orphans = {}, stale = {} }, Ghosts)
+  return setmetatable({ core = core, claims = {}, handed_on = {}, stale = {} }, Ghosts)
 end
 
 local function withdraw(self, claim)
   local claims = self.claims[claim.id]
-  claims[claim.source], self.orphans[claim], self.stale[claim.id] = nil, nil, true
+  claims[claim.source], self.handed_on[claim], self.stale[claim.id] = nil, nil, true
   self.claims[claim.id] = next(claims) and claims
 end
 
@@ -40,7 +43,7 @@ end
 ---@return boolean
 function Ghosts:supersede(id, birth, term)
   local latest = true
-  for _, claim in pairs(self.claims[id] or {}) do
+  for _, claim in pairs(self.claims[id] or NONE) do
     if claim.birth == birth and claim.term <= term then
       withdraw(self, claim)
     elseif claim.birth == birth then
@@ -56,18 +59,37 @@ function Ghosts:on_show(source, operation)
   local id = operation.id
   if self:supersede(id, operation.birth, operation.term) then
     local claim = plain.patch(operation, { source = source }, { "op" })
-    self.orphans[claim_of(self, source, id) or claim] = nil
+    self.handed_on[claim_of(self, source, id) or claim] = nil
     self.claims[id] = self.claims[id] or {}
     self.claims[id][source], self.stale[id] = claim, true
   end
 end
 
+---A ghost that shows the claim is moved at once. Any other, or one that cannot be moved now, is left to `settle`.
 ---@param source string
 ---@param operation aoi.shard.Operation
-function Ghosts:on_move(source, operation)
+function Ghosts:on_moves(source, operation)
+  local ids, xs, ys, zs = operation.ids, operation.xs, operation.ys, operation.zs or NONE
+  local by_id, residents, space = self.claims, self.core.here.residents, self.core.here.space
+  local move = space.move
+  for i = 1, #ids do
+    local id, x, y, z = ids[i], xs[i], ys[i], zs[i]
+    local resident = residents[id]
+    local claim = (by_id[id] or NONE)[source]
+    if claim then
+      claim.x, claim.y, claim.z = x, y, z
+      if not (resident and resident.claim == claim and pcall(move, space, id, x, y, z)) then
+        self.stale[id] = true
+      end
+    end
+  end
+end
+
+---@param source string
+---@param operation aoi.shard.Operation
+function Ghosts:on_steer(source, operation)
   local claim = claim_of(self, source, operation.id)
   if claim then
-    claim.x, claim.y, claim.z = operation.x, operation.y, operation.z
     claim.heading, claim.speed, self.stale[claim.id] = operation.heading, operation.speed, true
   end
 end
@@ -77,7 +99,7 @@ end
 function Ghosts:on_update(source, operation)
   local claim = claim_of(self, source, operation.id)
   if claim then
-    claim.shared, self.stale[claim.id] = plain.patch(claim.shared, operation.fields, operation.removed), true
+    claim.synced, self.stale[claim.id] = plain.patch(claim.synced, operation.fields, operation.removed), true
   end
 end
 
@@ -89,17 +111,17 @@ function Ghosts:on_hide(source, operation)
     withdraw(self, claim)
   end
   if claim and operation.removed then
-    self.core.overrides:target_removed(claim.id, claim.birth)
+    self.core:entity_removed(claim.id, claim.birth)
   end
 end
 
----The source has handed the entity on. Hiding it now would make it blink if the heir's word is slower.
+---The source has handed the entity on. Hiding it now would make it blink if the new owner's link is slower.
 ---@param source string
 ---@param operation aoi.shard.Operation
-function Ghosts:on_bequeath(source, operation)
+function Ghosts:on_owner_changed(source, operation)
   local claim = claim_of(self, source, operation.id)
   if claim then
-    self.orphans[claim] = operation
+    self.handed_on[claim] = operation
   end
 end
 
@@ -114,9 +136,9 @@ end
 
 -- Two births under one id mean that it was removed and added again. The one on show stays until it is withdrawn.
 local function chosen(self, id)
-  local body, best = self.core.stage.bodies[id], nil
-  for source, claim in pairs(self.claims[id] or {}) do
-    if body and body.birth == claim.birth then
+  local resident, best = self.core.here.residents[id], nil
+  for source, claim in pairs(self.claims[id] or NONE) do
+    if resident and resident.birth == claim.birth then
       return claim
     elseif not best or source < best.source then
       best = claim
@@ -130,30 +152,73 @@ end
 ---@return string?
 function Ghosts:owner(id)
   local claim = chosen(self, id)
-  return claim and (self.orphans[claim] and self.orphans[claim].heir or claim.source)
+  return claim and (self.handed_on[claim] and self.handed_on[claim].owner or claim.source)
 end
 
-local function refresh(self, id)
-  local stage, claim = self.core.stage, chosen(self, id)
-  if claim then
-    stage:show(claim)
-  elseif stage.bodies[id] then
-    stage:remove(id)
+---Shows an entity's claim ahead of `settle`, if that is the one to be shown.
+---@param id integer
+---@param birth string
+function Ghosts:show_early(id, birth)
+  local claim = self.stale[id] and not self.core.entities.by_id[id] and chosen(self, id)
+  if claim and claim.birth == birth then
+    self.core.here:show(claim)
+  end
+end
+
+-- Children go first, so that watchers lose them before their parent.
+local function remove(self, id, unclaimed)
+  local here = self.core.here
+  unclaimed[id] = nil
+  for child in pairs(here.residents[id].children or NONE) do
+    if unclaimed[child] then
+      remove(self, child, unclaimed)
+    end
+  end
+  here:remove(id)
+end
+
+-- This can fail for a few ticks, while the claims of a family come from two owners.
+local function try_to_attach(here, claim)
+  local parent = here.residents[claim.parent.id]
+  return parent and parent.birth == claim.parent.birth and pcall(here.attach, here, claim.id, claim.parent)
+end
+
+local function withdraw_outdated(self)
+  for claim, change in pairs(self.handed_on) do
+    local link = self.core.links[change.owner]
+    if not (link and link.up and link.epoch == change.epoch and link.known < change.clock) then
+      withdraw(self, claim)
+    end
   end
 end
 
 ---Makes the space match the claims.
 function Ghosts:settle()
-  local core = self.core
-  for claim, will in pairs(self.orphans) do
-    local link = core.links[will.heir]
-    if not (link and link.up and link.epoch == will.epoch and link.known < will.clock) then
-      withdraw(self, claim)
+  withdraw_outdated(self)
+  local core, here, stale = self.core, self.core.here, self.stale
+  local unclaimed, riders = {}, {}
+  self.stale = {}
+  for id in pairs(stale) do
+    local is_ghost = not core.entities.by_id[id]
+    local claim = is_ghost and chosen(self, id)
+    if not claim then
+      unclaimed[id] = is_ghost and here.residents[id] and true or nil
+    elseif not core.notices:attempt(here.show, here, claim) then
+      self.stale[id] = true
+    elseif claim.parent then
+      riders[#riders + 1] = claim
     end
   end
-  for id in pairs(self.stale) do
-    if core.entities.by_id[id] or core.notices:attempt(refresh, self, id) then
-      self.stale[id] = nil
+  for id in pairs(unclaimed) do
+    remove(self, id, unclaimed)
+  end
+  for id in pairs(self.stale) do -- children of a parent that was just removed or replaced
+    local claim = here.residents[id] and here.residents[id].claim
+    riders[#riders + 1] = claim and claim.parent and claim or nil
+  end
+  for _, claim in ipairs(riders) do
+    if not (here.residents[claim.id].parent or try_to_attach(here, claim)) then
+      self.stale[claim.id] = true
     end
   end
 end

@@ -1,12 +1,7 @@
 -- aoi.shard spreads one seamless map over regions that talk through any transport. See docs/sharding.md.
 
 local checks = require "aoi.internal.checks"
-local read_settings = require "aoi.shard.settings"
-local Core = require "aoi.shard.core"
 local Map = require "aoi.shard.map"
-local Region = require "aoi.shard.region"
-local Stage = require "aoi.shard.stage"
-local Turn = require "aoi.shard.turn"
 
 local shard = {}
 
@@ -14,9 +9,11 @@ local shard = {}
 ---@param options aoi.shard.Options
 ---@return aoi.Region
 function shard.new(options)
-  local settings = read_settings(options)
-  local core = Core.new(settings, Stage.new(options.space, options.sync))
-  return setmetatable({ name = settings.name, core = core, turn = Turn.new() }, Region)
+  -- Loaded only now, since many a Lua state needs `split` alone.
+  local settings = require "aoi.shard.settings"(options)
+  local here = require("aoi.shard.local_space").new(options.space, options.sync)
+  local core, flushing = require("aoi.shard.core").new(settings, here), require("aoi.shard.turn").new()
+  return setmetatable({ name = settings.name, core = core, flushing = flushing }, (require "aoi.shard.region"))
 end
 
 ---Cuts `bounds` into equal regions named "column-row", from "1-1". The outer ones go on without end.

@@ -23,6 +23,7 @@
 ---@field least_epoch number packets of earlier lives are ignored
 ---@field up boolean each side hears the other, as last acted on by the region
 ---@field known integer the peer's clock up to which all its operations have been taken
+---@field played integer what `known` was when the region last made lists for its clients
 ---@field package latest integer the peer's highest clock on any packet
 ---@field package heard_at number
 ---@field package heard_back boolean
@@ -37,7 +38,7 @@
 local Link = {}
 Link.__index = Link
 
-Link.PROTOCOL = 1
+Link.PROTOCOL = 2
 
 ---@param name string
 ---@param settings aoi.shard.Settings
@@ -52,13 +53,13 @@ end
 ---@param epoch? integer its new life, if that is known
 function Link:start_over(epoch)
   self.least_epoch = epoch or (self.epoch and self.epoch + 1) or self.least_epoch
-  self.epoch, self.up, self.known, self.latest = epoch, false, 0, 0
+  self.epoch, self.up, self.known, self.played, self.latest = epoch, false, 0, 0, 0
   self.heard_at, self.spoke_at, self.resend_at = -math.huge, -math.huge, -math.huge
   self.heard_back, self.owes_reply = false, false
   self.operations, self.unconfirmed, self.early, self.sent, self.received = {}, {}, {}, 0, 0
 end
 
----@param operation aoi.shard.Operation not to be changed afterwards
+---@param operation aoi.shard.Operation not to be changed once its packet is made
 function Link:post(operation)
   self.operations[#self.operations + 1] = operation
 end
@@ -130,7 +131,7 @@ end
 ---The packet to send in this flush, if one is due.
 ---@param now integer
 ---@return aoi.shard.Packet?
-function Link:emit(now)
+function Link:next_packet(now)
   local settings = self.settings
   local busy = self.up and (self.neighbour or self.operations[1] or (self.unconfirmed[1] and now >= self.resend_at))
   if not (busy or self.owes_reply or now - self.spoke_at >= settings.timeout / 4) then

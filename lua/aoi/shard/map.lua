@@ -55,15 +55,16 @@ function Map:near(name, x, y, distance)
   return x >= r[1] - distance and x <= r[3] + distance and y >= r[2] - distance and y <= r[4] + distance
 end
 
----Whether the point is inside the region by more than `distance`.
----@param name string
+---The region that holds a point, if any does.
 ---@param x number
 ---@param y number
----@param distance number
----@return boolean
-function Map:deep_inside(name, x, y, distance)
-  local r = self.rectangles[name]
-  return x - distance > r[1] and x + distance < r[3] and y - distance > r[2] and y + distance < r[4]
+---@return string?
+function Map:find(x, y)
+  for _, name in ipairs(self.names) do
+    if self:near(name, x, y, 0) then
+      return name
+    end
+  end
 end
 
 ---The region that holds a point. Refuses a point that none holds.
@@ -73,12 +74,22 @@ end
 function Map:locate(x, y)
   checks.finite("x", x)
   checks.finite("y", y)
+  return self:find(x, y) or checks.refuse("x and y must lie in a region, got %s, %s", checks.show(x), checks.show(y))
+end
+
+---The regions at most `distance` from a point.
+---@param x any
+---@param y any
+---@param distance number
+---@return string[]
+function Map:all_near(x, y, distance)
+  checks.finite("x", x)
+  checks.finite("y", y)
+  local found = {}
   for _, name in ipairs(self.names) do
-    if self:near(name, x, y, 0) then
-      return name
-    end
+    found[#found + 1] = self:near(name, x, y, distance) and name or nil
   end
-  return checks.refuse("x and y must lie in a region, got %s, %s", checks.show(x), checks.show(y))
+  return found
 end
 
 ---The other regions at most `distance` from this one.

@@ -7,10 +7,12 @@ local observers = require "aoi.internal.observers"
 local unpack = table.unpack or rawget(_G, "unpack")
 
 ---@class aoi.shard.Notices
----@field observers table<string, function[]> each list is replaced, never changed
----@field queue table[]
----@field next integer
----@field unheard? { [1]: any } the first error that no observer took
+---@field observers table<string, function[]>
+---@field package queue table[]
+---@field package next integer
+---@field package current? table the last event that an observer was called for
+---@field package last_given table<function, table> the last event that each observer was called for
+---@field package unhandled? { [1]: any } the first error that no observer took
 local Notices = {}
 Notices.__index = Notices
 
@@ -18,8 +20,16 @@ Notices.__index = Notices
 function Notices.new()
   return setmetatable({
     observers = { arrive = {}, depart = {}, message = {}, sync = {}, up = {}, down = {}, error = {} },
-    queue = {}, next = 1,
+    queue = {}, next = 1, last_given = {},
   }, Notices)
+end
+
+---@param name string
+---@param observer function
+function Notices:on(name, observer)
+  if not observers.find(self.observers[name], observer) then
+    self.observers[name] = observers.with(self.observers[name], observer)
+  end
 end
 
 ---@param name string
@@ -32,17 +42,9 @@ function Notices:off(name, observer)
 end
 
 ---@param name string
----@param observer function
-function Notices:on(name, observer)
-  if not observers.find(self.observers[name], observer) then
-    self.observers[name] = observers.with(self.observers[name], observer)
-  end
-end
-
----@param name string
 ---@param ... any
 function Notices:post(name, ...)
-  self.queue[#self.queue + 1] = { name = name, count = select("#", ...), heard_by = {}, ... }
+  self.queue[#self.queue + 1] = { name = name, count = select("#", ...), ... }
 end
 
 ---Calls library code, and turns a failure (a full space, say) into an `error` event.
@@ -61,65 +63,68 @@ local function with_traceback(err)
   return { err, debug and debug.traceback and debug.traceback("", 2):sub(2) or "" }
 end
 
-local function leave_unheard(self, err, traceback)
+local function keep_unhandled(self, err, traceback)
   if type(err) == "string" and not err:find "^aoi: " then
     err = ("aoi: flush: an observer or `send` failed, and the tick went on: %s\n%s"):format(err, traceback or "")
   end
-  self.unheard = self.unheard or { err }
+  self.unhandled = self.unhandled or { err }
 end
 
-local function next_observer(self, notice)
-  for _, observer in ipairs(self.observers[notice.name]) do
-    if not notice.heard_by[observer] then
-      notice.heard_by[observer] = true
-      return observer
+-- The list is read afresh each time, since an observer may attach or detach others.
+local function next_observer(self, event)
+  local list, last_given = self.observers[event.name], self.last_given
+  for i = 1, #list do
+    if last_given[list[i]] ~= event then
+      last_given[list[i]], self.current = event, event
+      return list[i]
     end
   end
 end
 
-local function call(self, observer, notice)
-  local ok, failure = xpcall(function()
-    observer(unpack(notice, 1, notice.count))
-  end, with_traceback)
-  if ok then
-    return
-  end
-  failure = type(failure) == "table" and failure or { failure, "" } -- out of memory skips the handler
-  if notice.name == "error" then
-    leave_unheard(self, notice[1], notice[2])
-  else
-    self:post("error", failure[1], failure[2])
+-- All of its state is in `self`, so after an error it goes on with the next observer.
+local function drain(self)
+  while self.queue[self.next] do
+    local event = self.queue[self.next]
+    local observer = next_observer(self, event)
+    if observer then
+      observer(unpack(event, 1, event.count))
+    else
+      if event.name == "error" and self.current ~= event then
+        keep_unhandled(self, event[1], event[2])
+      end
+      self.next = self.next + 1
+    end
   end
 end
 
 ---Calls the observers until the queue is empty.
 function Notices:deliver()
   while self.queue[self.next] do
-    local notice = self.queue[self.next]
-    local observer = next_observer(self, notice)
-    if observer then
-      call(self, observer, notice)
-    else
-      if notice.name == "error" and not next(notice.heard_by) then
-        leave_unheard(self, notice[1], notice[2])
-      end
-      self.next = self.next + 1
+    local ok, failure = xpcall(function() drain(self) end, with_traceback)
+    local event = self.current
+    if not ok and event and event.name == "error" then
+      keep_unhandled(self, event[1], event[2])
+    elseif not ok then
+      failure = type(failure) == "table" and failure or { failure, "" } -- out of memory skips the handler
+      self:post("error", failure[1], failure[2])
     end
   end
-  self:clear()
+  if self.queue[1] then
+    self:clear()
+  end
 end
 
 ---Drops the events that are still queued.
 function Notices:clear()
-  self.queue, self.next = {}, 1
+  self.queue, self.next, self.last_given, self.current = {}, 1, {}, nil
 end
 
 ---Raises the first error that no observer took, if there was one.
 function Notices:raise()
-  local unheard = self.unheard
-  self.unheard = nil
-  if unheard then
-    error(unheard[1], 0)
+  local unhandled = self.unhandled
+  self.unhandled = nil
+  if unhandled then
+    error(unhandled[1], 0)
   end
 end
 

@@ -8,25 +8,13 @@
 ---@class aoi.shard.Overrides
 ---@field core aoi.shard.Core
 ---@field by_target table<integer, table<aoi.shard.Entity, true>>
----@field wanted table<integer, integer> how many reasons there are to want a ghost of each id
 local Overrides = {}
 Overrides.__index = Overrides
 
 ---@param core aoi.shard.Core
 ---@return aoi.shard.Overrides
 function Overrides.new(core)
-  return setmetatable({ core = core, by_target = {}, wanted = {} }, Overrides)
-end
-
----Counts one reason more (1) or less (-1) to want a ghost of `target`.
----@param target integer
----@param step integer
-function Overrides:want(target, step)
-  local before = self.wanted[target] or 0
-  self.wanted[target] = before + step > 0 and before + step or nil
-  if before == 0 or before + step == 0 then
-    self.core:broadcast { op = "want", id = target, wanted = before == 0 }
-  end
+  return setmetatable({ core = core, by_target = {} }, Overrides)
 end
 
 local function record(self, entity, target, override)
@@ -34,10 +22,10 @@ local function record(self, entity, target, override)
   entity.overrides[target], watchers[entity] = override, override and true
   self.by_target[target] = next(watchers) and watchers
   if override and override.state == "always" then
-    self:want(target, 1)
+    self.core.wants:count("id", target, 1)
   end
   if old and old.state == "always" then
-    self:want(target, -1)
+    self.core.wants:count("id", target, -1)
   end
 end
 
@@ -45,29 +33,29 @@ end
 ---@param entity aoi.shard.Entity
 ---@param target integer
 function Overrides:apply(entity, target)
-  local stage = self.core.stage
-  local body, override = stage.bodies[target], entity.overrides[target]
-  if not body or entity.departure then
+  local here = self.core.here
+  local resident, override = here.residents[target], entity.overrides[target]
+  if not resident or entity.departure then
     return
   end
-  if override and override.birth ~= body.birth then
+  if override and override.birth ~= resident.birth then
     -- One that was set for an unknown id belongs to the first entity to turn up, and no override outlives its target.
-    record(self, entity, target, not override.birth and { state = override.state, birth = body.birth } or nil)
+    record(self, entity, target, not override.birth and { state = override.state, birth = resident.birth } or nil)
     override = entity.overrides[target]
   end
-  stage.space:override(entity.id, target, override and override.state)
+  here.space:override(entity.id, target, override and override.state)
 end
 
 ---@param entity aoi.shard.Entity
 ---@param target integer
 ---@param state? string
 function Overrides:set(entity, target, state)
-  local stage = self.core.stage
-  local body = stage.bodies[target]
-  if body then
-    stage.space:override(entity.id, target, state)
+  local here = self.core.here
+  local resident = here.residents[target]
+  if resident then
+    here.space:override(entity.id, target, state)
   end
-  record(self, entity, target, state and { state = state, birth = body and body.birth })
+  record(self, entity, target, state and { state = state, birth = resident and resident.birth })
 end
 
 ---@param target integer an id that has just entered the space
@@ -89,14 +77,14 @@ end
 
 ---@param entity aoi.shard.Entity
 ---@param overrides table<integer, aoi.shard.Override> what it had in its last region
-function Overrides:attach(entity, overrides)
+function Overrides:add_all(entity, overrides)
   for target, override in pairs(overrides) do
     record(self, entity, target, override)
   end
 end
 
 ---@param entity aoi.shard.Entity
-function Overrides:detach(entity)
+function Overrides:remove_all(entity)
   for target in pairs(entity.overrides) do
     record(self, entity, target, nil)
   end

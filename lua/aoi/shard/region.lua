@@ -2,67 +2,46 @@
 
 local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
+local arguments = require "aoi.shard.arguments"
+local client_methods = require "aoi.shard.client_methods"
+local entity_options = require "aoi.shard.options"
+local Departures = require "aoi.shard.departures"
 local Link = require "aoi.shard.link"
 
----A region also has these reads of its space, which count ghosts in: `has`, `position`, `get`, `count`, `ids`,
----`visible`, `watchers`, `sees`, `nearest` and the four `query_` calls.
----@class aoi.Region
+---A region also has the reads and queries of its space, which count ghosts in.
+---@class aoi.Region: aoi.shard.ClientMethods
 ---@field name string
----@field package core aoi.shard.Core
----@field package turn aoi.shard.Turn
+---@field package flushing aoi.shard.Turn
 ---@field package closed? true
----@field [string] function
-local Region = {}
+---@field [string] any
+local Region = plain.shallow(client_methods)
 Region.__index = Region
 
-for name in ("has position get count ids visible watchers sees nearest"
-  .. " query_circle query_box query_sector query_segment"):gmatch "%S+" do
+local SPACE_READS = [[
+  has position get count ids visible watchers sees config outline export
+  nearest query_circle query_box query_sector query_segment watchers_at]]
+
+for name in SPACE_READS:gmatch "%S+" do
   Region[name] = function(self, ...)
-    local space = self.core.stage.space
+    local space = self.core.here.space
     return space[name](space, ...)
   end
 end
 
-local function refuse_ghost(core, id)
-  if core.stage.bodies[id] then
-    checks.refuse("id %s is a read-only ghost here; region %s owns it", checks.show(id), checks.show(core:owner(id)))
-  end
-end
-
--- The entity that a command is for: owned, or on its way to another region.
-local function writable(core, id)
-  local entity = core.entities.by_id[id]
-  if not entity then
-    checks.integer("id", id)
-    refuse_ghost(core, id)
-    checks.refuse("id %s is not in region %q", checks.show(id), core.name)
-  end
-  return entity
-end
-
 local function command(self, id, fields)
-  self.core.entities:command(writable(self.core, id), fields)
+  self.core.entities:command(arguments.writable(self.core, id), fields)
 end
 
-local function expect_on_map(core, x, y)
-  local map = core.settings.map
-  if not (type(x) == "number" and type(y) == "number" and map:near(core.name, x, y, 0)) then
-    map:locate(x, y)
-  end
-end
-
-local function expect_coordinate(name, value)
-  checks.finite(name, value)
-  checks.expect(value >= -1e12 and value <= 1e12, name, "between -1e12 and 1e12", value)
-end
-
-local function expect_coordinates(core, x, y, z)
-  expect_coordinate("x", x)
-  expect_coordinate("y", y)
-  if core.stage.config.dims == 3 then
-    expect_coordinate("z", z)
-  else
-    checks.expect(z == nil, "z", "absent in a 2D space", z)
+-- Nearly every move stays in the entity's zone, and is done here. It may raise an error for a bad argument.
+local function move_within_zone(self, id, x, y, z)
+  local core = self.core
+  local zone = core.publisher.zone_of[id]
+  if zone and x > zone[1] and x < zone[3] and y > zone[2] and y < zone[4] then
+    core.here.space:move(id, x, y, z)
+    if zone.links[1] then
+      core.publisher.moved[id] = zone
+    end
+    return true
   end
 end
 
@@ -74,19 +53,18 @@ end
 function Region:add(id, x, y, ...)
   local core = self.core
   local z, options, state = nil, ...
-  if core.stage.config.dims == 3 then
+  if core.here.config.dims == 3 then
     z, options, state = ...
   end
-  expect_coordinates(core, x, y, z)
-  expect_on_map(core, x, y)
-  options = core.stage:try(id, x, y, z, options)
+  arguments.position(core, x, y, z)
+  options = core.here:try(id, options)
   core.reach:check(options)
   if core.entities.by_id[id] then
     checks.refuse("id %s is already in region %q", checks.show(id), core.name)
   end
-  refuse_ghost(core, id)
+  arguments.refuse_ghost(core, id)
   state = plain.delta(checks.default(state, {}))
-  core.entities:add { id = id, x = x, y = y, z = z, options = options, state = state }
+  core.entities:add { id = math.floor(id), x = x, y = y, z = z, options = options, state = state }
 end
 
 ---A step or a teleport, anywhere on the map.
@@ -94,16 +72,9 @@ end
 ---@param x number
 ---@param y number
 ---@param z? number
+---@diagnostic disable-next-line: duplicate-set-field
 function Region:move(id, x, y, z)
-  local core = self.core
-  local entity = writable(core, id)
-  expect_on_map(core, x, y)
-  if entity.departure then
-    expect_coordinates(core, x, y, z)
-    core.entities:command(entity, { name = "move", x = x, y = y, z = z })
-  else
-    core.entities:move(entity, x, y, z)
-  end
+  self.core.entities:command(arguments.move(self.core, id, x, y, z), { name = "move", x = x, y = y, z = z })
 end
 
 ---Moves several entities. If one entry is bad, none moves.
@@ -119,12 +90,12 @@ function Region:move_many(ids, xs, ys, zs)
     checks.expect(type(list) == "table" and #list == #ids, name, "a list as long as ids", list)
   end
   for i = 1, #ids do
-    writable(core, ids[i])
-    expect_coordinates(core, xs[i], ys[i], zs and zs[i])
-    expect_on_map(core, xs[i], ys[i])
+    arguments.move(core, ids[i], xs[i], ys[i], zs and zs[i])
   end
   for i = 1, #ids do
-    command(self, ids[i], { name = "move", x = xs[i], y = ys[i], z = zs and zs[i] })
+    if not move_within_zone(self, ids[i], xs[i], ys[i], zs and zs[i]) then
+      command(self, ids[i], { name = "move", x = xs[i], y = ys[i], z = zs and zs[i] })
+    end
   end
 end
 
@@ -132,14 +103,11 @@ end
 ---@param options aoi.EntityOptions
 function Region:set(id, options)
   local core = self.core
-  local entity = writable(core, id)
+  local entity = arguments.writable(core, id)
   checks.type("options", options, "table")
-  local result, named = core.stage:try(id, entity.x, entity.y, entity.z, entity.options, options), {}
+  local result = core.here:try(id, entity.options, options)
   core.reach:check(result)
-  for key, value in pairs(result) do
-    named[key] = options[key] ~= nil and value or nil
-  end
-  command(self, id, { name = "set", options = named })
+  command(self, id, { name = "set", options = entity_options.pick(options, result, core.here.config) })
 end
 
 ---As `space:override`. The target may be a ghost, or not yet known here.
@@ -158,7 +126,7 @@ end
 ---@return boolean was_present
 function Region:remove(id)
   checks.integer("id", id)
-  if not self.core.stage.bodies[id] then
+  if not self.core.here.residents[id] then
     return false
   end
   command(self, id, { name = "remove" })
@@ -183,7 +151,7 @@ function Region:steer(id, heading, speed)
   command(self, id, { name = "steer", heading = heading, speed = speed })
 end
 
----Raises `message(id, message)` in the region that owns the entity. This is how to act on a ghost.
+---Fires `message(id, message)` in the region that owns the entity. This is how to act on a ghost.
 ---@param id integer
 ---@param message any plain data
 ---@return boolean on_its_way false if the entity is unknown here
@@ -192,43 +160,14 @@ function Region:tell(id, message)
   return self.core:route(id, { name = "tell", message = plain.copy("message", message) }, 0)
 end
 
-local function sync_command(self, watcher, fields)
-  if not self.core.stage.sync then
-    checks.refuse("the region makes no messages: create it with sync = true")
-  end
-  command(self, watcher, fields)
-end
-
----Starts a watcher's `sync` events, or starts them over.
----@param watcher integer
----@param address? any plain data that comes back with each list, in whichever region
-function Region:connect(watcher, address)
-  sync_command(self, watcher, { name = "connect", address = plain.copy("address", address) })
-end
-
----@param watcher integer
-function Region:disconnect(watcher)
-  sync_command(self, watcher, { name = "disconnect" })
-end
-
----@param watcher integer
-function Region:pause(watcher)
-  sync_command(self, watcher, { name = "pause" })
-end
-
----@param watcher integer
-function Region:resume(watcher)
-  sync_command(self, watcher, { name = "resume" })
-end
-
 ---A copy of the entity's state, or of one field. A ghost has the shared fields only.
 ---@param id integer
 ---@param field? string
 ---@return any
 function Region:state(id, field)
   checks.integer("id", id)
-  local entity, body = self.core.entities.by_id[id], self.core.stage.bodies[id]
-  return plain.read(entity and entity.state or body and body.shared, field)
+  local entity, resident = self.core.entities.by_id[id], self.core.here.residents[id]
+  return plain.read(entity and entity.state or resident and resident.synced, field)
 end
 
 ---@param id integer
@@ -236,8 +175,8 @@ end
 ---@return number? speed
 function Region:motion(id)
   checks.integer("id", id)
-  local body = self.core.stage.bodies[id] or {}
-  return body.heading, body.speed
+  local resident = self.core.here.residents[id] or {}
+  return resident.heading, resident.speed
 end
 
 ---@param id integer
@@ -248,7 +187,7 @@ function Region:status(id)
   if entity then
     return entity.departure and "leaving" or "owned"
   end
-  return self.core.stage.bodies[id] and "ghost" or nil
+  return self.core.here.residents[id] and "ghost" or nil
 end
 
 ---The region that owns the entity or is about to, as far as this one knows.
@@ -268,6 +207,23 @@ function Region:catching_up(id)
   return entity ~= nil and entity.origin ~= nil and self.core.links[entity.origin].up
 end
 
+---Whether the entity is leaving, and so many commands wait for it that the next would be refused.
+---@param id integer
+---@return boolean
+function Region:backed_up(id)
+  checks.integer("id", id)
+  local entity = self.core.entities.by_id[id]
+  return entity ~= nil and Departures.is_full(entity)
+end
+
+---The regions whose watchers could have a point in range, in order of their names. This one may be among them.
+---@param x number
+---@param y number
+---@return string[]
+function Region:regions_near(x, y)
+  return self.core.settings.map:all_near(x, y, self.core.reach:farthest())
+end
+
 ---The ids that this region owns, in ascending order.
 ---@return integer[]
 function Region:owned()
@@ -279,35 +235,14 @@ function Region:owned()
   return ids
 end
 
----@class aoi.shard.Stats
----@field owned integer
----@field leaving integer
----@field ghosts integer
----@field arrivals integer hand-offs to this region so far
----@field departures integer hand-offs from this region so far
----@field packets integer sent so far
----@field down string[] the regions that it is not in touch with
----@field space table the space's own `stats()`
-
 ---@return aoi.shard.Stats
 function Region:stats()
-  local core, owned, leaving, down = self.core, 0, 0, {}
-  for _, entity in pairs(core.entities.by_id) do
-    owned, leaving = owned + (entity.departure and 0 or 1), leaving + (entity.departure and 1 or 0)
-  end
-  for _, link in ipairs(core.peers) do
-    down[#down + 1] = not link.up and link.name or nil
-  end
-  return {
-    owned = owned, leaving = leaving, ghosts = core.stage.space:count() - owned - leaving, down = down,
-    arrivals = core.arrivals.count, departures = core.departures.count, packets = core.packets,
-    space = core.stage.space:stats(),
-  }
+  return self.core:stats()
 end
 
 local function emitter(core, name, observer)
   checks.type("observer", observer, "function")
-  return core.notices.observers[name] and core.notices or core.stage.space
+  return core.notices.observers[name] and core.notices or core.here.space
 end
 
 ---Attaches an observer of the space's events, or of `arrive`, `depart`, `message`, `sync`, `up` or `down`.
@@ -338,17 +273,17 @@ function Region:receive(packet)
   core.inbox[#core.inbox + 1] = packet
 end
 
----One tick: reads packets, hands entities over, raises events and sends packets.
+---One tick: reads packets, hands entities over, fires events and sends packets.
 ---@return boolean ran false if an earlier flush is still under way
 function Region:flush()
-  return self.turn:run(self.core.tick, self.core)
+  return self.flushing:run(self.core.tick, self.core)
 end
 
 ---Says that another region has stopped for good, without waiting for it to start again. It must really have.
 ---@param name string
 function Region:declare_dead(name)
   checks.expect(self.core.links[name], "name", "another region of this map", name)
-  self.core:bury(self.core.links[name], nil)
+  self.core:reset_peer(self.core.links[name], nil)
 end
 
 ---Frees the region, with all that it owns. To the others it goes down. May be repeated.
@@ -358,5 +293,15 @@ function Region:close()
 end
 
 checks.public_methods(Region, "region")
+
+-- Whatever the quick way does not take, bad arguments included, goes the checked way.
+local checked_move = Region.move
+---@diagnostic disable-next-line: duplicate-set-field
+Region.move = function(self, id, x, y, z)
+  local ok, moved = pcall(move_within_zone, self, id, x, y, z)
+  if not (ok and moved) then
+    checked_move(self, id, x, y, z)
+  end
+end
 
 return Region

@@ -1,6 +1,7 @@
 -- Reads a region's options and fills in the defaults.
 
 local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 local Map = require "aoi.shard.map"
 
 ---@class aoi.shard.Options
@@ -10,8 +11,9 @@ local Map = require "aoi.shard.map"
 ---@field space aoi.SpaceOptions|aoi.LayeredOptions options for the region's space, which is always deferred
 ---@field shared? string[]|true the fields of the state that ghosts and clients get (default none; true for all)
 ---@field sync? aoi.sync.Options|true makes messages for connected watchers
+---@field deliver? fun(lists: table<integer, any>, addresses: table<integer, any>) gets all the lists of a tick at once
 ---@field dead_band? number how far past the border an entity goes before it is handed over
----@field max_radius? number the largest `radius` that an entity may have (default the space's)
+---@field max_radius? number how far an entity's `radius` or `view` may reach (default the space's)
 ---@field max_margin? number the largest `margin` that an entity may have (default the space's)
 ---@field timeout? integer flushes of silence after which another region counts as down (default 30)
 ---@field epoch? integer must be higher each time the region starts (default the time of day)
@@ -20,7 +22,9 @@ local Map = require "aoi.shard.map"
 ---@field name string
 ---@field map aoi.shard.Map
 ---@field send fun(to: string, packet: aoi.shard.Packet)
----@field shared table<string, true>|true
+---@field shared fun(state: aoi.State): aoi.State picks the fields that ghosts get
+---@field synced fun(state: aoi.State): aoi.State picks the fields that the sync of the owner gets
+---@field deliver? fun(lists: table<integer, any>, addresses: table<integer, any>)
 ---@field dead_band? number
 ---@field max_radius? number
 ---@field max_margin? number
@@ -28,7 +32,8 @@ local Map = require "aoi.shard.map"
 ---@field epoch integer
 
 local KEYS = {
-  "name", "regions", "send", "space", "shared", "sync", "dead_band", "max_radius", "max_margin", "timeout", "epoch",
+  "name", "regions", "send", "space", "shared", "sync", "deliver",
+  "dead_band", "max_radius", "max_margin", "timeout", "epoch",
 }
 
 local time = os and os.time or require "aoi.internal.time"
@@ -39,17 +44,36 @@ local function next_epoch()
   return last_epoch
 end
 
-local function read_shared(shared)
+local function whole(state)
+  return state
+end
+
+local function picker(names)
+  return function(state)
+    local picked = {}
+    for name in pairs(names) do
+      picked[name] = state[name]
+    end
+    return picked
+  end
+end
+
+-- A field that has an audience goes to the sync even if it is not shared. Ghosts need it unless it is for "self".
+local function read_pickers(shared, sync)
   if shared == true then
-    return true
+    return whole, whole
   end
   checks.expect(shared == nil or type(shared) == "table", "shared", "a list of field names or true", shared)
-  local set = {}
+  local for_ghosts, for_sync = {}, {}
   for _, name in pairs(shared or {}) do
     checks.type("a name in shared", name, "string")
-    set[name] = true
+    for_ghosts[name], for_sync[name] = true, true
   end
-  return set
+  for name, audience in pairs(type(sync) == "table" and type(sync.audience) == "table" and sync.audience or {}) do
+    for_ghosts[name], for_sync[name] = for_ghosts[name] or audience ~= "self" or nil, true
+  end
+  local pick_shared = picker(for_ghosts)
+  return pick_shared, plain.same(for_ghosts, for_sync) and pick_shared or picker(for_sync)
 end
 
 ---@param options aoi.shard.Options
@@ -57,12 +81,14 @@ end
 return function(options)
   checks.options("options", options, KEYS)
   local settings = {
-    name = options.name, map = Map.new(options.regions), send = options.send, shared = read_shared(options.shared),
+    name = options.name, map = Map.new(options.regions), send = options.send, deliver = options.deliver,
     timeout = checks.default(options.timeout, 30),
     epoch = options.epoch == nil and next_epoch() or options.epoch,
   }
+  settings.shared, settings.synced = read_pickers(options.shared, options.sync)
   checks.expect(settings.map.rectangles[options.name], "name", "a key of regions", options.name)
   checks.type("send", settings.send, "function")
+  checks.type("deliver", checks.default(settings.deliver, settings.send), "function")
   checks.integer("timeout", settings.timeout, 4)
   checks.integer("epoch", settings.epoch)
   for _, key in ipairs { "dead_band", "max_radius", "max_margin" } do

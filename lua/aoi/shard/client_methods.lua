@@ -1,0 +1,62 @@
+-- The methods of a region that need a sync. region.lua adds them to its own.
+
+local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
+local arguments = require "aoi.shard.arguments"
+
+---@class aoi.shard.ClientMethods
+---@field core aoi.shard.Core
+local Region = {}
+
+local function expect_sync(core)
+  if not core.here.sync then
+    checks.refuse("the region makes no messages: create it with sync = true")
+  end
+end
+
+local function command(self, id, fields)
+  expect_sync(self.core)
+  self.core.entities:command(arguments.writable(self.core, id), fields)
+end
+
+local function read_reason(reason)
+  reason = checks.default(reason, "game")
+  checks.type("reason", reason, "string")
+  return reason
+end
+
+---Starts a watcher's `sync` events, or starts them over.
+---@param watcher integer
+---@param address? any plain data that comes back with each list, in whichever region
+function Region:connect(watcher, address)
+  command(self, watcher, { name = "connect", address = plain.copy("address", address) })
+end
+
+---@param watcher integer
+function Region:disconnect(watcher)
+  command(self, watcher, { name = "disconnect" })
+end
+
+---The watcher stays paused until it has been resumed for each reason.
+---@param watcher integer
+---@param reason? string
+function Region:pause(watcher, reason)
+  command(self, watcher, { name = "pause", reason = read_reason(reason) })
+end
+
+---@param watcher integer
+---@param reason? string
+function Region:resume(watcher, reason)
+  command(self, watcher, { name = "resume", reason = read_reason(reason) })
+end
+
+---The address of a connected watcher that is owned or leaving. It is no copy: what you write to it is handed over too.
+---@param watcher integer
+---@return any
+function Region:address(watcher)
+  checks.integer("watcher", watcher)
+  local entity = self.core.entities.by_id[watcher]
+  return entity and entity.client and entity.client.address
+end
+
+return Region
