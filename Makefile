@@ -41,7 +41,8 @@ ifndef SIDE_BY_SIDE
 endif
 
 .PHONY: build skynet install rock clean demo demo-skynet bench test test-builds lint-and-test-rust test-rust test-lua \
-	test-skynet test-rock $(CHECKS) fuzz lint lint-rust lint-lua lint-types help need-lua need-skynet need-test-tools
+	test-page test-skynet test-rock $(CHECKS) fuzz lint lint-rust lint-lua lint-types lint-page help \
+	need-lua need-skynet need-test-tools
 
 ## Build
 
@@ -100,9 +101,9 @@ endif
 
 ## Test
 
-test: need-test-tools ## lint, test-rust, test-lua and a short form of each check but fuzz
+test: need-test-tools ## lint, test-rust, test-lua, test-page and a short form of each check but fuzz
 	@$(MAKE) -j2 SIDE_BY_SIDE=1 test-builds lint-and-test-rust
-	@$(MAKE) -j$(JOBS) --output-sync SIDE_BY_SIDE=1 QUICK=1 test-lua $(CHECKS)
+	@$(MAKE) -j$(JOBS) --output-sync SIDE_BY_SIDE=1 QUICK=1 test-lua test-page $(CHECKS)
 ifdef SKYNET_DIR
 	@$(MAKE) test-skynet
 else
@@ -126,6 +127,14 @@ specs-%: build/%/aoi.so
 # Lua 5.5 has no busted. It runs the native module's specs, borrowing Lua 5.4's luassert.
 specs-lua55: build/lua55/aoi.so
 	@LUA_PATH_5_5="./?.lua;$$(lua5.4 -e 'io.write(package.path)')" $(call run,lua55,$(LUA55)) spec/run.lua spec/core/*_spec.lua
+
+test-page: build node_modules/.package-lock.json ## the page of aoi.debug, in Chromium
+	@$(call run,$(call feature_of,$(LUA)),LUA="$(LUA)" $(NEED)) --or-skip node "the page's tests" \
+	  node --test --test-concurrency=1 --test-reporter=dot spec/debug/page/*.test.js
+
+node_modules/.package-lock.json: package-lock.json
+	@$(NEED) npm
+	@$(NEED) --or-skip npm "installing the page's tools" npm ci
 
 test-skynet: skynet ## the tests on a real skynet, given SKYNET_DIR
 	spec/skynet/run.sh "$(SKYNET_DIR)"
@@ -190,7 +199,7 @@ fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600
 
 ## Lint
 
-lint: lint-rust lint-lua lint-types ## all three below
+lint: lint-rust lint-lua lint-types lint-page ## all four below
 
 lint-rust: ## rustfmt, and clippy for each Lua
 	$(CARGO) fmt --check
@@ -205,6 +214,9 @@ lint-lua: ## luacheck
 lint-types: ## lua-language-server on lua/
 	@$(NEED) --or-skip lua-language-server "the type check" \
 	  lua-language-server --check lua --configpath "$(CURDIR)/.luarc.json" --logpath "$(CURDIR)/build/luals"
+
+lint-page: node_modules/.package-lock.json ## ESLint, and TypeScript over the JSDoc of the page's scripts
+	@$(NEED) --or-skip npm "the page's lint" npm run --silent lint
 
 help:
 	@awk -F ':.*## ' '/^## /{ print "\n" substr($$0, 4) } NF == 2 && !/^\t/{ printf "  %-12s %s\n", $$1, $$2 }' Makefile

@@ -1,34 +1,59 @@
-//! Lists the Lua modules to embed, and sets the linker flags of a Lua module.
+//! Lists the files under lua/aoi to embed, and sets the linker flags of a Lua module.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-fn collect_lua_files(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
+/// The extensions of the files that become modules which return their text.
+const TEXT_FILES: [&str; 3] = ["css", "html", "js"];
+
+fn collect_files(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         if path.is_dir() {
-            collect_lua_files(&path, files)?;
-        } else if path.extension().is_some_and(|extension| extension == "lua") {
+            collect_files(&path, files)?;
+        } else {
             files.push(path);
         }
     }
     Ok(())
 }
 
+/// Writes a Lua file that returns the text of another file.
+fn wrap_in_lua(file: &Path, wrapper: &Path) -> io::Result<()> {
+    let text = fs::read_to_string(file)?;
+    let mut level = String::from("=");
+    while text.contains(&format!("]{level}")) {
+        level.push('=');
+    }
+    fs::write(wrapper, format!("return [{level}[\n{text}]{level}]"))
+}
+
 /// One `embed!` line, for `src/binding/entry.rs`.
-fn embed_line(root: &Path, file: &Path) -> String {
+///
+/// `aoi/a.lua` is the module `aoi.a`, and `aoi/a.js` is `aoi.a_js`.
+fn embed_line(root: &Path, file: &Path, out: &Path) -> io::Result<String> {
     let relative = file.strip_prefix(root).unwrap_or(file).to_string_lossy().replace('\\', "/");
-    let module = relative.trim_end_matches(".lua").trim_end_matches("/init");
-    format!("embed!(luaopen_{}, c\"@{relative}\", {file:?});\n", module.replace('/', "_"))
+    let symbol = relative.trim_end_matches(".lua").trim_end_matches("/init").replace(['/', '.'], "_");
+    let source = match file.extension().and_then(|extension| extension.to_str()) {
+        Some("lua") => file.to_owned(),
+        Some(extension) if TEXT_FILES.contains(&extension) => {
+            let wrapper = out.join(format!("{symbol}.lua"));
+            wrap_in_lua(file, &wrapper)?;
+            wrapper
+        }
+        _ => return Ok(String::new()),
+    };
+    Ok(format!("embed!(luaopen_{symbol}, c\"@{relative}\", {source:?});\n"))
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("lua");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut files = Vec::new();
-    collect_lua_files(&root.join("aoi"), &mut files)?;
+    collect_files(&root.join("aoi"), &mut files)?;
     files.sort();
-    let lines: String = files.iter().map(|file| embed_line(&root, file)).collect();
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("embedded.rs"), lines)?;
+    let lines = files.iter().map(|file| embed_line(&root, file, &out)).collect::<io::Result<String>>()?;
+    fs::write(out.join("embedded.rs"), lines)?;
     println!("cargo::rerun-if-changed=lua/aoi");
 
     match env::var("CARGO_CFG_TARGET_OS")?.as_str() {

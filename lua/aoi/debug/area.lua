@@ -1,4 +1,6 @@
 -- Finds the part of the plane that a picture shows: `{left, bottom, right, top}`.
+local shapes = require "aoi.debug.shapes"
+
 local area = {}
 
 ---@return number[] box one that holds nothing yet
@@ -11,14 +13,15 @@ end
 ---@param entity aoi.debug.Entity
 ---@param with_ranges boolean?
 function area.include(box, entity, with_ranges)
-  local function cover(x, y, half_width, half_height)
-    box[1], box[2] = math.min(box[1], x - half_width), math.min(box[2], y - half_height)
-    box[3], box[4] = math.max(box[3], x + half_width), math.max(box[4], y + half_height)
+  local function cover(axis, centre, low, high)
+    box[axis], box[axis + 2] = math.min(box[axis], centre + low), math.max(box[axis + 2], centre + high)
   end
-  cover(entity.x, entity.y, 0, 0)
+  cover(1, entity.x, 0, 0)
+  cover(2, entity.y, 0, 0)
   for _, shape in ipairs(entity.shapes) do
-    if shape.kind == "body" or with_ranges then
-      cover(shape.x or entity.x, shape.y or entity.y, shape.half_width, shape.half_height)
+    if shape.kind == "body" or with_ranges or shapes.is_zone(shape) then
+      cover(1, shape.x or entity.x, shapes.extent(shape, 1, entity.heading))
+      cover(2, shape.y or entity.y, shapes.extent(shape, 2, entity.heading))
     end
   end
 end

@@ -1,4 +1,4 @@
--- Pictures of spaces and colliders: one moment as SVG, or a run as an HTML page.
+-- Pictures of spaces, regions and colliders: one moment as SVG, or a run as an HTML page.
 local draw = require "aoi.debug.svg"
 local options = require "aoi.debug.options"
 local Recorder = require "aoi.debug.recorder"
@@ -6,8 +6,8 @@ local Recorder = require "aoi.debug.recorder"
 ---@class aoi.debug
 local pictures = {}
 
----Draws a space or a collider as it is now.
----@param subject aoi.Space|aoi.Collider
+---Draws a space, a region or a collider as it is now.
+---@param subject aoi.Space|aoi.Region|aoi.Collider
 ---@param given? aoi.debug.SvgOptions
 ---@return string svg
 function pictures.svg(subject, given)
@@ -15,8 +15,8 @@ function pictures.svg(subject, given)
   return draw(subject, settings)
 end
 
----Starts to record a space or a collider. Call `capture` on the result once per tick.
----@param subject aoi.Space|aoi.Collider
+---Starts to record a space, a region or a collider. Call `capture` on the result once per tick.
+---@param subject aoi.Space|aoi.Region|aoi.Collider
 ---@param given? aoi.debug.RecordOptions
 ---@return aoi.debug.Recorder
 function pictures.record(subject, given)

@@ -47,14 +47,35 @@ function text.id(id)
   return ("%d"):format(id)
 end
 
----@param value any a string, a finite number, a boolean, or a list or record of such
+---@param ids integer[]
+---@return string[]
+function text.ids(ids)
+  local texts = {}
+  for index, id in ipairs(ids) do
+    texts[index] = text.id(id)
+  end
+  return texts
+end
+
+---Loses nothing, because the last bit can decide who sees whom. JSON reads 1e999 as infinity.
+---@param value number
+---@return string json
+local function exact(value)
+  if value - value ~= 0 then
+    return value > 0 and "1e999" or "-1e999"
+  end
+  local short = ("%.15g"):format(value)
+  return tonumber(short) == value and short or ("%.17g"):format(value)
+end
+
+---@param value any a string, a number, a boolean, or a list or record of such
 ---@return string json safe inside a script element
 function text.json(value)
   if type(value) == "string" then
     return '"' .. printable(value):gsub('[<>&"\\]', function(special) return ("\\u%04x"):format(special:byte()) end)
       .. '"'
   elseif type(value) == "number" then
-    return ("%.10g"):format(value)
+    return exact(value)
   elseif type(value) ~= "table" then
     return tostring(value)
   end
@@ -66,7 +87,7 @@ function text.json(value)
     return "[" .. table.concat(parts, ",") .. "]"
   end
   for key, item in pairs(value) do
-    parts[#parts + 1] = ('"%s":%s'):format(key, text.json(item))
+    parts[#parts + 1] = text.json(key) .. ":" .. text.json(item)
   end
   table.sort(parts)
   return "{" .. table.concat(parts, ",") .. "}"

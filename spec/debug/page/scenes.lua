@@ -1,0 +1,82 @@
+-- Prints the page of one of the scenes that the browser tests open: lua scenes.lua NAME [ARGUMENT]
+local aoi = require "aoi"
+local lua = require "spec.support.lua"
+
+local scenes = {}
+
+--- Entity 2 walks past entity 1, in range from frame 8 to frame 14; entity 3 stands by until frame 10.
+local function walk(options, caption_of)
+  local space = aoi.new_grid { radius = 30 }
+  space:add(1, 0, 0)
+  space:add(2, -100, 0, { mode = "m" })
+  space:add(3, 0, 20)
+  local recorder = aoi.debug.record(space, options)
+  for frame = 1, 21 do
+    space:move(2, frame * 10 - 110, 0)
+    if frame == 11 then space:remove(3) end
+    recorder:capture(caption_of(frame))
+  end
+  return recorder, space
+end
+
+function scenes.walk()
+  return walk({}, function(frame) return "tick " .. frame end):html()
+end
+
+function scenes.captions()
+  return walk({}, function(frame)
+    return frame == 21 and "frame 210" or ("a long caption "):rep(frame % 3 * 12), frame * 10
+  end):html()
+end
+
+function scenes.markup(label)
+  local recorder, space = walk({ title = label, labels = { label }, focus = { 1 } }, function() return label end)
+  local svg = aoi.debug.svg(space, { title = label, labels = { label .. "\255" } })
+  return recorder:html() .. '<script type="text/plain" id="svg">' .. svg .. "</script>"
+end
+
+--- The wolf walks past the hero, and the moth is there from frame 5 to frame 9.
+function scenes.camp(offset)
+  local far, space = tonumber(offset) or 0, aoi.new_grid { radius = 30, margin = 5 }
+  local labels = { "Hero", "Grey Wolf", "spirit", "chest", "Moth", "far tower" }
+  space:add(1, far, far, { radius = 40, mask = 1 })
+  space:add(2, far - 100, far + 0.125, { mode = "m" })
+  space:add(3, far + 10, far + 20, { mode = "m", category = 2 })
+  space:add(4, far - 15, far - 20, { mode = "m", seen_within = 12 })
+  space:add(6, far + 150, far + 90, { mode = "m" })
+  local recorder = aoi.debug.record(space, { labels = labels, focus = { 1 } })
+  for frame = 1, 21 do
+    space:move(2, far + frame * 10 - 110, far + 0.125)
+    if frame == 5 then space:add(5, far + 20, far - 15, { mode = "m" }) end
+    if frame == 10 then labels[5] = space:remove(5) and nil end
+    recorder:capture()
+  end
+  return recorder:html()
+end
+
+--- Entity 1 comes to see 250 others.
+function scenes.crowd()
+  local space = aoi.new_grid { radius = 30 }
+  space:add(1, 0, 0)
+  local recorder = aoi.debug.record(space, { focus = { 1 } })
+  for id = 2, 251 do space:add(id, id % 16, id / 16, { mode = "m" }) end
+  recorder:capture()
+  return recorder:html()
+end
+
+function scenes.collider()
+  local world = aoi.new_collider { dims = 3 }
+  local recorder = aoi.debug.record(world, { plane = "xz" })
+  world:add(1, 0, 0, 0, { size = { 4, 4, 4 }, on_collide = function() end })
+  world:add(lua.largest_id, 0, 0, 3, { radius = 2 })
+  world:add(3, 6, 0, 0, { radius = 1 })
+  world:step()
+  recorder:capture()
+  return recorder:html()
+end
+
+function scenes.empty()
+  return aoi.debug.record(aoi.new_grid { radius = 1 }):html()
+end
+
+io.write(scenes[arg[1]](arg[2]))
