@@ -93,6 +93,42 @@ describe("aoi.debug.svg", function()
     assert.same({ 1, 1, 1 }, { count(svg, "body clear"), count(svg, "body disabled"), count(svg, 'class="link"') })
   end)
 
+  it("draws a region, with its ghosts hollow", function()
+    local map, regions = { ["<west>"] = { 0, 0, 100, 500 }, east = { 100, 0, 600, 500 } }, {}
+    for name in pairs(map) do
+      regions[name] = aoi.shard.new {
+        name = name, regions = map, space = { radius = 50 },
+        send = function(to, packet) regions[to]:receive(packet) end,
+      }
+    end
+    local west, east = regions["<west>"], regions.east
+    local recorder = aoi.debug.record(west)
+    west:add(1, 90, 100)
+    east:add(2, 110, 100)
+    for _ = 1, 4 do
+      west:flush()
+      east:flush()
+      recorder:capture()
+    end
+    local svg = draw(west, { focus = { 1 } })
+    assert_has(svg, '<circle class="dot both ghost seen" cx="110.0" cy="400.0"')
+    assert_has(svg, "region &#60;west&#62;, grid")
+    assert.same({ 1, 1 }, { count(svg, 'class="dot both ghost'), count(recorder:html(), '"is_ghost":true') })
+  end)
+
+  it("keeps places near 1e11 apart", function()
+    local space = aoi.new_grid { radius = 1 }
+    space:add(1, 1e11 + 0.25, 1e11 + 0.5)
+    assert_has(draw(space, { area = { 1e11, 1e11, 1e11 + 1, 1e11 + 1 } }), 'class="dot both" cx="150.0" cy="300.0"')
+  end)
+
+  it("has a legend of what it draws, and no more", function()
+    local space, keys = aoi.new_grid { radius = 50, margin = 5 }, {}
+    space:add(1, 100, 100, { mode = "w" })
+    for key in draw(space):gmatch('class="key%-(%a+)"') do keys[#keys + 1] = key end
+    assert.same({ "watcher", "view", "margin" }, keys)
+  end)
+
   it("keeps labels and titles as text, and mends broken UTF-8", function()
     local space = aoi.new_grid { radius = 50 }
     space:add(1, 0, 0)
