@@ -111,9 +111,9 @@ describe("aoi.debug.svg", function()
       recorder:capture()
     end
     local svg = draw(west, { focus = { 1 } })
-    assert_has(svg, '<circle class="dot both ghost seen" cx="110.0" cy="400.0"')
+    assert_has(svg, '<circle class="dot marker ghost seen" cx="110.0" cy="400.0"')
     assert_has(svg, "region &#60;west&#62;, grid")
-    assert.same({ 1, 1 }, { count(svg, 'class="dot both ghost'), count(recorder:html(), '"is_ghost":true') })
+    assert.same({ 1, 1 }, { count(svg, 'class="dot marker ghost'), count(recorder:html(), '"is_ghost":true') })
   end)
 
   it("keeps places near 1e11 apart", function()
