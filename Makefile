@@ -65,6 +65,7 @@ rock: ## a rockspec and a source rock in build/, for the git repository at URL=g
 
 # `install` replaces the file instead of writing into it, which would crash a process that has it loaded.
 define compile
+@sh $(NEED)
 $(CARGO) rustc --release --locked --lib --crate-type cdylib --no-default-features --features $1 $2
 @mkdir -p $(@D)
 install -m 755 $(LIBRARY) $@
@@ -218,8 +219,10 @@ lint-types: ## lua-language-server on lua/
 lint-page: node_modules/.package-lock.json ## ESLint, and TypeScript over the JSDoc of the page's scripts
 	@$(NEED) --or-skip npm "the page's lint" npm run --silent lint
 
+include scripts/platforms.mk
+
 help:
-	@awk -F ':.*## ' '/^## /{ print "\n" substr($$0, 4) } NF == 2 && !/^\t/{ printf "  %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^## /{ print "\n" substr($$0, 4) } NF == 2 && !/^\t/{ printf "  %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 need-lua:
 	@$(NEED) cc $(LUA)

@@ -29,6 +29,13 @@ try_out() (
 git clone --quiet "$checkout" "$work/project"
 make -C "$work/project" rock
 
+# CARGO stands in for a machine without Rust.
+if (cd "$work/project" && export CARGO=no-such-cargo && rocks nowhere make rockspec/aoi-scm-1.rockspec) >"$work/log" 2>&1; then
+  echo "The rock was built without cargo." >&2
+  exit 1
+fi
+grep "needs Rust's cargo" "$work/log"
+
 (cd "$work/project" && rocks checkout make rockspec/aoi-scm-1.rockspec)
 try_out checkout
 

@@ -5,6 +5,9 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod measure;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+#[cfg(any(test, not(target_arch = "aarch64")))]
 mod portable;
 mod probe;
 
@@ -66,6 +69,9 @@ impl Kernel {
         if let Some(avx2) = self.avx2 {
             return avx2.run(self, probe, found);
         }
+        #[cfg(target_arch = "aarch64")]
+        neon::run(self, probe, found);
+        #[cfg(not(target_arch = "aarch64"))]
         self.run_portable(probe, found);
     }
 
@@ -81,6 +87,7 @@ impl Kernel {
         self.run(&Probe { gauge, from: centre, to: centre, report: Report::End, except: Slot::MAX }, found);
     }
 
+    #[cfg(any(test, not(target_arch = "aarch64")))]
     #[inline(never)]
     pub fn run_portable<const D: usize>(&mut self, probe: &Probe<D>, found: Found<D>) {
         self.run_with::<portable::Portable, D>(probe, found);
