@@ -44,10 +44,13 @@ stem_target = $(or $(rust_target_$(*D)),$(error There is no platform $(*D)))
 
 define cross_compile
 @$(NEED) cc cross-toolchain $(if $(filter %-i686,$(*D)),i686-linux-gnu-gcc) $(if $(filter %-musl,$(*D)),musl-gcc)
-scripts/cross $(stem_target) rustc --release --lib --crate-type cdylib --no-default-features --features $(*F)
+scripts/cross $(stem_target) rustc --release --lib --crate-type cdylib --no-default-features --features $(*F) $(extra_flags)
 @mkdir -p $(@D)
 install -m 755 target/cross/$(stem_target)/release/libaoi.so $@
 endef
+
+# Debian's musl-gcc comes without the libgcc_s that Rust links against.
+build/cross/linux-x86_64-musl/%: extra_flags := -- -L $(CURDIR)/.tools/cross/lib
 
 build/dist/%/aoi.so: $(SOURCES) scripts/cross
 	$(cross_compile)

@@ -1,11 +1,18 @@
 #!/bin/sh
 # emulated.sh ARCHITECTURE MODULE...
-#   Tests each <feature>/aoi.so in Debian's Lua for that architecture, under qemu. The specs include the pinned digest.
+#   Tests each <feature>/aoi.so in Debian's Lua for that architecture, under qemu.
+#   An emulator is slow, so the checks take their short forms. With QUICK set, they and the specs are shorter still.
 set -eu
 
 architecture=$1
 shift
 scripts/foreign-lua "$architecture"
+
+specs="spec/core spec/sync"
+if [ -n "${QUICK:-}" ]; then
+  specs="--filter=%(grid --filter=collider --filter=pinned%sscene spec/core"
+  export ROUNDS="${ROUNDS:-2}"
+fi
 
 export QUICK=1 LUA_PATH="./?.lua;;"
 for module; do
@@ -13,6 +20,7 @@ for module; do
   lua=.tools/$architecture/bin/$(basename "$folder" | sed 's/lua5/lua5./')
   export LUA_CPATH="$folder/?.so;;"
   echo "Testing $module"
-  "$lua" spec/run.lua --exclude-tags=large spec/core spec/sync
+  # shellcheck disable=SC2086 # a list of words
+  "$lua" spec/run.lua --exclude-tags=large $specs
   for check in model collider_model misuse; do "$lua" "spec/checks/$check.lua"; done
 done

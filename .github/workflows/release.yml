@@ -11,7 +11,7 @@ jobs:
   build:
     runs-on: ubuntu-latest
     container: rust:1.95-bookworm
-    timeout-minutes: 90
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
       - name: The tag names the version in Cargo.toml

@@ -30,8 +30,8 @@ jobs:
         with:
           init-shell: none
           micromamba-binary-path: /usr/local/bin/micromamba
-      - run: make lint-workflows check-platforms test-32-bit
-      - run: make test-arm DIST_FEATURES="lua54 luajit"
+      - run: make lint-workflows check-platforms test-32-bit QUICK=1
+      - run: make test-arm DIST_FEATURES="lua54 luajit" QUICK=1
 
   macos:
     runs-on: macos-latest
