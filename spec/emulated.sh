@@ -8,13 +8,13 @@ architecture=$1
 shift
 scripts/foreign-lua "$architecture"
 
-specs="spec/core spec/sync"
+specs="spec/core spec/sync" rounds=4
 if [ -n "${QUICK:-}" ]; then
   specs="--filter=%(grid --filter=collider --filter=pinned%sscene spec/core"
-  export ROUNDS="${ROUNDS:-2}"
+  rounds=1
 fi
 
-export QUICK=1 LUA_PATH="./?.lua;;"
+export QUICK=1 ROUNDS="${ROUNDS:-$rounds}" LUA_PATH="./?.lua;;"
 for module; do
   folder=$(dirname "$module")
   lua=.tools/$architecture/bin/$(basename "$folder" | sed 's/lua5/lua5./')
