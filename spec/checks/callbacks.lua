@@ -58,13 +58,14 @@ end
 --- Returns whether the call lasted until that turn.
 local function meddle_at(turn, kind, name, intruder, how)
   local object, audit = calls.audited(kind)
-  local arguments, chances = kind.arguments()[name], 0
+  local arguments, chances, meddling_error = kind.arguments()[name], 0, nil
   local ok, err = INTRUDERS[intruder](function() object[name](object, lua.unpack(arguments)) end, arguments, function()
     chances = chances + 1
-    if chances == turn then pcall(MEDDLING[how], object, kind) end
+    if chances == turn then meddling_error = select(2, pcall(MEDDLING[how], object, kind)) end
   end)
   local what = ("%s, when turn %d was to %s: "):format(name, turn, how)
-  assert(ok or err:find("aoi: " .. name .. ": ") and not err:find("panic"), what .. tostring(err))
+  assert(ok or err:find("aoi: " .. name .. ": ") and not check.is_panic(err), what .. tostring(err))
+  assert(not check.is_panic(meddling_error), what .. tostring(meddling_error))
 
   -- Closing drops events, and adopting an id that is present replaces its view without any.
   local is_silent = name == "close" or chances >= turn and (how == "close" or how == "add" and name == "adopt")

@@ -112,14 +112,17 @@ case("wanderers through millions of cells", function(new)
   check.at_most(MIB / 2, space:stats().bytes, "memory")
 end)
 
-for _, entry in ipairs(CASES) do
-  local times = {}
-  for _, index in ipairs(scene.INDEXES) do
-    local start = os.clock()
-    check.case(entry.name .. " on " .. index, function(random) entry.body(aoi["new_" .. index], random) end)
-    collectgarbage()
-    times[#times + 1] = ("%s %.1f s"):format(index, os.clock() - start)
+for _, mode in ipairs(lua.collector_modes) do
+  lua.set_collector_mode(mode)
+  for _, entry in ipairs(CASES) do
+    local title, times = entry.name .. ", " .. mode, {}
+    for _, index in ipairs(scene.INDEXES) do
+      local start = os.clock()
+      check.case(title .. ", on " .. index, function(random) entry.body(aoi["new_" .. index], random) end)
+      collectgarbage()
+      times[#times + 1] = ("%s %.1f s"):format(index, os.clock() - start)
+    end
+    print(("%-50s %s"):format(title, table.concat(times, ", ")))
   end
-  print(("%-36s %s"):format(entry.name, table.concat(times, ", ")))
 end
 check.finish("limits")

@@ -32,6 +32,21 @@ for _, name in ipairs { "sync", "shard", "debug", "replay", "compat.pomelo" } do
   end)
 end
 
+check.case("a sandbox without jit, debug, os and io", function()
+  local output = run_with_only(lua.feature, [[
+    for _, name in ipairs { "jit", "debug", "os", "io" } do _G[name], package.loaded[name] = nil, nil end
+    local space = require("aoi").new_grid { radius = 1, on_enter = print }
+    space:add(1, 0, 0, { mode = "w" })
+    space:add(2, 0, 0)
+  ]])
+  check.equal("1\t2\n", output, "the output")
+end)
+
+check.case("a module named jit, which proves nothing", function()
+  local output = run_with_only(lua.feature, [[package.loaded.jit = {}; print(type((require "aoi")))]])
+  check.equal("table\n", output, "the output")
+end)
+
 check.case("aoi.internal.suggest, before aoi itself", function()
   local output = run_with_only(lua.feature, [[print(require "aoi.internal.suggest"("mdoe", { "mode" }))]])
   check.equal("mode\n", output, "the output")

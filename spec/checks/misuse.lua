@@ -45,8 +45,8 @@ end
 local function attempt(call, arguments, count, what)
   local result
   local ok, err = pcall(function() result = call(lua.unpack(arguments, 1, count)) end)
-  local is_refusal = type(err) == "string" and err:find("^[./]*spec/.-%.lua:%d+: aoi: ") and not err:find("panic")
-  assert(ok or is_refusal, what .. " failed with: " .. tostring(err))
+  local is_refusal = type(err) == "string" and err:find("^[./]*spec/.-%.lua:%d+: aoi: ")
+  assert(ok or is_refusal and not check.is_panic(err), what .. " failed with: " .. tostring(err))
   return ok, result
 end
 

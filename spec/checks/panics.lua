@@ -35,5 +35,14 @@ for _, index in ipairs(scene.INDEXES) do
     assert_disabled(space)
   end)
 end
+
+for script, case in pairs { misuse = "grid: has", callbacks = "grid: a metamethod" } do
+  check.case("the check " .. script .. " catches a panic", function()
+    local command = "QUICK=1 ONLY='%s' %s -l spec.support.planted_panic spec/checks/%s.lua"
+    local output, status = lua.shell(command:format(case, lua.command(), script))
+    assert(status == 1 and output:find("FAILED grid: .*aoi: has: internal error %(planted%)"), output)
+  end)
+end
+
 lua.collect() -- the disabled spaces are finalized too
 check.finish("panics")

@@ -2,6 +2,7 @@
 local aoi = require "aoi"
 local calls = require "spec.support.calls"
 local check = require "spec.support.check"
+local lua = require "spec.support.lua"
 
 local POPULATION, MIB = 300, 2 ^ 20
 local CALLS = check.setting("CALLS", check.size(700000, 50000000))
@@ -51,26 +52,32 @@ local function memory_of(object)
   return { native = object:stats().bytes, lua = collectgarbage("count") * 1024, process = check.resident_bytes() }
 end
 
-for _, kind in ipairs(calls.KINDS) do
-  check.case(kind.name, function(random)
-    local object, balance = aoi[kind.constructor](kind.options()), 0
-    object:on(kind.begins, function() balance = balance + 1 end)
-    object:on(kind.ends, function() balance = balance - 1 end)
-    local live, share = living(kind, object, random), math.ceil(CALLS / #calls.KINDS / 5)
+local function soak(kind, title, random)
+  local object, balance = aoi[kind.constructor](kind.options()), 0
+  object:on(kind.begins, function() balance = balance + 1 end)
+  object:on(kind.ends, function() balance = balance - 1 end)
+  local live, share = living(kind, object, random), math.ceil(CALLS / #calls.KINDS / 5)
 
-    live(share)
-    local early = memory_of(object)
-    live(4 * share)
-    local late = memory_of(object)
+  live(share)
+  local early = memory_of(object)
+  live(4 * share)
+  local late = memory_of(object)
 
-    print(("%-22s native %4.0f -> %4.0f KiB, Lua %4.0f -> %4.0f KiB, process %5.0f -> %5.0f KiB"):format(kind.name,
-      early.native / 1024, late.native / 1024, early.lua / 1024, late.lua / 1024,
-      early.process / 1024, late.process / 1024))
-    check.equal(object:stats().pairs, balance, "the pairs told of")
-    check.at_most(2 * early.native, late.native, "native memory")
-    check.at_most(early.lua + MIB / 4, late.lua, "Lua's memory")
-    check.at_most(early.process + 2 * MIB, late.process, "the process's memory")
-    object:close()
-  end)
+  print(("%-36s native %4.0f -> %4.0f KiB, Lua %4.0f -> %4.0f KiB, process %5.0f -> %5.0f KiB"):format(title,
+    early.native / 1024, late.native / 1024, early.lua / 1024, late.lua / 1024,
+    early.process / 1024, late.process / 1024))
+  check.equal(object:stats().pairs, balance, "the pairs told of")
+  check.at_most(2 * early.native, late.native, "native memory")
+  check.at_most(early.lua + MIB / 4, late.lua, "Lua's memory")
+  check.at_most(early.process + 2 * MIB, late.process, "the process's memory")
+  object:close()
 end
-check.finish(("soak of %d calls"):format(CALLS))
+
+for _, mode in ipairs(lua.collector_modes) do
+  lua.set_collector_mode(mode)
+  for _, kind in ipairs(calls.KINDS) do
+    local title = kind.name .. ", " .. mode
+    check.case(title, function(random) soak(kind, title, random) end)
+  end
+end
+check.finish(("soak of %d calls in each mode of the collector"):format(CALLS))

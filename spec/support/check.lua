@@ -16,16 +16,19 @@ function check.setting(name, default)
 end
 
 local seed = check.setting("SEED", 1)
-local count, failures = 0, 0
+local only = os.getenv("ONLY") or ""
+local number, count, failures = 0, 0, 0
 
---- Runs one case with a generator of its own, and reports its failure.
+--- Runs one case with a generator of its own, and reports its failure. With ONLY set, its name must contain that.
 function check.case(name, body)
+  number = number + 1
+  if not name:find(only, 1, true) then return end
   count = count + 1
-  local random = Random.new(seed * 100003 + count)
+  local random = Random.new(seed * 100003 + number)
   local ok, err = xpcall(function() body(random) end, debug.traceback)
   if not ok then
     failures = failures + 1
-    print(("FAILED %s (case %d, SEED=%d)\n%s\n"):format(name, count, seed, tostring(err)))
+    print(("FAILED %s (case %d, SEED=%d)\n%s\n"):format(name, number, seed, tostring(err)))
   end
 end
 
@@ -37,6 +40,11 @@ end
 
 function check.at_most(limit, actual, what)
   if actual > limit then error(("%s is %.6g, above %.6g"):format(what, actual, limit), 2) end
+end
+
+--- Whether an error tells of a panic in the native module.
+function check.is_panic(err)
+  return tostring(err):find("internal error", 1, true) ~= nil
 end
 
 --- How much memory the process holds. Linux only.

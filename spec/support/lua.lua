@@ -9,6 +9,13 @@ local lua = {
 
 lua.feature = jit and "luajit" or "lua5" .. _VERSION:sub(-1)
 
+lua.collector_modes = _VERSION >= "Lua 5.4" and { "incremental", "generational" } or { "incremental" }
+
+--- Before Lua 5.4 the collector is always incremental.
+function lua.set_collector_mode(mode)
+  if #lua.collector_modes > 1 then collectgarbage(mode) end
+end
+
 --- The command that started this interpreter.
 function lua.command()
   local first = 0

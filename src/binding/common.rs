@@ -123,5 +123,5 @@ extern "C-unwind" fn outline(stack: Stack) -> c_int {
 
 #[cfg(feature = "test-panic")]
 extern "C-unwind" fn panic(stack: Stack) -> c_int {
-    Handle::open(stack, "panic", Receiver::Either).with(|_| panic!("asked to panic"))
+    Handle::open(stack, "panic", Receiver::Either).with(|_| panic!("planted"))
 }
