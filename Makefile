@@ -15,7 +15,7 @@ LUA55 = $(NEED) --or-skip lua5.5 "a check on Lua 5.5" lua5.5
 
 FEATURES := lua51 lua53 lua54 lua55 luajit
 BUSTED_FEATURES := $(filter-out lua55,$(FEATURES))
-interpreter = $(subst lua5,lua5.,$1)
+interpreter = $(subst luajit,scripts/luajit,$(subst lua5,lua5.,$1))
 
 # The Cargo feature for an interpreter, as a shell expression: the interpreter may be installed only just before use.
 feature_of = $$($1 scripts/feature.lua)
@@ -231,7 +231,7 @@ need-lua:
 	@$(NEED) cc $(LUA)
 
 need-test-tools:
-	@$(NEED) cc lua5.1 lua5.3 lua5.4 luajit busted luacheck valgrind lua5.5 lua-language-server
+	@$(NEED) cc lua5.1 lua5.3 lua5.4 rolling-luajit busted luacheck valgrind lua5.5 lua-language-server
 
 need-skynet:
 	@test -x "$(SKYNET_DIR)/3rd/lua/lua" || { echo "Set SKYNET_DIR to a skynet tree that has been built." >&2; exit 1; }

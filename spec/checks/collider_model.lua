@@ -1,5 +1,4 @@
 -- Plays random worlds of hit boxes beside a test of every pair. Whole numbers make touching common and exact.
-if jit then jit.off(true, true) end
 local aoi = require "aoi"
 local check = require "spec.support.check"
 local dice = require "spec.support.model.dice"

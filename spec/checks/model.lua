@@ -1,5 +1,4 @@
 -- Plays random scenes on every structure beside a brute-force model, comparing each event, read and query.
-if jit then jit.off(true, true) end
 local aoi = require "aoi"
 local check = require "spec.support.check"
 local dice = require "spec.support.model.dice"

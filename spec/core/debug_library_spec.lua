@@ -84,7 +84,11 @@ describe("a hook that raises an error", function()
     ["while an observer fails"] = { does_fail = true },
   } do
     it("at any instruction of a change, " .. title .. ", leaves the next change to deliver", function()
-      if jit then jit.off() jit.flush() end -- compiled code calls no hook
+      local is_compiling = jit and jit.status()
+      if is_compiling then -- compiled code calls no hook
+        jit.off()
+        jit.flush()
+      end
       local first, stuck = 0, {}
       repeat
         first = first + 1
@@ -98,7 +102,7 @@ describe("a hook that raises an error", function()
         pcall(space.add, space, 3, 0, 0)
         if not (heard[13] and heard[31] and space:stats().pending == 0) then stuck[#stuck + 1] = first end
       until not was_interrupted
-      if jit then jit.on() end
+      if is_compiling then jit.on() end
       assert.same({}, stuck)
       assert.is_true(first > 10)
     end)

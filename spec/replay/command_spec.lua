@@ -1,4 +1,3 @@
-if jit then jit.off(true, true) end -- keeps the brute force clear of the compiler
 
 local aoi = require "aoi"
 local lua = require "spec.support.lua"

@@ -1,5 +1,4 @@
 -- Arithmetic for the brute-force models.
-if jit then jit.off(true, true) end -- Debian's LuaJIT miscompiles the models
 
 local geometry = {}
 

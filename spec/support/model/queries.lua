@@ -1,5 +1,4 @@
 -- A space's queries by a scan of the model's entities. Points are arrays; the answers are id arrays.
-if jit then jit.off(true, true) end
 local geometry = require "spec.support.model.geometry"
 local rule = require "spec.support.model.rule"
 

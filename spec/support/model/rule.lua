@@ -1,5 +1,4 @@
 -- Who sees whom, as docs/reference.md words it, by testing every pair.
-if jit then jit.off(true, true) end
 local geometry = require "spec.support.model.geometry"
 
 local rule = {}

@@ -1,5 +1,4 @@
 -- A space by brute force. Views hold entity tables, so an id that is added again is someone else.
-if jit then jit.off(true, true) end
 local rule = require "spec.support.model.rule"
 local scene = require "spec.support.scene"
 
