@@ -54,7 +54,8 @@ export class Callouts {
     const box = byId("why");
     if (!pair && box.contains(document.activeElement)) byId("fit").focus();
     box.hidden = !pair;
-    byId("why-text").replaceChildren(...pair ? this.accounts(pair).map(describe) : []);
+    if (!pair) return;
+    byId("why-text").replaceChildren(...this.accounts(pair).map(describe));
     const right = box.offsetWidth + CLEARANCE, bottom = box.offsetHeight + CLEARANCE;
     box.classList.toggle("low", ends.some(({ column, row }) => column < right && row < bottom));
   }

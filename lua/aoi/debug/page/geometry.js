@@ -1,4 +1,4 @@
-// Distances between figures on the floor, and the line between two tiles.
+// Distances between figures on the floor.
 /** @import { Body } from "./recording.js" */
 
 /** @typedef {number[]} Point */
@@ -105,29 +105,4 @@ export function gapToWedge(figure, { length, heading, angle }) {
     .filter(([x, y]) => Math.cos(Math.atan2(y, x) - heading) >= Math.cos(angle / 2));
   const sides = [right, left].map(end => gapBetween(figure, { corners: [[0, 0], end] }));
   return Math.min(...sides, ...ahead.map(point => Math.max(Math.hypot(...point) - length, 0)));
-}
-
-/**
- * The first tile that blocks the line between the centres of two tiles.
- * @param {(column: number, row: number) => string | undefined} tileAt
- * @param {number[]} from
- * @param {number[]} to
- * @returns {{kind: string, column: number, row: number} | undefined}
- */
-export function firstBlocker(tileAt, [column, row], [lastColumn, lastRow]) {
-  const right = Math.sign(lastColumn - column), up = Math.sign(lastRow - row);
-  const width = Math.abs(lastColumn - column), height = Math.abs(lastRow - row);
-  // Below 0 the line leaves its tile sideways, above 0 up or down, and at 0 through a corner.
-  let lean = height - width;
-  while (column !== lastColumn || row !== lastRow) {
-    const previous = tileAt(column, row), goesAcross = lean <= 0, goesUp = lean >= 0;
-    if (goesAcross && goesUp && tileAt(column + right, row) === "wall" && tileAt(column, row + up) === "wall") {
-      return { kind: "wall", column: column + right, row };
-    }
-    if (goesAcross) [column, lean] = [column + right, lean + 2 * height];
-    if (goesUp) [row, lean] = [row + up, lean - 2 * width];
-    const kind = tileAt(column, row), isLast = column === lastColumn && row === lastRow;
-    if ((kind === "wall" && !isLast) || (kind === "cover" && previous !== "cover")) return { kind, column, row };
-  }
-  return undefined;
 }

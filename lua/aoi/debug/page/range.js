@@ -1,5 +1,6 @@
 // Whether a target is in a watcher's range, as docs/reference.md defines it.
-import { cornersOf, firstBlocker, gapBetween, gapToWedge, rectangle, skeleton } from "./geometry.js";
+import { cornersOf, gapBetween, gapToWedge, rectangle, skeleton } from "./geometry.js";
+import { firstBlocker } from "./walls.js";
 /** @import { Layer, Metric, Verdict } from "./recording.js" */
 /** @import { Entity, Timeline } from "./timeline.js" */
 
@@ -135,7 +136,7 @@ function judgeTiles(timeline, watcher, target) {
   const isNear = squaredDistance(watcher, target, 2) <= target.options.beacon ** 2;
   if (!size || through_walls || (view && view.polygon) || isNear) return undefined;
   const [from, to] = [watcher, target].map(({ position }) => position.map(value => Math.floor(value / size)));
-  const blocker = firstBlocker((column, row) => timeline.tile(column, row), from, to);
+  const blocker = firstBlocker(timeline.tiles, from, to);
   return blocker && { reason: blocker.kind, tile: [(blocker.column + 0.5) * size, (blocker.row + 0.5) * size] };
 }
 

@@ -144,12 +144,4 @@ export class Timeline {
    * @param {number} target
    */
   litFor(watcher, target) { return watcher.options.groups?.find(group => this.#lights.get(group)?.has(target)); }
-
-  /**
-   * @param {number} column
-   * @param {number} row
-   */
-  tile(column, row) {
-    return this.tiles.get(row)?.find(([first, count]) => column >= first && column < first + count)?.[2];
-  }
 }

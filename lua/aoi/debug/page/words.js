@@ -104,11 +104,12 @@ function optionsBehind({ reason }, { options: own, position: from }, { options: 
 }
 
 /**
- * What the picture does not show of a range: that it is not the watcher's radius, or that the margin is no help.
+ * What the reason leaves unsaid, such as that the reach is not the watcher's radius.
  * @param {Account} account
  */
-function remarksOnRange({ verdict: { reason, distance = 0, reach, margin = 0 }, ...pair }) {
+function remarksOn({ verdict: { reason, distance = 0, reach, margin = 0 }, ...pair }) {
   const own = pair.entities.get(pair.watcher)?.options, other = pair.entities.get(pair.target)?.options;
+  if (pair.entities.get(pair.watcher)?.look.is_ghost) return ["A ghost watches in its own region only."];
   if (reach === undefined || !["in_range", "in_margin", "out_of_range"].includes(reason)) return [];
   const option = reach !== own?.radius
     && (reach === other?.seen_within ? "seen_within" : reach === other?.beacon && "beacon");
@@ -141,7 +142,7 @@ export function describe(account) {
     ["layer", layer], ["parent", parent === undefined ? undefined : nameOf(parent)],
     ...from && to ? optionsBehind(verdict, from, to) : [],
   ];
-  const cause = [CAUSES[reason][1](nameOf(watcher), nameOf(target), sees), ...remarksOnRange(account)];
+  const cause = [CAUSES[reason][1](nameOf(watcher), nameOf(target), sees), ...remarksOn(account)];
   const facts = numbers.filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name} ${literal(value, name)}`);
   return element("div", { className: "verdict" }, element("b", { className: sees ? "entered" : "left" }, headline),
