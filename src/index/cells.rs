@@ -63,12 +63,15 @@ impl<const D: usize> Window<D> {
 
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(Cell<D>)) {
-        self.for_each_row(|mut cell| {
-            while cell[0] <= self.max[0] {
-                visit(cell);
-                cell[0] += 1;
-            }
-        });
+        self.for_each_row(
+            #[inline(always)]
+            |mut cell| {
+                while cell[0] <= self.max[0] {
+                    visit(cell);
+                    cell[0] += 1;
+                }
+            },
+        );
     }
 
     /// Visits the cells that are not in `other`, as a strip on each side of it.
@@ -198,15 +201,32 @@ impl<const D: usize> CellTable<D> {
         }
     }
 
+    #[inline(always)]
+    pub fn array_covers(&self, window: &Window<D>) -> bool {
+        self.offset(&window.min).is_some() && self.offset(&window.max).is_some()
+    }
+
     /// Visits the value of every cell in a window.
     #[inline(always)]
     pub fn for_each_in(&self, window: &Window<D>, mut visit: impl FnMut(Cell<D>, u32)) {
-        let (Some(_), Some(_)) = (self.offset(&window.min), self.offset(&window.max)) else {
-            if self.inside.is_empty() {
-                return window.for_each(|cell| visit(cell, self.outside.get(&cell)));
-            }
-            return window.for_each(|cell| visit(cell, self.get(&cell)));
-        };
+        if self.array_covers(window) {
+            self.for_each_in_array(window, visit);
+        } else if self.inside.is_empty() {
+            window.for_each(
+                #[inline(always)]
+                |cell| visit(cell, self.outside.get(&cell)),
+            );
+        } else {
+            window.for_each(
+                #[inline(always)]
+                |cell| visit(cell, self.get(&cell)),
+            );
+        }
+    }
+
+    /// As `for_each_in`, for a window that the array covers.
+    #[inline(always)]
+    pub fn for_each_in_array(&self, window: &Window<D>, mut visit: impl FnMut(Cell<D>, u32)) {
         let width = (window.max[0] - window.min[0] + 1) as usize;
         window.for_each_row(
             #[inline(always)]

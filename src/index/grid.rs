@@ -77,6 +77,24 @@ impl<const D: usize> Grid<D> {
         picker.finish()
     }
 
+    /// Kept out of line, so that the usual search of a few cells of the array stays short.
+    #[inline(never)]
+    fn search_otherwise<'a>(
+        &'a self,
+        window: Window<D>,
+        search: &Search<D>,
+        scratch: &'a mut Scratch<D>,
+    ) -> Found<'a, D> {
+        let (cells, blocks) = (window.cell_count(), self.buckets.block_count());
+        if cells > FEW_CELLS && blocks > FEW_BLOCKS {
+            self.search_widely(&window, search, scratch)
+        } else if cells > blocks as f64 {
+            self.buckets.everything(scratch)
+        } else {
+            self.search_cells(&window, search, scratch)
+        }
+    }
+
     /// Answers a search of many cells. Once enough such searches have been wasteful, it builds the overview.
     #[inline(never)]
     fn search_widely<'a>(
@@ -140,14 +158,12 @@ impl<const D: usize> Index<D> for Grid<D> {
 
     fn search<'a>(&'a self, search: &Search<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
         let window = self.cells.window(&search.area);
-        let (cells, blocks) = (window.cell_count(), self.buckets.block_count());
-        if cells > FEW_CELLS && blocks > FEW_BLOCKS {
-            self.search_widely(&window, search, scratch)
-        } else if cells > blocks as f64 {
-            self.buckets.everything(scratch)
-        } else {
-            self.search_cells(&window, search, scratch)
+        if search.core.is_some() || !self.cells.array_covers(&window) || window.cell_count() > FEW_CELLS {
+            return self.search_otherwise(window, search, scratch);
         }
+        let mut picker = self.buckets.picker(scratch);
+        self.cells.for_each_in_array(&window, |_, bucket| picker.pick(bucket));
+        picker.finish()
     }
 
     fn outline(&self, boxes: &mut Vec<Aabb<D>>) {
