@@ -40,7 +40,7 @@ for script, case in pairs { misuse = "grid: has", callbacks = "grid: a metametho
   check.case("the check " .. script .. " catches a panic", function()
     local command = "QUICK=1 ONLY='%s' %s -l spec.support.planted_panic spec/checks/%s.lua"
     local output, status = lua.shell(command:format(case, lua.command(), script))
-    assert(status == 1 and output:find("FAILED grid: .*aoi: has: internal error %(planted%)"), output)
+    assert(status == 1 and output:find("FAILED grid: .*aoi: has: internal error %(planted%).* 1 failed"), output)
   end)
 end
 

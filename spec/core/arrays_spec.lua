@@ -59,6 +59,15 @@ describe("an array argument", function()
     assert.is_false(space:has(1))
   end)
 
+  it("of move_many is refused with a stray key, however long it is", function()
+    for _, key in ipairs { "1", 0, 1002, 1e6 } do
+      local space, ids, zeros = new_space(), {}, {}
+      for at = 1, 1000 do ids[at], zeros[at] = 2, 0 end
+      ids[key] = 3
+      assert.matches("aoi: move_many: .*ids", scene.error_of(space.move_many, space, ids, zeros, zeros))
+    end
+  end)
+
   it("of move_many may have named fields", function()
     local space = new_space()
     space:move_many({ 2, count = 1 }, { 5, count = 1 }, { 6 })

@@ -4,7 +4,7 @@ local aoi = require "aoi"
 
 local methods = debug.getmetatable(aoi.new_grid { radius = 1 }).__index
 local panic = methods.panic
-methods.panic = nil
+methods.panic, debug.getmetatable(aoi.new_collider {}).__index.panic = nil, nil
 
 function methods.has()
   local _, err = pcall(panic, aoi.new_grid { radius = 1 })

@@ -31,12 +31,16 @@ impl<'call> Handle<'call> {
     #[inline(always)]
     pub fn open(stack: Stack<'call>, name: &'static str, receiver: Receiver) -> Self {
         let mut handle = Self::even_if_closed(stack, name);
-        (handle.dims, handle.is_collider) = handle.core(|host| match (&host.world, receiver) {
-            (World::Space2(_), Receiver::Space | Receiver::Either) => Some((2, false)),
-            (World::Space3(_), Receiver::Space | Receiver::Either) => Some((3, false)),
-            (World::Collider2(_), Receiver::Collider | Receiver::Either) => Some((2, true)),
-            (World::Collider3(_), Receiver::Collider | Receiver::Either) => Some((3, true)),
-            _ => None,
+        // Plain comparisons, since one `match` would cost every call a jump through a table.
+        (handle.dims, handle.is_collider) = handle.core(|host| {
+            let is_collider = matches!(host.world, World::Collider2(_) | World::Collider3(_));
+            let is_3d = matches!(host.world, World::Space3(_) | World::Collider3(_));
+            let fits = match receiver {
+                Receiver::Space => matches!(host.world, World::Space2(_) | World::Space3(_)),
+                Receiver::Collider => is_collider,
+                Receiver::Either => !matches!(host.world, World::Closed | World::Broken),
+            };
+            fits.then_some((2 + usize::from(is_3d), is_collider))
         });
         handle
     }

@@ -61,5 +61,7 @@ pub fn fill_array(stack: Stack, length: usize, read: impl Fn(usize, &mut [i64]),
     while stack.has_element(-1, end + 1) {
         end += 1;
     }
-    stack.clear_elements(-1, length as i64 + 1..=end);
+    if end > length as i64 {
+        stack.clear_elements(-1, length as i64 + 1..=end);
+    }
 }

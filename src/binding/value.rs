@@ -16,6 +16,9 @@ const MAX_INHERITANCE: usize = 8;
 /// How many keys of a proxy are listed, since its `__pairs` may never end.
 const MAX_PROXY_KEYS: usize = 1024;
 
+/// A longer array is not walked key by key, which would make `move_many` almost half as dear again.
+const MAX_WALKED: usize = 32;
+
 /// A value on the stack, with what to call it in an error.
 #[derive(Clone, Copy)]
 pub struct Value<'call> {
@@ -184,12 +187,13 @@ impl<'call> Value<'call> {
     ///
     /// A proxy is replaced by a plain copy, so that reading it runs no Lua.
     pub fn array_length(self) -> usize {
-        self.checked_length(|key| key.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_'))
+        let is_name = |key: &[u8]| key.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_');
+        self.checked_length(MAX_WALKED, is_name)
     }
 
     /// [`Value::array_length`] where a named field is most likely a misplaced element. `table.pack` adds an `n`.
     pub fn bare_array_length(self) -> usize {
-        if self.is_proxy() { self.array_length() } else { self.checked_length(|key| key == b"n") }
+        if self.is_proxy() { self.array_length() } else { self.checked_length(usize::MAX, |key| key == b"n") }
     }
 
     /// [`Value::array_length`] that looks at no key, for an array that must be as long as one that was checked.
@@ -200,16 +204,26 @@ impl<'call> Value<'call> {
     }
 
     /// A hole within the length is left to the reader of that element, which refuses nil.
-    fn checked_length(self, is_field: fn(&[u8]) -> bool) -> usize {
+    fn checked_length(self, most_walked: usize, is_field: fn(&[u8]) -> bool) -> usize {
         let (stack, length) = (self.caller.stack, self.push_plain_array());
-        self.for_each_key_of_up_to(length + MAX_PROXY_KEYS, |key| {
+        let check_key = |key| {
             let is_element = stack.integer(key).is_some_and(|key| (1..=length as i64).contains(&key));
             if !is_element && stack.read_string(key, is_field) != Some(true) {
                 let (name, key) = (self.name, Shown(stack, key));
                 self.caller
                     .refuse(format_args!("{name} must be an array without holes, got a table with the key {key}"));
             }
-        });
+        };
+        if length > most_walked && !self.is_proxy() && !stack.has_element(self.index, 0) {
+            // Lua keeps an array's elements ahead of all other keys but LuaJIT's 0, so the walk starts at the last.
+            stack.push_integer(length as i64);
+            while stack.next(self.index) {
+                stack.pop(1);
+                check_key(-1);
+            }
+        } else {
+            self.for_each_key_of_up_to(length + MAX_PROXY_KEYS, check_key);
+        }
         stack.replace(self.index);
         length
     }

@@ -94,16 +94,23 @@ impl Stack<'_> {
 
     #[inline(always)]
     fn get_each<T>(self, table: c_int, first: i64, into: &mut [T], read: impl Fn(Self, c_int) -> Option<T>) -> usize {
+        // The values are popped a few at a time, which saves a call for each.
+        const POPPED_AT_ONCE: usize = 8;
         self.expect_table(table);
-        for (at, to) in into.iter_mut().enumerate() {
+        let top = self.top();
+        let table = if is_from_top(table) { top + 1 + table } else { table };
+        let mut count = 0;
+        for to in into {
             // SAFETY: it is a table, and the two readers above leave the stack as it is.
-            unsafe { get_unchecked(self.0, table, first + at as i64) };
-            let value = read(self, -1);
-            self.pop(1);
-            let Some(value) = value else { return at };
-            *to = value;
+            unsafe { get_unchecked(self.0, table, first + count as i64) };
+            let Some(value) = read(self, -1) else { break };
+            (*to, count) = (value, count + 1);
+            if count % POPPED_AT_ONCE == 0 {
+                self.set_top(top);
+            }
         }
-        into.len()
+        self.set_top(top);
+        count
     }
 
     #[inline(always)]
@@ -141,7 +148,12 @@ impl Stack<'_> {
 /// The index of a value once another has been pushed.
 #[inline(always)]
 fn below_one_more(index: c_int) -> c_int {
-    if ffi::LUA_REGISTRYINDEX < index && index < 0 { index - 1 } else { index }
+    index - c_int::from(is_from_top(index))
+}
+
+#[inline(always)]
+fn is_from_top(index: c_int) -> bool {
+    ffi::LUA_REGISTRYINDEX < index && index < 0
 }
 
 /// # Safety

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use mlua::ffi;
 
-use super::{Stack, Type};
+use super::Stack;
 
 /// What a userdata can hold.
 pub trait Content: Default + 'static {
@@ -65,11 +65,9 @@ impl<'call> Stack<'call> {
     pub fn push_user_table<T: Content>(self) -> bool {
         let Some(userdata) = self.sealed::<T>() else { return false };
         // SAFETY: argument 1 is a full userdata, and any value has a pointer.
-        let address = unsafe {
-            ffi::lua_getuservalue(self.0, 1);
-            ffi::lua_topointer(self.0, -1)
+        let is_own = unsafe {
+            ffi::lua_getuservalue(self.0, 1) == ffi::LUA_TTABLE && ffi::lua_topointer(self.0, -1) == userdata.table
         };
-        let is_own = address == userdata.table && self.type_of(-1) == Type::Table;
         if !is_own {
             self.pop(1);
         }
