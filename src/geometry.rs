@@ -131,6 +131,12 @@ impl<const D: usize> Aabb<D> {
         (self.min[axis] <= coordinate) & (coordinate <= self.max[axis])
     }
 
+    /// Whether they share a point.
+    #[inline(always)]
+    pub fn meets(&self, other: &Self) -> bool {
+        (0..D).fold(true, |meet, axis| meet & (self.min[axis] <= other.max[axis]) & (other.min[axis] <= self.max[axis]))
+    }
+
     /// Whether it holds all of `other`.
     #[inline(always)]
     pub fn encloses(&self, other: &Self) -> bool {

@@ -1,6 +1,6 @@
 //! Area of interest for Lua game servers.
 //!
-//! A call flows one way: `binding` → [`sight`] or [`collision`] → [`index`]. Events come back as
+//! A call flows one way: `binding` → [`sight`] or [`collision`] → [`store`] and [`index`]. Events come back as
 //! plain data through [`events`]. Only `binding` knows Lua.
 
 #[cfg(not(test))]
@@ -10,16 +10,15 @@ pub mod collision;
 pub mod error;
 pub mod events;
 pub mod geometry;
-mod ids;
 pub mod index;
 mod kernel;
 mod memory;
 pub mod metric;
 #[cfg(any(test, feature = "oracle"))]
 pub mod oracle;
-mod pairs;
 pub mod query;
 pub mod sight;
+pub mod store;
 #[cfg(test)]
 mod tests;
 

@@ -102,7 +102,7 @@ pub fn remove_counted(list: &mut Vec<u32>, item: u32) -> usize {
 
 /// Returns the bytes given back.
 #[inline(always)]
-pub fn shrink_if_thin(list: &mut Vec<u32>) -> usize {
+fn shrink_if_thin(list: &mut Vec<u32>) -> usize {
     let bytes = list.bytes();
     if list.capacity() > 8 * list.len() + 256 {
         list.shrink_to(2 * list.len());
@@ -137,18 +137,8 @@ pub fn recycle<T>(scratch: &mut Vec<T>) {
 
 /// Shrinks empty scratch space that is far larger than its last use needed.
 #[inline(always)]
-pub fn fit<T>(scratch: &mut Vec<T>, used: usize) {
+fn fit<T>(scratch: &mut Vec<T>, used: usize) {
     if scratch.bytes() > KEPT_SCRATCH_BYTES && used < scratch.capacity() / 4 {
         scratch.shrink_to(2 * used);
     }
-}
-
-/// Whether so few slots are in use that rebuilding pays. It pays sooner when memory `is_tight`.
-pub fn is_sparse(used: usize, slots: usize, is_tight: bool) -> bool {
-    if is_tight { used + 8 < slots / 2 } else { slots > 64 && used < slots / 5 }
-}
-
-/// About what is left of `bytes` once a tight space has been rebuilt.
-pub fn after_compaction(bytes: usize, used: usize, slots: usize) -> usize {
-    if is_sparse(used, slots, true) { bytes / slots * used } else { bytes }
 }

@@ -242,7 +242,7 @@ extern "C-unwind" fn config(stack: Stack) -> c_int {
 fn overlapping(handle: &Handle, min: [f64; 3], max: [f64; 3], radius: f64, options: c_int) -> c_int {
     let QueryOptions { filter, out } = QueryOptions::at(handle, options);
     lists::push_list(handle, out, |world, list| {
-        on_collider!(*world, |world| world.query(
+        on_collider!(*world, |world| world.finder().query(
             &Solid { core: Aabb { min: narrow(min), max: narrow(max) }, radius },
             filter,
             list
@@ -276,7 +276,10 @@ extern "C-unwind" fn raycast(stack: Stack) -> c_int {
     let filter = options.map(|options| read_filter(&options, "mask")).unwrap_or_default();
     let first = handle.core(|host| {
         on_collider!(host.world, |world| {
-            world.raycast(narrow(start), narrow(end), filter).map(|(id, point, fraction)| (id, pad(point), fraction))
+            world
+                .finder()
+                .raycast(narrow(start), narrow(end), filter)
+                .map(|(id, point, fraction)| (id, pad(point), fraction))
         })
     });
     let Some((id, point, fraction)) = first else {

@@ -89,6 +89,7 @@ impl Patch {
             limit: self.limit.unwrap_or(base.limit),
             priority: self.priority.unwrap_or(base.priority),
             layers: self.layers.unwrap_or(base.layers),
+            status: base.status,
         }
     }
 }

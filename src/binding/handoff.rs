@@ -45,7 +45,7 @@ extern "C-unwind" fn export(stack: Stack) -> c_int {
     stack.set_field("position", || stack.push_array(handle.dims, |axis| stack.push_number(position[axis])));
     stack.set_field("options", || push_profile(&handle, &profile));
     stack.set_field("visible", || {
-        lists::push_list(&handle, None, |world, list| on_space!(*world, |space| space.visible(id, list)))
+        lists::push_list(&handle, None, |world, list| on_space!(*world, |space| space.reads().visible(id, list)))
     });
     stack.set_field("overrides", || stack.push_array(stack.raw_length(overrides) / 2, push_override));
     1

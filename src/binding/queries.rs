@@ -73,7 +73,7 @@ macro_rules! answer {
     ($handle:ident, $options:expr, $query:expr) => {{
         let QueryOptions { filter, out } = $options;
         lists::push_list(&$handle, out, |world, list| {
-            on_space!(*world, |space| $query.run(&mut **space, filter, list))
+            on_space!(*world, |space| $query.run(&mut space.reads(), filter, list))
         });
         1
     }};
@@ -127,7 +127,7 @@ extern "C-unwind" fn watchers_at(stack: Stack) -> c_int {
     let QueryOptions { filter, out } =
         options.map_or_else(QueryOptions::default, |options| QueryOptions::of(&options, "category"));
     lists::push_list(&handle, out, |world, list| {
-        on_space!(*world, |space| space.watchers_at(narrow(point), filter, list))
+        on_space!(*world, |space| space.reads().watchers_at(narrow(point), filter, list))
     });
     1
 }

@@ -58,7 +58,7 @@ extern "C-unwind" fn move_many(stack: Stack) -> c_int {
         }
     }
     // No Lua runs from here on, so nothing else can touch the staged moves.
-    handle.core(|host| on_space!(host.world, |space| space.unstage()));
+    handle.core(|host| on_space!(host.world, |space| space.begin_staging()));
     let (mut ids, mut axes) = ([0; MOVES_AT_ONCE], [[0.0; MOVES_AT_ONCE]; 3]);
     for first in (0..count).step_by(MOVES_AT_ONCE) {
         let (wanted, first_key) = (MOVES_AT_ONCE.min(count - first), first as i64 + 1);
@@ -116,7 +116,9 @@ extern "C-unwind" fn flush(stack: Stack) -> c_int {
 extern "C-unwind" fn visible(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "visible", Receiver::Space);
     let id = handle.value(2, "id").integer();
-    lists::push_list(&handle, lists::out(&handle, 3), |world, list| on_space!(*world, |space| space.visible(id, list)));
+    lists::push_list(&handle, lists::out(&handle, 3), |world, list| {
+        on_space!(*world, |space| space.reads().visible(id, list))
+    });
     1
 }
 
@@ -124,7 +126,7 @@ extern "C-unwind" fn watchers(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "watchers", Receiver::Space);
     let id = handle.value(2, "id").integer();
     lists::push_list(&handle, lists::out(&handle, 3), |world, list| {
-        on_space!(*world, |space| space.watchers(id, list))
+        on_space!(*world, |space| space.reads().watchers(id, list))
     });
     1
 }
@@ -132,7 +134,7 @@ extern "C-unwind" fn watchers(stack: Stack) -> c_int {
 extern "C-unwind" fn sees(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "sees", Receiver::Space);
     let (watcher, target) = (handle.value(2, "watcher id").integer(), handle.value(3, "target id").integer());
-    stack.push_boolean(handle.core(|host| on_space!(host.world, |space| space.sees(watcher, target))));
+    stack.push_boolean(handle.core(|host| on_space!(host.world, |space| space.reads().sees(watcher, target))));
     1
 }
 

@@ -8,6 +8,7 @@ pub use cursor::Call;
 use cursor::Round;
 
 use crate::memory::{self, Footprint};
+use crate::{Id, Slot};
 
 /// The kinds of event, in the order in which a change delivers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,13 +164,12 @@ impl Queue {
         words
     }
 
-    /// The words of the leaves and of the enters. Those of a kind without an observer are dropped at the seal.
+    /// Queues an event for each pair, if anyone would hear it.
     #[inline(always)]
-    pub(crate) fn room_for_pairs(&mut self, more: usize) -> [&mut Vec<i64>; 2] {
-        self.room(Kind::Leave, more);
-        self.room(Kind::Enter, more);
-        let [leaves, enters, ..] = &mut self.channels;
-        [&mut leaves.words, &mut enters.words]
+    pub(crate) fn push_pairs(&mut self, kind: Kind, pairs: &[[Slot; 2]], id_of: impl Fn(Slot) -> Id) {
+        if !pairs.is_empty() && self.wants(kind) {
+            self.room(kind, 2 * pairs.len()).extend(pairs.as_flattened().iter().map(|&slot| id_of(slot)));
+        }
     }
 
     /// Ends a change: its events line up behind the others.
@@ -215,6 +215,11 @@ impl Queue {
             self.recycle((1 << QUEUED.len()) - 1);
             true
         }
+    }
+
+    /// How much of its memory the next change can write to without taking more.
+    pub(crate) fn spare_bytes(&self) -> usize {
+        self.channels.iter().map(|channel| channel.words.bytes() - size_of_val(&channel.words[..])).sum()
     }
 
     pub(crate) fn bytes(&self) -> usize {

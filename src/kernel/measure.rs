@@ -1,6 +1,6 @@
 //! The kernel's loops: one measures blocks, the next lists the points to report.
 
-use super::{Gauge, Kernel, Lanes, Near, Probe, Report};
+use super::{Kernel, Lanes, Near, Probe, RangeTest, Report};
 use crate::geometry::Point;
 use crate::index::{Block, Found, LANES};
 use crate::memory;
@@ -21,16 +21,16 @@ impl Kernel {
     #[inline(always)]
     pub(super) fn run_with<L: Lanes, const D: usize>(&mut self, probe: &Probe<D>, found: Found<D>) {
         memory::cover(&mut self.hits, found.picks.len() as u32);
-        let (gauge, hits) = (probe.gauge, &mut self.hits[..]);
+        let (test, hits) = (probe.test, &mut self.hits[..]);
         let is_moving = matches!(probe.report, Report::Crossed | Report::Either);
         // Constant arguments give each case a loop of its own.
-        let count = match (gauge.metric.shape, is_moving) {
-            (Shape::Circle, true) => measure::<L, D>(Shape::Circle, true, probe, found, hits),
-            (Shape::Circle, false) => measure::<L, D>(Shape::Circle, false, probe, found, hits),
-            (Shape::Box, true) => measure::<L, D>(Shape::Box, true, probe, found, hits),
-            (Shape::Box, false) => measure::<L, D>(Shape::Box, false, probe, found, hits),
-            (Shape::Cell, true) => measure::<L, D>(Shape::Cell, true, probe, found, hits),
-            (Shape::Cell, false) => measure::<L, D>(Shape::Cell, false, probe, found, hits),
+        let count = match (test.metric.shape, is_moving) {
+            (Shape::Circle, true) => test_blocks::<L, D>(Shape::Circle, true, probe, found, hits),
+            (Shape::Circle, false) => test_blocks::<L, D>(Shape::Circle, false, probe, found, hits),
+            (Shape::Box, true) => test_blocks::<L, D>(Shape::Box, true, probe, found, hits),
+            (Shape::Box, false) => test_blocks::<L, D>(Shape::Box, false, probe, found, hits),
+            (Shape::Cell, true) => test_blocks::<L, D>(Shape::Cell, true, probe, found, hits),
+            (Shape::Cell, false) => test_blocks::<L, D>(Shape::Cell, false, probe, found, hits),
         };
         if count > 0 {
             self.list_hits(count, probe, found.blocks);
@@ -39,18 +39,18 @@ impl Kernel {
 
     #[inline(always)]
     fn list_hits<const D: usize>(&mut self, count: usize, probe: &Probe<D>, blocks: &[Block<D>]) {
-        let (wanted, except) = (probe.gauge.flags, probe.except);
-        let roles @ Roles { targets, watchers } = Roles::wanted_by(probe.gauge);
+        let (wanted, except) = (probe.test.flags, probe.except);
+        let roles @ Roles { targets, watchers } = Roles::wanted_by(probe.test);
         let (start, end) = (all_if(probe.report != Report::End), all_if(probe.report != Report::Start));
-        self.is_exact &= wanted & Near::EXACT != 0;
+        let [exact, stored] = [Near::EXACT, Near::STORED].map(|flag| all_if(wanted & flag != 0));
         // Byte `n` of the masks has the lanes for bit `n` of the flags.
-        let kept = u64::from_le_bytes([start, end, end, targets, watchers, all_if(wanted & Near::EXACT != 0), 0, 0]);
+        let kept = u64::from_le_bytes([start, end, end, targets, watchers, exact, stored, 0]);
         let first = self.near.len();
         self.near.resize(first + LANES * count, Near { slot: 0, flags: 0 });
         let (near, mut listed) = (&mut self.near[first..], 0);
         for hit in &self.hits[..count] {
             let block = &blocks[hit.block as usize];
-            let masks = [hit.was_in, hit.is_in, hit.stays, block.markers, block.watchers, u8::MAX, 0, 0];
+            let masks = [hit.was_in, hit.is_in, hit.stays, block.markers, block.watchers, u8::MAX, u8::MAX, 0];
             let (masks, lanes) = (kept & u64::from_le_bytes(masks), hit.reported & roles.lanes_in(block));
             // Every lane is written, and only some are kept: a branch on each would often be mispredicted.
             for (lane, &slot) in block.slots.iter().enumerate() {
@@ -71,8 +71,8 @@ struct Roles {
 
 impl Roles {
     #[inline(always)]
-    fn wanted_by(gauge: &Gauge) -> Self {
-        Self { targets: all_if(gauge.flags & Near::TARGET != 0), watchers: all_if(gauge.flags & Near::WATCHER != 0) }
+    fn wanted_by(test: &RangeTest) -> Self {
+        Self { targets: all_if(test.flags & Near::TARGET != 0), watchers: all_if(test.flags & Near::WATCHER != 0) }
     }
 
     #[inline(always)]
@@ -94,20 +94,20 @@ fn low_bits(bytes: u64) -> u8 {
 
 /// Fills `hits` and returns their number. Nothing here branches on the points.
 #[inline(always)]
-fn measure<L: Lanes, const D: usize>(
+fn test_blocks<L: Lanes, const D: usize>(
     shape: Shape,
     is_moving: bool,
     probe: &Probe<D>,
     found: Found<D>,
     hits: &mut [Hit],
 ) -> usize {
-    let Gauge { metric, enter, stay, height, .. } = *probe.gauge;
+    let RangeTest { metric, enter, stay, height, .. } = *probe.test;
     let start = if probe.report == Report::End { probe.to } else { probe.from };
     let end = if is_moving { probe.to } else { start };
     let (from, to) = (Origin::<L, D>::new(shape, &metric, start), Origin::<L, D>::new(shape, &metric, end));
     let (crossed, has_floors) = (all_if(probe.report == Report::Crossed), D > 2 && metric.axes == 2);
 
-    let (roles, mut count) = (Roles::wanted_by(probe.gauge), 0);
+    let (roles, mut count) = (Roles::wanted_by(probe.test), 0);
     if enter.sure == stay.maybe && !has_floors {
         let reach = L::splat(enter.sure);
         for &pick in found.picks {

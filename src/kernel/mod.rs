@@ -11,7 +11,7 @@ mod neon;
 mod portable;
 mod probe;
 
-pub use probe::{Band, Gauge, Near, Probe, Report};
+pub use probe::{Band, Near, Probe, RangeTest, Report};
 
 use crate::Slot;
 use crate::geometry::{Aabb, greater};
@@ -38,28 +38,26 @@ trait Lanes: Copy {
 pub struct Kernel {
     /// What the probes since the last [`Kernel::clear`] reported.
     pub near: Vec<Near>,
-    /// Whether all of those are [`Near::EXACT`].
-    pub is_exact: bool,
     hits: Vec<measure::Hit>,
     #[cfg(target_arch = "x86_64")]
     avx2: Option<avx2::Avx2>,
 }
 
-impl Kernel {
-    pub fn new() -> Self {
+impl Default for Kernel {
+    fn default() -> Self {
         Self {
             near: Vec::new(),
-            is_exact: true,
             hits: Vec::new(),
             #[cfg(target_arch = "x86_64")]
             avx2: avx2::Avx2::detect(),
         }
     }
+}
 
+impl Kernel {
     #[inline(always)]
     pub fn clear(&mut self) {
         self.near.clear();
-        self.is_exact = true;
     }
 
     /// Adds the points of `found` that `probe` reports to [`Kernel::near`].
@@ -83,8 +81,8 @@ impl Kernel {
         let reach = (0..D).map(half).fold(0.0, greater);
         let (band, metric) =
             (Band { sure: reach, maybe: reach }, Metric { shape: Shape::Box, cell_size: 1.0, axes: D });
-        let gauge = &Gauge::new(metric, band, band, band, Near::TARGET);
-        self.run(&Probe { gauge, from: centre, to: centre, report: Report::End, except: Slot::MAX }, found);
+        let test = &RangeTest::new(metric, band, band, band, Near::TARGET);
+        self.run(&Probe { test, from: centre, to: centre, report: Report::End, except: Slot::MAX }, found);
     }
 
     #[cfg(any(test, not(target_arch = "aarch64")))]

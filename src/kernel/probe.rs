@@ -26,18 +26,18 @@ pub enum Report {
 
 /// The ranges that a probe measures against. They hold for all moves of one kind of entity.
 #[derive(Clone, Copy)]
-pub struct Gauge {
+pub struct RangeTest {
     pub metric: Metric,
     /// The distance at which a pair forms, and that up to which it lasts: squared for circles, in cells for cells.
     pub enter: Band,
     pub stay: Band,
     /// The vertical distance, where the metric leaves that axis out.
     pub height: Band,
-    /// Which of [`Near::TARGET`] and [`Near::WATCHER`] to look for, and [`Near::EXACT`] if that holds.
+    /// Which of [`Near::TARGET`] and [`Near::WATCHER`] to look for, and whether [`Near::EXACT`] and [`Near::STORED`] hold.
     pub flags: u8,
 }
 
-impl Gauge {
+impl RangeTest {
     /// `enter` and `stay` are plain distances here.
     #[inline]
     pub fn new(metric: Metric, enter: Band, stay: Band, height: Band, flags: u8) -> Self {
@@ -59,7 +59,7 @@ impl Gauge {
 /// What to measure.
 #[derive(Clone, Copy)]
 pub struct Probe<'a, const D: usize> {
-    pub gauge: &'a Gauge,
+    pub test: &'a RangeTest,
     pub from: &'a Point<D>,
     pub to: &'a Point<D>,
     pub report: Report,
@@ -87,26 +87,22 @@ impl Near {
     pub const WATCHER: u8 = 1 << 4;
     /// The bands have no width and no mask interferes, so the flags are the rule's own verdict.
     pub const EXACT: u8 = 1 << 5;
+    /// Its pairs with the mover are stored.
+    pub const STORED: u8 = 1 << 6;
 
     #[inline(always)]
     pub fn has(self, flag: u8) -> bool {
         self.flags & flag != 0
     }
 
-    /// A verdict of the rule on a pair in one `direction`, in the form that the kernel gives its own.
-    #[inline(always)]
-    pub fn judged(slot: Slot, direction: u8, sees: bool) -> Self {
-        Self { slot, flags: direction | Self::EXACT | if sees { Self::IS_IN } else { Self::WAS_IN } }
-    }
-
     /// Visits the pairs that it may have with the mover, as watcher and target.
     #[inline(always)]
-    pub fn for_each_pair(self, mover: Slot, mut visit: impl FnMut(Slot, Slot)) {
+    pub fn for_each_pair(self, mover: Slot, mut visit: impl FnMut([Slot; 2])) {
         if self.has(Self::TARGET) {
-            visit(mover, self.slot);
+            visit([mover, self.slot]);
         }
         if self.has(Self::WATCHER) {
-            visit(self.slot, mover);
+            visit([self.slot, mover]);
         }
     }
 }

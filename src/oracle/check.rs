@@ -55,12 +55,12 @@ impl<const D: usize> Game<'_, D> {
         self.space.validate();
         let (id, pairs) = (self.id(), self.as_ids(self.model.pairs.iter()));
         let (mut visible, mut watchers) = (Vec::new(), Vec::new());
-        self.space.visible(id, &mut visible);
-        self.space.watchers(id, &mut watchers);
+        self.space.reads().visible(id, &mut visible);
+        self.space.reads().watchers(id, &mut watchers);
         assert_eq!(sorted(visible), sorted(pairs.iter().filter(|pair| pair.0 == id).map(|pair| pair.1)));
         assert_eq!(sorted(watchers), sorted(pairs.iter().filter(|pair| pair.1 == id).map(|pair| pair.0)));
         let other = self.id();
-        assert_eq!(self.space.sees(id, other), pairs.contains(&(id, other)));
+        assert_eq!(self.space.reads().sees(id, other), pairs.contains(&(id, other)));
         assert_eq!((self.space.count(), self.space.pair_count()), (self.model.present.len(), pairs.len()));
         self.compare_queries();
     }
@@ -78,7 +78,7 @@ impl<const D: usize> Game<'_, D> {
         let near: Vec<_> = near.into_iter().map(|(_, id)| id).collect();
         let mut ask = |query: Query<D>| {
             let mut found = Vec::new();
-            query.run(&mut self.space, Filter::default(), &mut found);
+            query.run(&mut self.space.reads(), Filter::default(), &mut found);
             found
         };
         assert_eq!(ask(Query::Nearest(centre, count, radius)), near[..count.min(near.len())]);

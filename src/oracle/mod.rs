@@ -137,7 +137,7 @@ impl<'a, const D: usize> Game<'a, D> {
 
     fn move_many(&mut self) -> Result<()> {
         let (every, mut moves) = (self.script.pick(&[1, 1, 2, 9]), Vec::new());
-        self.space.unstage();
+        self.space.begin_staging();
         for (&id, &life) in self.model.present.iter().step_by(every) {
             let to = self.script.step(self.model.lives[life].position);
             self.space.stage(id, to)?;

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use crate::geometry::Point;
 use crate::index::{Block, Entry, Found, LANES, Role};
-use crate::kernel::{Band, Gauge, Kernel, Near, Probe, Report};
+use crate::kernel::{Band, Kernel, Near, Probe, RangeTest, Report};
 use crate::metric::{Metric, Shape};
 
 fn point() -> impl Strategy<Value = Point<3>> {
@@ -35,12 +35,12 @@ proptest! {
     ) {
         let metric = Metric { shape, cell_size: 15.0, axes: if height.is_some() { 2 } else { 3 } };
         let (sharp, height) = (|reach| Band { sure: reach, maybe: reach }, height.unwrap_or(f64::INFINITY));
-        let gauge = Gauge::new(metric, sharp(reach), sharp(reach + margin), sharp(height), Near::TARGET);
-        let probe = Probe { gauge: &gauge, from: &from, to: &to, report: Report::Crossed, except: u32::MAX };
+        let test = RangeTest::new(metric, sharp(reach), sharp(reach + margin), sharp(height), Near::TARGET);
+        let probe = Probe { test: &test, from: &from, to: &to, report: Report::Crossed, except: u32::MAX };
         let blocks = blocks_of(&points);
         let picks: Vec<_> = (0..blocks.len() as u32).collect();
 
-        let (mut chosen, mut portable) = (Kernel::new(), Kernel::new());
+        let (mut chosen, mut portable) = (Kernel::default(), Kernel::default());
         chosen.run(&probe, Found { blocks: &blocks, picks: &picks });
         portable.run_portable(&probe, Found { blocks: &blocks, picks: &picks });
         prop_assert_eq!(&chosen.near, &portable.near);

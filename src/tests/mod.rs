@@ -3,6 +3,7 @@
 mod indexes;
 mod kernel;
 mod memory;
+mod slot_set;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -47,7 +47,7 @@ pub fn small_change(handle: &Handle, make: impl FnOnce(&mut Host) -> Option<Resu
         #[inline(always)]
         |host| {
             let outcome = make(host)?;
-            let (is_idle, bytes) = on_either!(host.world, |core| (core.queue().is_idle(), core.measured_bytes()))?;
+            let (is_idle, bytes) = on_either!(host.world, |core| (core.queue().is_idle(), core.counted_bytes()))?;
             Some((outcome, is_idle && !host.has_outgrown_charge(bytes)))
         },
     ) {
@@ -60,7 +60,7 @@ pub fn small_change(handle: &Handle, make: impl FnOnce(&mut Host) -> Option<Resu
 fn finish(stack: Stack, name: &'static str, moment: Moment, outcome: Result<Reply>) -> c_int {
     let handle = &Handle::even_if_closed(stack, name);
     let (is_due, new_size) = handle.core(|host| {
-        let (is_idle, bytes) = on_either!(host.world, |core| (core.queue().is_idle(), core.measured_bytes()))?;
+        let (is_idle, bytes) = on_either!(host.world, |core| (core.queue().is_idle(), core.counted_bytes()))?;
         let is_deferred = on_space!(host.world, |space| space.config().deferred) == Some(true);
         let is_due = !is_idle && (!is_deferred || moment == Moment::EndOfTick);
         Some((is_due, host.is_charge_stale(bytes).then_some(bytes)))

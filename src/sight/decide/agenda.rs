@@ -1,0 +1,63 @@
+//! Who decides a stored pair, so that none is decided twice.
+//!
+//! A watcher that is *under review* decides its whole view. Any other pair is decided by its target, unless the
+//! watcher has a limit: that one is called for review.
+
+use super::rank::Rankings;
+use crate::Slot;
+use crate::memory::Footprint;
+use crate::sight::state::Sight;
+use crate::store::{Delta, Marks, Pair};
+
+#[derive(Default)]
+pub struct Agenda {
+    /// Marked while under review, or while removed in this change. The latter are judged once their pairs are ended.
+    pub under_review: Marks,
+    /// The watchers that are under review although they did not change.
+    pub called: Vec<Slot>,
+    pub rankings: Rankings,
+    /// Whether all that is not in this change is as the rankings found it.
+    trusts_rankings: bool,
+}
+
+impl Agenda {
+    #[inline(always)]
+    pub fn begin(&mut self, trusts_rankings: bool) {
+        self.under_review.reset();
+        self.called.clear();
+        self.trusts_rankings = trusts_rankings;
+    }
+
+    #[inline]
+    pub fn call_for_review(&mut self, watcher: Slot) {
+        if !self.under_review.is_marked(watcher) {
+            self.under_review.set_seen(watcher);
+            self.called.push(watcher);
+        }
+    }
+
+    /// Takes the rule's verdict on a pair whose target has changed.
+    #[inline(always)]
+    pub fn judge_for_target<const D: usize>(
+        &mut self,
+        sight: Sight<D>,
+        pair: Pair,
+        [seen, sees]: [bool; 2],
+        delta: &mut Delta,
+    ) {
+        let has_caps = sight.scene.census().capped > 0;
+        if (seen == sees && !(has_caps && seen)) || self.under_review.is_marked(pair[0]) {
+            return;
+        }
+        if !has_caps || !sight.profile(pair[0]).is_capped() {
+            delta.decide(pair, seen, sees);
+        } else if !(self.trusts_rankings && sees && self.rankings.keeps_its_side(sight, pair, seen)) {
+            self.call_for_review(pair[0]);
+        }
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.under_review.bytes() + self.called.bytes() + self.rankings.bytes()
+    }
+}

@@ -1,0 +1,70 @@
+//! Judges all stored pairs on one side of an entity by the latest state.
+
+use super::gather::{Finder, Subject, verdict};
+use super::plan::{STORED_WATCHERS, TARGETS};
+use super::scratch::Scratch;
+use crate::Slot;
+use crate::sight::rule;
+use crate::sight::state::Sight;
+use crate::store::{Delta, Marks, Pair, VIEW, WATCHERS, pair_on};
+
+/// Decides a watcher's whole view.
+pub fn review_view<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, watcher: Slot, delta: &mut Delta) {
+    let Scratch { finder, marks, agenda } = scratch;
+    // A target that is removed in this change ends its pairs itself.
+    let ended_elsewhere = |target| agenda.under_review.is_marked(target) && sight.is_removed(target);
+    let profile = sight.profile(watcher);
+    if profile.is_capped() {
+        agenda.rankings.rank_view(sight, (finder, marks), watcher, ended_elsewhere, delta);
+    } else if sight.scene.stores_view(profile) {
+        judge_each::<D, VIEW>(sight, finder, marks, watcher, |pair, [seen, sees]| {
+            if seen != sees && (sees || !ended_elsewhere(pair[1])) {
+                delta.decide(pair, seen, sees);
+            }
+        });
+    }
+}
+
+/// Decides who sees a target, but for the watchers that are under review.
+pub fn review_watchers<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, target: Slot, delta: &mut Delta) {
+    let Scratch { finder, marks, agenda } = scratch;
+    judge_each::<D, WATCHERS>(sight, finder, marks, target, |pair, verdicts| {
+        agenda.judge_for_target(sight, pair, verdicts, delta)
+    });
+}
+
+/// Calls `judged(pair, [seen, can see])` once for each pair on one side of an entity that is stored or may begin.
+#[inline(always)]
+fn judge_each<const D: usize, const SIDE: usize>(
+    sight: Sight<D>,
+    finder: &mut Finder<D>,
+    marks: &mut Marks,
+    slot: Slot,
+    mut judged: impl FnMut(Pair, [bool; 2]),
+) {
+    let (scene, partners) = (sight.scene, sight.store.pairs().set(slot, SIDE));
+    let mut unjudged = partners.len();
+    marks.reset_to_seen(partners);
+    for &near in finder.gather(scene, &Subject::of(scene, slot, if SIDE == VIEW { TARGETS } else { STORED_WATCHERS })) {
+        if let Some(seen) = marks.claim(near.slot) {
+            let pair = pair_on(SIDE, slot, near.slot);
+            unjudged -= usize::from(seen);
+            judged(pair, [seen, verdict(scene, near, pair, seen)]);
+        }
+    }
+    let judge_distant = |other| {
+        if let Some(seen) = marks.claim(other) {
+            let pair = pair_on(SIDE, slot, other);
+            unjudged -= usize::from(seen);
+            judged(pair, [seen, rule::holds(scene, pair, seen)]);
+        }
+    };
+    if SIDE == VIEW {
+        rule::for_each_distant_target(scene, slot, judge_distant);
+    } else {
+        rule::for_each_distant_watcher(scene, slot, judge_distant);
+    }
+    for other in partners.iter().filter(|&other| marks.is_seen(other)).take(unjudged) {
+        judged(pair_on(SIDE, slot, other), [true, false]);
+    }
+}

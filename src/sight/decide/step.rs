@@ -1,0 +1,109 @@
+//! A move of one entity while all else stands still. Only the pairs whose edge it may have crossed are looked at.
+
+use super::agenda::Agenda;
+use super::gather::{Subject, verdict};
+use super::implicit;
+use super::plan::{ALL_WATCHERS, STORED_WATCHERS, TARGETS};
+use super::review::review_view;
+use super::scratch::Scratch;
+use crate::Slot;
+use crate::geometry::Point;
+use crate::kernel::{Near, Report};
+use crate::sight::rule;
+use crate::sight::scene::Side;
+use crate::sight::state::Sight;
+use crate::store::{Delta, Pair, VIEW, WATCHERS};
+
+/// Decides a move in a plain space where nothing waits. If it `tells_moves`, lasting implicit pairs are listed too.
+#[inline(always)]
+pub fn step<const D: usize>(
+    sight: Sight<D>,
+    scratch: &mut Scratch<D>,
+    slot: Slot,
+    from: &Point<D>,
+    tells_moves: bool,
+    delta: &mut Delta,
+) {
+    let scene = sight.scene;
+    let (before, has_stored) = (Side { position: from, ..scene.side(slot) }, scene.has_stored_views());
+    let is_capped = has_stored && before.profile.is_capped();
+    if has_stored {
+        scratch.begin(sight.capacity(), true);
+    }
+    let wanted = if is_capped { ALL_WATCHERS } else { ALL_WATCHERS | TARGETS };
+    let report = if tells_moves { Report::Either } else { Report::Crossed };
+    for &near in scratch.finder.gather(scene, &Subject { from, report, ..Subject::of(scene, slot, wanted) }) {
+        if near.has(Near::STORED) {
+            judge_stored(sight, &mut scratch.agenda, near, slot, delta);
+        } else {
+            implicit::judge_step(scene, near, before, tells_moves, &mut delta.implicit);
+        }
+    }
+    if scene.census().capped > 0 {
+        rank_distant_watchers(sight, &mut scratch.agenda, slot, delta);
+        if is_capped {
+            scratch.agenda.call_for_review(slot);
+        }
+        review_called(sight, scratch, delta);
+    }
+}
+
+/// Decides who sees a target that has only moved, but for the watchers that are under review.
+pub fn step_watchers<const D: usize>(
+    sight: Sight<D>,
+    scratch: &mut Scratch<D>,
+    target: Slot,
+    from: &Point<D>,
+    delta: &mut Delta,
+) {
+    let subject = Subject { from, report: Report::Crossed, ..Subject::of(sight.scene, target, STORED_WATCHERS) };
+    for &near in scratch.finder.gather(sight.scene, &subject) {
+        if !scratch.agenda.under_review.is_marked(near.slot) {
+            judge_stored(sight, &mut scratch.agenda, near, target, delta);
+        }
+    }
+    if sight.scene.census().capped > 0 {
+        rank_distant_watchers(sight, &mut scratch.agenda, target, delta);
+    }
+}
+
+/// Decides one stored pair whose override has changed, in a space where nothing waits.
+pub fn one_pair<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, pair: Pair, delta: &mut Delta) {
+    scratch.begin(sight.capacity(), true);
+    judge_by_rule(sight, &mut scratch.agenda, pair, delta);
+    review_called(sight, scratch, delta);
+}
+
+#[inline(always)]
+fn judge_stored<const D: usize>(sight: Sight<D>, agenda: &mut Agenda, near: Near, mover: Slot, delta: &mut Delta) {
+    near.for_each_pair(
+        mover,
+        #[inline(always)]
+        |pair| {
+            let seen = sight.store.pairs().contains(pair, if pair[0] == mover { VIEW } else { WATCHERS });
+            agenda.judge_for_target(sight, pair, [seen, verdict(sight.scene, near, pair, seen)], delta);
+        },
+    );
+}
+
+fn judge_by_rule<const D: usize>(sight: Sight<D>, agenda: &mut Agenda, pair: Pair, delta: &mut Delta) {
+    let seen = sight.store.pairs().contains(pair, WATCHERS);
+    agenda.judge_for_target(sight, pair, [seen, rule::holds(sight.scene, pair, seen)], delta);
+}
+
+/// A move ends no pair that holds at any distance, but it may change its rank.
+#[inline]
+fn rank_distant_watchers<const D: usize>(sight: Sight<D>, agenda: &mut Agenda, target: Slot, delta: &mut Delta) {
+    rule::for_each_distant_watcher(sight.scene, target, |watcher| {
+        if sight.profile(watcher).is_capped() {
+            judge_by_rule(sight, agenda, [watcher, target], delta);
+        }
+    });
+}
+
+#[inline]
+fn review_called<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, delta: &mut Delta) {
+    while let Some(watcher) = scratch.agenda.called.pop() {
+        review_view(sight, scratch, watcher, delta);
+    }
+}

@@ -1,0 +1,334 @@
+//! The parts of a space, and the cycle that every change goes through: decide, commit, output.
+//!
+//! This is the only caller of `decide` and of the commit.
+
+use slab::Slab;
+
+use super::decide::{self, Scratch, SettleMode, TARGETS, Taken, implicit};
+use super::output::Output;
+use super::reader::Reader;
+use super::reads::Reads;
+use super::scene::{Config, Move, Scene, Side};
+use super::state::Sight;
+use crate::Slot;
+use crate::error::{Error, Result};
+use crate::events::Kind;
+use crate::geometry::Point;
+use crate::memory::{self, Footprint};
+use crate::store::budget::{self, Budget, Budgeted};
+use crate::store::{Allowance, BYTES_PER_STORED_PAIR, Column, Delta, Edit, Pair, Store};
+
+// The output, and so its queue, comes first.
+#[repr(C)]
+pub struct Engine<const D: usize> {
+    pub output: Output,
+    pub scene: Scene<D>,
+    pub store: Store,
+    pub budget: Budget,
+    pub readers: Slab<Box<dyn Reader<D>>>,
+    /// For each entity that waits: where it was when last settled.
+    origins: Column<Point<D>>,
+    /// The moves of a `move_many` that is being read.
+    pub staged: Vec<(Slot, Point<D>)>,
+    taken: Vec<Taken>,
+    scratch: Scratch<D>,
+    /// Empty between changes.
+    delta: Delta,
+}
+
+impl<const D: usize> Engine<D> {
+    pub fn new(config: Config) -> Self {
+        let (store, readers, staged, taken, scratch, delta) = Default::default();
+        let (output, budget, origins) = (Output::new(D), Budget::new(config.max_bytes), Column::new(|| [0.0; D]));
+        Self { output, scene: Scene::new(config), store, budget, readers, origins, staged, taken, scratch, delta }
+    }
+
+    #[inline(always)]
+    pub fn sight(&self) -> Sight<'_, D> {
+        Sight { scene: &self.scene, store: &self.store }
+    }
+
+    #[inline(always)]
+    pub fn reads(&mut self) -> Reads<'_, D> {
+        Reads { sight: Sight { scene: &self.scene, store: &self.store }, finder: &mut self.scratch.finder }
+    }
+
+    /// Puts an entity in line for the next flush. It was at `from` before this edit.
+    #[inline(always)]
+    pub fn enqueue(&mut self, slot: Slot, edit: Edit, from: Point<D>) {
+        if self.store.enqueue(slot, edit) {
+            self.origins[slot] = from;
+        }
+    }
+
+    /// Follows a move, now or at the next flush.
+    #[inline(always)]
+    pub fn after_move(&mut self, slot: Slot, Move { from, edit, may_have_grown }: Move<D>) {
+        if may_have_grown {
+            budget::recount_bytes(self);
+        }
+        let config = self.scene.config();
+        if config.deferred {
+            self.enqueue(slot, edit, from);
+        } else if edit > Edit::Harmless || config.moves || self.store.has_leftovers() {
+            self.step(slot, &from, edit);
+        }
+    }
+
+    /// Decides the implicit pairs of an entity that was just added.
+    #[inline]
+    pub fn begin_implicit_pairs(&mut self, slot: Slot) {
+        if self.scene.has_implicit_views() {
+            implicit::all_pairs(&self.scene, &mut self.scratch.finder, slot, &mut self.delta.implicit.enters);
+        }
+    }
+
+    /// Decides those of an entity that is about to leave the scene.
+    #[inline]
+    pub fn end_implicit_pairs(&mut self, slot: Slot) {
+        if self.scene.has_implicit_views() {
+            implicit::all_pairs(&self.scene, &mut self.scratch.finder, slot, &mut self.delta.implicit.leaves);
+        }
+    }
+
+    /// Decides those of an entity that was as `before`.
+    pub fn compare_implicit_pairs(&mut self, before: Side<D>) {
+        if !self.scene.stores_all() {
+            let tells_moves = self.has_moved(before.slot, before.position) && self.output.wants_moves();
+            implicit::difference(&self.scene, &mut self.scratch.finder, before, tells_moves, &mut self.delta.implicit);
+        }
+    }
+
+    /// Follows any other edit of one entity, which was at `from`. Its implicit pairs must be decided already.
+    #[inline]
+    pub fn after_edit(&mut self, slot: Slot, from: Point<D>) {
+        if self.scene.config().deferred {
+            self.enqueue(slot, Edit::Changed, from);
+            return budget::recount_bytes(self);
+        }
+        if self.scene.has_stored_views() || self.store.pairs().count() > 0 || self.store.has_leftovers() {
+            self.settle_at_once(slot, &from);
+        } else if self.store.records()[slot].is_removed {
+            self.delta.removed.push(slot);
+        }
+        self.commit();
+        budget::tidy(self);
+    }
+
+    /// Follows a new override.
+    pub fn after_override(&mut self, pair: Pair) {
+        if self.scene.config().deferred || self.store.has_leftovers() {
+            return self.after_edit(pair[0], *self.scene.position(pair[0]));
+        }
+        decide::one_pair(Sight { scene: &self.scene, store: &self.store }, &mut self.scratch, pair, &mut self.delta);
+        self.commit();
+        budget::tidy(self);
+    }
+
+    /// Settles what was put in line, unless that is for the next flush to do.
+    pub fn after_enqueuing(&mut self) -> Result<()> {
+        if self.scene.config().deferred {
+            budget::recount_bytes(self);
+            return Ok(());
+        }
+        self.flush(usize::MAX)
+    }
+
+    /// Settles the `most` entities that have waited longest.
+    pub fn flush(&mut self, most: usize) -> Result<()> {
+        let (sight, line) = (Sight { scene: &self.scene, store: &self.store }, self.store.line());
+        let (count, has_moves) = (most.min(line.len()), sight.config().moves);
+        let is_complete = count == line.len();
+        // Once other pairs are judged while an entity waits, what it has done since says too little about its own.
+        let least = if is_complete && !self.store.has_leftovers() { Edit::Harmless } else { Edit::Changed };
+        self.taken.reserve_exact(count);
+        let mut removals = 0;
+        for &slot in line.range(..count) {
+            let record = &sight.store.records()[slot];
+            let has_moved = has_moves && !record.is_removed && self.origins[slot] != *sight.position(slot);
+            self.taken.push(Taken { slot, edit: record.edit.map_or(least, |edit| edit.max(least)), has_moved });
+            removals += usize::from(record.is_removed);
+        }
+        if removals > 0 {
+            self.taken.sort_by_key(|taken| !sight.is_removed(taken.slot));
+        }
+        self.delta.taken = count;
+        let is_stopped = self.settle_taken(is_complete, 0);
+        self.commit();
+        self.output.queue.recycle_if_idle();
+        budget::tidy(self);
+        if is_stopped { Err(Error::Stopped(self.budget.max_bytes())) } else { Ok(()) }
+    }
+
+    /// Stores one watcher's view from now on.
+    pub fn store_view(&mut self, watcher: Slot) {
+        if !self.scene.stores_view(self.scene.profile(watcher)) {
+            self.start_storing(watcher);
+            self.scene.store_view(watcher);
+        }
+    }
+
+    /// Stores every view from now on.
+    #[cold]
+    pub fn store_all_views(&mut self) -> Result<()> {
+        // These pairs fire no events, so they take less than new ones do.
+        budget::check_room_for(self, (self.store.pair_count() - self.store.pairs().count()) * BYTES_PER_STORED_PAIR)?;
+        let is_implicit = |&slot: &Slot| !self.scene.stores_view(self.scene.profile(slot));
+        let watchers: Vec<_> = self.store.records().present().map(|(slot, _)| slot).filter(is_implicit).collect();
+        watchers.into_iter().for_each(|watcher| self.start_storing(watcher));
+        self.scene.store_all();
+        Ok(())
+    }
+
+    /// Gives a watcher another view, without an event for it.
+    pub fn replace_view(&mut self, watcher: Slot, targets: &[Slot]) {
+        let sight = Sight { scene: &self.scene, store: &self.store };
+        self.readers.iter_mut().for_each(|(_, reader)| reader.view_will_be_replaced(sight, watcher));
+        let old: Vec<_> = sight.view(watcher).iter().map(|target| [watcher, target]).collect();
+        self.store.replace_silently(&old, &targets.iter().map(|&target| [watcher, target]).collect::<Vec<_>>());
+    }
+
+    fn start_storing(&mut self, watcher: Slot) {
+        let mut pairs = Vec::new();
+        implicit::for_each_pair(&self.scene, &mut self.scratch.finder, watcher, TARGETS, |pair| pairs.push(pair));
+        self.store.start_storing(&pairs);
+    }
+
+    #[inline(always)]
+    fn has_moved(&self, slot: Slot, from: &Point<D>) -> bool {
+        self.scene.config().moves && from != self.scene.position(slot)
+    }
+
+    #[inline(never)]
+    fn step(&mut self, slot: Slot, from: &Point<D>, edit: Edit) {
+        if self.scene.config().layered || self.store.has_leftovers() {
+            return self.settle_move(slot, from);
+        }
+        let has_moved = self.has_moved(slot, from);
+        let tells_moves = has_moved && self.output.wants_moves() && self.scene.has_implicit_views();
+        if edit > Edit::Harmless || tells_moves {
+            let sight = Sight { scene: &self.scene, store: &self.store };
+            decide::step(sight, &mut self.scratch, slot, from, tells_moves, &mut self.delta);
+        }
+        if has_moved && self.scene.has_stored_views() {
+            self.delta.moved.push(slot);
+        }
+        if self.delta.is_quiet() {
+            return;
+        }
+        let pair_bytes = self.store.pairs().bytes();
+        self.commit();
+        let has_grown = self.output.queue.take_growth() || self.store.pairs().bytes() > pair_bytes;
+        if has_grown || self.output.queue.wants(Kind::Batch) || !self.readers.is_empty() {
+            budget::recount_bytes(self);
+        }
+    }
+
+    #[cold]
+    fn settle_move(&mut self, slot: Slot, from: &Point<D>) {
+        let profile = *self.scene.profile(slot);
+        self.compare_implicit_pairs(Side { slot, position: from, profile: &profile });
+        self.after_edit(slot, *from);
+    }
+
+    /// Decides the stored pairs of one entity, ahead of any that a stop has left waiting.
+    fn settle_at_once(&mut self, slot: Slot, from: &Point<D>) {
+        let (record, is_alone) = (self.store.records()[slot], !self.store.has_leftovers());
+        let from = if record.edit.is_some() { &self.origins[slot] } else { from };
+        self.taken.push(Taken {
+            slot,
+            edit: Edit::Changed,
+            has_moved: !record.is_removed && self.has_moved(slot, from),
+        });
+        // Alone, it changes at most a few pairs of each other entity. Among waiting ones, it may fill whole views.
+        self.settle_taken(is_alone, if is_alone { usize::MAX } else { 1 });
+        if record.edit.is_some() {
+            // Its place in the line keeps its slot.
+            self.delta.removed.clear();
+        }
+    }
+
+    /// Returns whether it stopped at `max_bytes`.
+    fn settle_taken(&mut self, is_complete: bool, free_steps: usize) -> bool {
+        let reused = || self.output.queue.spare_bytes() + self.delta.bytes();
+        let allowance = Allowance {
+            max_bytes: self.budget.max_bytes(),
+            held_bytes: if free_steps == usize::MAX { 0 } else { self.held_bytes() - reused() },
+            has_moves: self.scene.config().moves,
+            queues_moves: self.output.wants_moves(),
+        };
+        let mode = SettleMode { is_complete, origins: &self.origins, allowance, free_steps };
+        decide::settle(
+            Sight { scene: &self.scene, store: &self.store },
+            &mut self.scratch,
+            &self.taken,
+            mode,
+            &mut self.delta,
+        );
+        memory::recycle(&mut self.taken);
+
+        let is_stopped = !self.delta.unsettled.is_empty();
+        if is_stopped || self.store.has_leftovers() {
+            // Those that wait on were settled here, unless they have yet to be.
+            let newly_waiting = self.delta.unsettled.iter().filter(|&&slot| self.store.records()[slot].edit.is_none());
+            for &slot in newly_waiting.chain(&self.delta.moved) {
+                self.origins[slot] = *self.scene.position(slot);
+            }
+        }
+        is_stopped
+    }
+
+    #[inline(always)]
+    fn commit(&mut self) {
+        let Self { output, scene, store, readers, origins, delta, .. } = self;
+        store.commit(
+            delta,
+            #[inline(always)]
+            |store, delta| output.write(Sight { scene, store }, origins, delta),
+        );
+        if !readers.is_empty() {
+            readers.iter_mut().for_each(|(_, reader)| reader.read(Sight { scene, store }, delta));
+        }
+        store.finish(delta);
+    }
+}
+
+impl<const D: usize> Budgeted for Engine<D> {
+    #[inline(always)]
+    fn accounts(&mut self) -> (&mut Budget, &Store) {
+        (&mut self.budget, &self.store)
+    }
+
+    fn held_bytes(&self) -> usize {
+        let readers = self.readers.bytes() + self.readers.iter().map(|(_, reader)| reader.bytes()).sum::<usize>();
+        let scratch = self.staged.bytes() + self.taken.bytes() + self.scratch.bytes() + self.delta.bytes();
+        size_of::<Self>()
+            + self.scene.bytes()
+            + self.store.bytes()
+            + self.origins.bytes()
+            + self.output.bytes()
+            + readers
+            + scratch
+    }
+
+    fn queues_leaves(&self) -> bool {
+        self.output.wants_leaves()
+    }
+
+    fn trim(&mut self) {
+        (self.staged, self.taken, self.delta) = Default::default();
+        self.scratch.trim();
+        self.store.trim();
+        self.output.trim();
+        self.readers.iter_mut().for_each(|(_, reader)| reader.trim());
+    }
+
+    fn compact(&mut self) {
+        let renumbering = self.store.compact();
+        self.scene.renumber(&renumbering);
+        self.origins.renumber(&renumbering);
+        self.scratch.renumber(&renumbering);
+        self.output.renumber(&renumbering);
+        self.readers.iter_mut().for_each(|(_, reader)| reader.renumber(&renumbering));
+    }
+}

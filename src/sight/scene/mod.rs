@@ -1,0 +1,358 @@
+//! What is: where the entities are, their options and overrides, and the indexes that find them.
+//!
+//! The scene is always current. It knows slots but no ids, and nothing of who sees whom.
+
+mod class_bounds;
+mod config;
+mod layer_index;
+mod overrides;
+mod profile;
+mod profiles;
+
+pub use class_bounds::{ClassBounds, ClassKey, MarkerBounds, WatcherBounds};
+pub use config::{Config, Layer, LodBand, MAX_LAYERS};
+pub use layer_index::LayerIndex;
+pub use overrides::{Override, Overrides};
+pub use profile::{LayerRoles, NO_LIMIT, Profile, Status};
+pub use profiles::ProfileKey;
+use profiles::{ABSENT, Census, Profiles, SharedProfile};
+
+use crate::Slot;
+use crate::geometry::Point;
+use crate::memory::{self, Footprint};
+use crate::metric::Shape;
+use crate::store::{Edit, Renumbering};
+
+#[derive(Clone, Copy)]
+struct Entity<const D: usize> {
+    position: Point<D>,
+    profile: ProfileKey,
+}
+
+/// An entity as the rule takes it: one end of a pair.
+#[derive(Clone, Copy)]
+pub struct Side<'a, const D: usize> {
+    pub slot: Slot,
+    pub position: &'a Point<D>,
+    pub profile: &'a Profile,
+}
+
+/// What [`Scene::move_to`] did.
+pub struct Move<const D: usize> {
+    pub from: Point<D>,
+    pub edit: Edit,
+    pub may_have_grown: bool,
+}
+
+pub struct Scene<const D: usize> {
+    config: Config,
+    /// By slot. A slot that is free or removed has the profile [`ABSENT`].
+    entities: Vec<Entity<D>>,
+    profiles: Profiles,
+    layers: Vec<LayerIndex<D>>,
+    overrides: Overrides,
+    /// Whether every view is stored, whatever its watcher's status.
+    stores_all: bool,
+    /// Whether positions within a cell can be ignored: a plain space with the cell shape.
+    goes_by_cells: bool,
+    /// Changes whenever the classes, their bounds or the meaning of a profile's key may have.
+    edition: u64,
+}
+
+impl<const D: usize> Scene<D> {
+    pub fn new(config: Config) -> Self {
+        Self {
+            entities: Vec::new(),
+            profiles: Profiles::default(),
+            layers: config.layers.iter().map(|layer| LayerIndex::new(layer, &config)).collect(),
+            overrides: Overrides::default(),
+            stores_all: config.deferred || config.layered || config.default_profile().has_history(),
+            goes_by_cells: !config.layered && config.layers[0].shape == Shape::Cell,
+            edition: 1,
+            config,
+        }
+    }
+
+    #[inline(always)]
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    #[inline(always)]
+    pub fn layers(&self) -> &[LayerIndex<D>] {
+        &self.layers
+    }
+
+    #[inline(always)]
+    pub fn overrides(&self) -> &Overrides {
+        &self.overrides
+    }
+
+    #[inline(always)]
+    pub fn census(&self) -> &Census {
+        &self.profiles.census
+    }
+
+    #[inline(always)]
+    pub fn edition(&self) -> u64 {
+        self.edition
+    }
+
+    #[inline(always)]
+    pub fn position(&self, slot: Slot) -> &Point<D> {
+        &self.entities[slot as usize].position
+    }
+
+    #[inline(always)]
+    pub fn profile_key(&self, slot: Slot) -> ProfileKey {
+        self.entities[slot as usize].profile
+    }
+
+    #[inline(always)]
+    pub fn profile(&self, slot: Slot) -> &Profile {
+        &self.profiles[self.profile_key(slot)].profile
+    }
+
+    #[inline(always)]
+    pub fn side(&self, slot: Slot) -> Side<'_, D> {
+        Side { slot, position: self.position(slot), profile: self.profile(slot) }
+    }
+
+    #[inline(always)]
+    pub fn stores_all(&self) -> bool {
+        self.stores_all
+    }
+
+    /// Whether the pairs of a watcher with this profile are stored.
+    #[inline(always)]
+    pub fn stores_view(&self, profile: &Profile) -> bool {
+        self.stores_all || profile.status.stores_view
+    }
+
+    #[inline(always)]
+    pub fn has_stored_views(&self) -> bool {
+        self.stores_all || self.census().storing_views > 0
+    }
+
+    #[inline(always)]
+    pub fn has_implicit_views(&self) -> bool {
+        !self.stores_all && self.census().plain_watchers > 0
+    }
+
+    /// Gives a new slot a position, and no options yet.
+    #[inline]
+    pub fn open(&mut self, slot: Slot, position: Point<D>) {
+        let entity = Entity { position, profile: ABSENT };
+        match self.entities.get_mut(slot as usize) {
+            Some(old) => *old = entity,
+            None => memory::push(&mut self.entities, entity),
+        }
+    }
+
+    /// Gives an entity its options, first or anew. It keeps its status.
+    #[inline]
+    pub fn set_options(&mut self, slot: Slot, options: &Profile) {
+        let mut status = self.profile(slot).status;
+        status.stores_view |= options.has_history() && !self.stores_all;
+        self.set_profile(slot, &Profile { status, ..*options });
+    }
+
+    /// Has one watcher's view count as stored from now on.
+    pub fn store_view(&mut self, slot: Slot) {
+        self.set_status(slot, Status { stores_view: true, ..self.profile(slot).status });
+    }
+
+    /// Has every view count as stored from now on.
+    pub fn store_all(&mut self) {
+        (self.stores_all, self.edition) = (true, self.edition + 1);
+    }
+
+    pub fn set_override(&mut self, watcher: Slot, target: Slot, state: Option<Override>) {
+        self.overrides.set(watcher, target, state);
+        self.note_overrides(watcher);
+    }
+
+    pub fn clear_overrides_of(&mut self, watcher: Slot) {
+        self.overrides.clear_watcher(watcher);
+        self.note_overrides(watcher);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, slot: Slot) {
+        self.index_remove(slot);
+        if !self.overrides.is_empty() {
+            self.overrides.clear_watcher(slot);
+            self.overrides.clear_target(slot);
+        }
+        self.tighten_if_due();
+    }
+
+    #[inline(always)]
+    pub fn move_to(&mut self, slot: Slot, to: Point<D>) -> Move<D> {
+        let entity = &mut self.entities[slot as usize];
+        let (key, from) = (entity.profile, std::mem::replace(&mut entity.position, to));
+        if self.goes_by_cells && self.keeps_its_cell(&from, &to) {
+            let edit = if self.is_harmless_within_a_cell(&self.profiles[key], from, to) {
+                Edit::Harmless
+            } else {
+                Edit::Moved
+            };
+            return Move { from, edit, may_have_grown: false };
+        }
+        let has_moved = (0..D).any(|axis| from[axis] != to[axis]);
+        Move {
+            from,
+            edit: if has_moved { Edit::Moved } else { Edit::Harmless },
+            may_have_grown: self.index_update(slot),
+        }
+    }
+
+    /// Indexes the entities anew under their new slots.
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        let (entities, profiles) = (std::mem::take(&mut self.entities), std::mem::take(&mut self.profiles));
+        self.layers = self.config.layers.iter().map(|layer| LayerIndex::new(layer, &self.config)).collect();
+        for (slot, old) in renumbering.pairs() {
+            let Entity { position, profile } = entities[old as usize];
+            self.open(slot, position);
+            self.set_profile(slot, &profiles[profile].profile);
+        }
+        self.overrides.renumber(renumbering);
+        self.edition += 1;
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        let layers = self.layers.bytes() + self.layers.iter().map(|layer| layer.classes.bytes()).sum::<usize>();
+        self.config.layers.bytes() + self.entities.bytes() + self.profiles.bytes() + self.overrides.bytes() + layers
+    }
+
+    #[inline(always)]
+    fn keeps_its_cell(&self, from: &Point<D>, to: &Point<D>) -> bool {
+        let metric = &self.layers[0].metric;
+        metric.same_cell(from, to) && (D == 2 || metric.axes == D || from[D - 1] == to[D - 1])
+    }
+
+    /// The early return of the cell shape: a move that changes neither its cell nor its window changes no pair.
+    #[inline(always)]
+    fn is_harmless_within_a_cell(&self, shared: &SharedProfile, from: Point<D>, to: Point<D>) -> bool {
+        let (SharedProfile { profile, sees_whole_cells, .. }, layer) = (shared, &self.layers[0]);
+        let same_window = move |reach| layer.metric.same_window(from, to, reach);
+        (*sees_whole_cells || (same_window(profile.radius) && same_window(profile.radius + profile.margin)))
+            && (self.census().minding_exact_positions == 0 || !self.minds_exact_position(&to, profile))
+    }
+
+    /// An override lets a limited watcher rank a target at any distance.
+    fn minds_exact_position(&self, position: &Point<D>, profile: &Profile) -> bool {
+        (self.census().capped > 0 && !self.overrides.is_empty())
+            || self.layers[0].minds_exact_position(position, profile)
+    }
+
+    fn note_overrides(&mut self, watcher: Slot) {
+        let has_overrides = self.overrides.targets_of(watcher).next().is_some();
+        self.set_status(watcher, Status { has_overrides, ..self.profile(watcher).status });
+    }
+
+    fn set_status(&mut self, slot: Slot, status: Status) {
+        self.set_profile(slot, &Profile { status, ..*self.profile(slot) });
+    }
+
+    #[inline]
+    fn set_profile(&mut self, slot: Slot, profile: &Profile) {
+        if self.profile(slot) != profile {
+            self.index_remove(slot);
+            self.index_insert(slot, profile);
+            self.tighten_if_due();
+        }
+    }
+
+    #[inline]
+    fn index_insert(&mut self, slot: Slot, profile: &Profile) {
+        if *profile == Profile::ABSENT {
+            return;
+        }
+        let (key, is_new) = self.profiles.acquire(profile, || self.layers[0].describe(profile));
+        let entity = &mut self.entities[slot as usize];
+        entity.profile = key;
+        in_each_layer(&mut self.layers, &self.config, &self.profiles[key], |layer, profile, class| {
+            layer.insert(slot, &entity.position, profile, class);
+            if is_new {
+                layer.widen(profile, class);
+            }
+        });
+        self.edition += u64::from(is_new);
+    }
+
+    #[inline]
+    fn index_remove(&mut self, slot: Slot) {
+        let key = std::mem::replace(&mut self.entities[slot as usize].profile, ABSENT);
+        if key != ABSENT {
+            let shared = &self.profiles[key];
+            in_each_layer(&mut self.layers, &self.config, shared, |layer, profile, class| {
+                layer.remove(slot, profile, class)
+            });
+            self.edition += u64::from(self.profiles.release(key));
+        }
+    }
+
+    /// Returns whether memory may have grown.
+    fn index_update(&mut self, slot: Slot) -> bool {
+        let (Entity { position, profile }, mut has_grown) = (&self.entities[slot as usize], false);
+        in_each_layer(
+            &mut self.layers,
+            &self.config,
+            &self.profiles[*profile],
+            #[inline(always)]
+            |layer, profile, class| has_grown |= layer.update(slot, position, profile, class),
+        );
+        has_grown
+    }
+
+    /// Now and then, narrows the bounds of each class to the profiles that are still in use.
+    #[inline]
+    fn tighten_if_due(&mut self) {
+        if self.profiles.take_turnover() {
+            self.layers.iter_mut().for_each(LayerIndex::reset_bounds);
+            for shared in self.profiles.iter() {
+                in_each_layer(&mut self.layers, &self.config, shared, LayerIndex::widen);
+            }
+            self.edition += 1;
+        }
+    }
+
+    /// Panics unless the indexes are sound and agree with the entities.
+    #[cfg(any(test, feature = "oracle"))]
+    pub fn validate(&self) {
+        for (number, layer) in self.layers.iter().enumerate() {
+            let mut held = layer.classes.validate().into_iter();
+            for (entity, slot) in self.entities.iter().zip(0..) {
+                let shared = &self.profiles[entity.profile];
+                let profile = self.config.in_layer(&shared.profile, number);
+                if profile.role.takes_part() {
+                    let (class, entry) = held.next().expect("an entity is not indexed");
+                    let expected = if self.config.layered { layer.first_class_of(&profile) } else { shared.class };
+                    assert_eq!((class, entry.slot, entry.role), (expected, slot, profile.role));
+                    let in_its_cell = self.goes_by_cells && self.keeps_its_cell(&entry.position, &entity.position);
+                    assert!(in_its_cell || entry.position == entity.position);
+                }
+            }
+            assert!(held.next().is_none());
+        }
+    }
+}
+
+/// Visits each layer with what a profile amounts to there, and its class.
+#[inline(always)]
+fn in_each_layer<const D: usize>(
+    layers: &mut [LayerIndex<D>],
+    config: &Config,
+    shared: &SharedProfile,
+    mut visit: impl FnMut(&mut LayerIndex<D>, &Profile, ClassKey),
+) {
+    if !config.layered {
+        return visit(&mut layers[0], &shared.profile, shared.class);
+    }
+    for (number, layer) in layers.iter_mut().enumerate() {
+        let profile = config.in_layer(&shared.profile, number);
+        visit(layer, &profile, layer.first_class_of(&profile));
+    }
+}

@@ -1,0 +1,126 @@
+//! The profiles in use. Entities with equal options share one copy, which keeps each of them small.
+
+use std::ops::Index;
+
+use slab::Slab;
+
+use super::class_bounds::ClassKey;
+use super::profile::{Bits, Profile};
+use crate::memory::{self, Footprint, Map};
+
+/// Names a shared profile.
+pub type ProfileKey = u32;
+
+/// The key of [`Profile::ABSENT`].
+pub const ABSENT: ProfileKey = 0;
+
+/// A profile, and what is worked out from it once.
+pub struct SharedProfile {
+    pub profile: Profile,
+    /// Its class in a plain space.
+    pub class: ClassKey,
+    /// Under the cell shape: whether its view is a whole number of cells, and so moves only with its cell.
+    pub sees_whole_cells: bool,
+    users: u32,
+}
+
+impl SharedProfile {
+    pub fn new(profile: Profile, class: ClassKey, sees_whole_cells: bool) -> Self {
+        Self { profile, class, sees_whole_cells, users: 0 }
+    }
+}
+
+/// How many entities have each trait, so that the work for it is skipped while none has.
+#[derive(Default)]
+pub struct Census {
+    pub watchers: usize,
+    /// Of those, the ones whose own status does not have their views stored.
+    pub plain_watchers: usize,
+    pub storing_views: usize,
+    pub capped: usize,
+    pub minding_exact_positions: usize,
+}
+
+pub struct Profiles {
+    shared: Slab<SharedProfile>,
+    by_bits: Map<Bits, ProfileKey>,
+    /// Entities tend to come in runs of one kind.
+    last_acquired: ProfileKey,
+    /// How many went out of use since [`Profiles::take_turnover`] last said yes.
+    retired: usize,
+    pub census: Census,
+}
+
+impl Default for Profiles {
+    fn default() -> Self {
+        let mut shared = Slab::with_capacity(2);
+        // It has a user for ever, so it keeps its key.
+        shared.insert(SharedProfile { users: 1, ..SharedProfile::new(Profile::ABSENT, ClassKey::default(), true) });
+        Self { shared, by_bits: Map::default(), last_acquired: ABSENT, retired: 0, census: Census::default() }
+    }
+}
+
+impl Profiles {
+    /// Counts one more user of a profile. Returns its key, and whether that is the first.
+    #[inline]
+    pub fn acquire(&mut self, profile: &Profile, describe: impl FnOnce() -> SharedProfile) -> (ProfileKey, bool) {
+        if self.shared.get(self.last_acquired as usize).is_none_or(|last| last.profile != *profile) {
+            let entry = self.by_bits.entry(profile.bits());
+            self.last_acquired = *entry.or_insert_with(|| memory::insert(&mut self.shared, describe()));
+        }
+        (self.last_acquired, self.count(self.last_acquired, 1) == 1)
+    }
+
+    /// Counts one user less. Returns whether that was the last.
+    #[inline]
+    pub fn release(&mut self, key: ProfileKey) -> bool {
+        let was_last = self.count(key, -1) == 0;
+        if was_last {
+            self.by_bits.remove(&self.shared.remove(key as usize).profile.bits());
+            self.retired += 1;
+        }
+        was_last
+    }
+
+    /// Whether enough profiles went out of use to pay for a pass over the rest.
+    #[inline]
+    pub fn take_turnover(&mut self) -> bool {
+        let is_due = self.retired * 16 > self.shared.capacity();
+        if is_due {
+            self.retired = 0;
+        }
+        is_due
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &SharedProfile> {
+        self.shared.iter().map(|(_, shared)| shared)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.shared.bytes() + self.by_bits.bytes()
+    }
+
+    #[inline(always)]
+    fn count(&mut self, key: ProfileKey, change: i32) -> u32 {
+        let SharedProfile { profile, users, .. } = &mut self.shared[key as usize];
+        let tally = |count: &mut usize, applies: bool| {
+            *count = count.wrapping_add_signed(if applies { change as isize } else { 0 });
+        };
+        tally(&mut self.census.watchers, profile.role.watcher);
+        tally(&mut self.census.plain_watchers, profile.role.watcher && !profile.status.stores_view);
+        tally(&mut self.census.storing_views, profile.status.stores_view);
+        tally(&mut self.census.capped, profile.is_capped());
+        tally(&mut self.census.minding_exact_positions, profile.minds_exact_positions());
+        *users = users.wrapping_add_signed(change);
+        *users
+    }
+}
+
+impl Index<ProfileKey> for Profiles {
+    type Output = SharedProfile;
+
+    #[inline(always)]
+    fn index(&self, key: ProfileKey) -> &SharedProfile {
+        &self.shared[key as usize]
+    }
+}

@@ -1,0 +1,357 @@
+//! The calls of a space. Each checks what may be refused, edits the scene, and has the engine follow.
+
+use std::any::Any;
+
+use super::engine::Engine;
+use super::reader::{Reader, ReaderKey};
+use super::reads::Reads;
+use super::scene::{Config, Override, Profile, Side};
+use super::state::Sight;
+use crate::error::{Error, Result};
+use crate::events::Queue;
+use crate::geometry::{Aabb, Point};
+use crate::memory;
+use crate::store::Edit;
+use crate::store::budget::{self, Budgeted, check_budget};
+use crate::{Id, Slot};
+
+/// What each id in an adopted record may take: a pair or an override, and a record if it is absent.
+const BYTES_PER_ADOPTED_ID: usize = 128;
+
+/// An entity as another space exported it.
+pub struct Transfer<'a, const D: usize> {
+    /// Its id.
+    pub id: Id,
+    /// Where it is.
+    pub position: Point<D>,
+    /// Its options.
+    pub profile: Profile,
+    /// Whom it has been told that it sees.
+    pub visible: &'a [Id],
+    /// Its own overrides, by target.
+    pub overrides: &'a [(Id, Override)],
+}
+
+/// Entities, and who among them sees whom.
+#[repr(C)]
+pub struct Space<const D: usize> {
+    engine: Engine<D>,
+    default_profile: Profile,
+}
+
+impl<const D: usize> Space<D> {
+    /// An empty space.
+    pub fn new(config: Config) -> Self {
+        Self { default_profile: config.default_profile(), engine: Engine::new(config) }
+    }
+
+    /// Adds an entity.
+    pub fn add(&mut self, id: Id, position: Point<D>, profile: &Profile) -> Result<()> {
+        if self.has(id) {
+            return Err(Error::IdPresent(id));
+        }
+        check_budget(&mut self.engine)?;
+        let slot = self.open(id, position);
+        self.engine.scene.set_options(slot, profile);
+        self.engine.begin_implicit_pairs(slot);
+        self.engine.after_edit(slot, position);
+        Ok(())
+    }
+
+    /// Moves an entity, by a step or a jump.
+    #[inline(always)]
+    pub fn move_to(&mut self, id: Id, to: Point<D>) -> Result<()> {
+        let slot = self.slot_to_change(id)?;
+        let movement = self.engine.scene.move_to(slot, to);
+        self.engine.after_move(slot, movement);
+        Ok(())
+    }
+
+    /// Starts a `move_many`, and forgets any that was refused half-way.
+    pub fn begin_staging(&mut self) {
+        self.engine.staged.clear();
+        // Making room may give out new slots, so it comes first. If there is none, `move_staged` says so.
+        _ = check_budget(&mut self.engine);
+    }
+
+    /// Notes one move for [`Space::move_staged`]. No other change may come between them.
+    #[inline(always)]
+    pub fn stage(&mut self, id: Id, to: Point<D>) -> Result<()> {
+        let slot = self.engine.store.records().require(id)?;
+        if self.engine.staged.len() > 2 * self.engine.store.records().capacity() {
+            self.drop_overtaken_moves();
+        }
+        memory::push(&mut self.engine.staged, (slot, to));
+        Ok(())
+    }
+
+    /// Makes all the staged moves as one change.
+    pub fn move_staged(&mut self) -> Result<()> {
+        let mut staged = std::mem::take(&mut self.engine.staged);
+        check_budget(&mut self.engine)?;
+        if !self.engine.scene.stores_all() {
+            self.engine.store_all_views()?;
+        }
+        for &(slot, to) in &staged {
+            let movement = self.engine.scene.move_to(slot, to);
+            self.engine.enqueue(slot, movement.edit, movement.from);
+        }
+        memory::recycle(&mut staged);
+        self.engine.staged = staged;
+        self.engine.after_enqueuing()
+    }
+
+    /// Replaces an entity's options.
+    pub fn set(&mut self, id: Id, profile: &Profile) -> Result<()> {
+        let slot = self.slot_to_change(id)?;
+        if profile.has_history() {
+            self.engine.store_view(slot);
+        }
+        let from = self.edit(slot, *self.engine.scene.position(slot), profile);
+        self.engine.after_edit(slot, from);
+        Ok(())
+    }
+
+    /// Sets or clears the override of one pair.
+    pub fn set_override(&mut self, watcher: Id, target: Id, state: Option<Override>) -> Result<()> {
+        self.pair_of(watcher, target)?;
+        check_budget(&mut self.engine)?;
+        let [watcher, target] = self.pair_of(watcher, target)?;
+        if state.is_some() {
+            self.engine.store_view(watcher);
+        }
+        if self.engine.scene.stores_view(self.engine.scene.profile(watcher)) {
+            self.engine.scene.set_override(watcher, target, state);
+            self.engine.after_override([watcher, target]);
+        }
+        Ok(())
+    }
+
+    /// Removes an entity, whatever the memory. Returns whether it was present.
+    pub fn remove(&mut self, id: Id) -> bool {
+        let Some(slot) = self.engine.store.remove(id) else { return false };
+        self.engine.end_implicit_pairs(slot);
+        self.engine.scene.remove(slot);
+        self.engine.after_edit(slot, *self.engine.scene.position(slot));
+        true
+    }
+
+    /// Settles the `most` entities that have waited longest.
+    pub fn flush(&mut self, most: usize) -> Result<()> {
+        self.engine.flush(most)
+    }
+
+    /// Adds an entity, or takes over the one with its id. Only the differences from its view fire.
+    pub fn adopt(&mut self, transfer: &Transfer<D>) -> Result<()> {
+        let Transfer { id, position, ref profile, visible, overrides } = *transfer;
+        // A view of an ordinary size goes through like any other change.
+        let ids = (visible.len() + overrides.len()).saturating_sub(self.count());
+        budget::check_room_for(&mut self.engine, ids * BYTES_PER_ADOPTED_ID)?;
+        let slot = self.sight().find(id).unwrap_or_else(|| self.open(id, position));
+        self.forget_view(slot);
+        let from = self.edit(slot, position, profile);
+        for &(target, state) in overrides {
+            if let Some(target) = self.sight().find(target).filter(|&target| target != slot) {
+                self.engine.scene.set_override(slot, target, Some(state));
+            }
+        }
+        self.engine.enqueue(slot, Edit::Changed, from);
+
+        let mut visible: Vec<_> = visible.iter().copied().filter(|&target| target != id).collect();
+        visible.sort_unstable();
+        visible.dedup();
+        let targets: Vec<_> = visible.into_iter().map(|target| self.slot_seen_as(target)).collect();
+        self.engine.replace_view(slot, &targets);
+        self.engine.after_enqueuing()
+    }
+
+    /// Stops an entity watching, and forgets its view and overrides without a leave.
+    pub fn release_view(&mut self, id: Id) -> Result<()> {
+        let slot = self.engine.store.records().require(id)?;
+        self.forget_view(slot);
+        let from = self.edit(slot, *self.engine.scene.position(slot), &self.engine.scene.profile(slot).blinded());
+        self.engine.after_edit(slot, from);
+        Ok(())
+    }
+
+    /// Has an entity's view stored from now on, for a reader.
+    pub fn store_view(&mut self, id: Id) -> Result<()> {
+        self.engine.store_view(self.engine.store.records().require(id)?);
+        self.recount_bytes();
+        Ok(())
+    }
+
+    /// Tells a reader of every change from now on.
+    pub fn add_reader(&mut self, reader: Box<dyn Reader<D>>) -> ReaderKey {
+        self.engine.readers.insert(reader)
+    }
+
+    /// Drops a reader.
+    pub fn remove_reader(&mut self, key: ReaderKey) {
+        self.engine.readers.try_remove(key);
+        self.recount_bytes();
+    }
+
+    /// A reader of a known type, and what it reads. Call [`Space::recount_bytes`] after making it grow.
+    #[inline]
+    pub fn reader<R: Reader<D>>(&mut self, key: ReaderKey) -> Option<(&mut R, Sight<'_, D>)> {
+        let Engine { readers, scene, store, .. } = &mut self.engine;
+        Some(((&mut **readers.get_mut(key)? as &mut dyn Any).downcast_mut()?, Sight { scene, store }))
+    }
+
+    /// Refuses while there is no memory for a change. Making room may give out new slots.
+    #[inline]
+    pub fn check_budget(&mut self) -> Result<()> {
+        check_budget(&mut self.engine)
+    }
+
+    /// Counts the memory again.
+    pub fn recount_bytes(&mut self) {
+        budget::recount_bytes(&mut self.engine);
+    }
+
+    /// Where the events wait.
+    #[inline(always)]
+    pub fn queue(&mut self) -> &mut Queue {
+        &mut self.engine.output.queue
+    }
+
+    /// Its entities and stored pairs, by slot.
+    #[inline(always)]
+    pub fn sight(&self) -> Sight<'_, D> {
+        self.engine.sight()
+    }
+
+    /// Its pairs and queries, by id.
+    #[inline(always)]
+    pub fn reads(&mut self) -> Reads<'_, D> {
+        self.engine.reads()
+    }
+
+    /// The options that it was made with.
+    #[inline(always)]
+    pub fn config(&self) -> &Config {
+        self.engine.scene.config()
+    }
+
+    /// The options of an entity that names none.
+    pub fn default_profile(&self) -> &Profile {
+        &self.default_profile
+    }
+
+    /// Whether an entity is present.
+    pub fn has(&self, id: Id) -> bool {
+        self.sight().find(id).is_some()
+    }
+
+    /// Where an entity is.
+    pub fn position(&self, id: Id) -> Option<Point<D>> {
+        Some(*self.sight().position(self.sight().find(id)?))
+    }
+
+    /// An entity's options.
+    pub fn profile(&self, id: Id) -> Option<Profile> {
+        Some(*self.sight().profile(self.sight().find(id)?))
+    }
+
+    /// An entity's own overrides, by target.
+    pub fn overrides_of(&self, id: Id) -> impl Iterator<Item = (Id, Override)> {
+        let overrides =
+            self.sight().find(id).into_iter().flat_map(|slot| self.engine.scene.overrides().targets_of(slot));
+        overrides.map(|(target, state)| (self.sight().id(target), state))
+    }
+
+    /// How many entities there are.
+    pub fn count(&self) -> usize {
+        self.engine.store.records().count()
+    }
+
+    /// How many settled pairs there are, one for each direction.
+    pub fn pair_count(&self) -> usize {
+        self.engine.store.pair_count()
+    }
+
+    /// How many changed entities wait to be settled.
+    pub fn waiting_count(&self) -> usize {
+        self.engine.store.line().len()
+    }
+
+    /// Appends all ids.
+    pub fn ids(&self, out: &mut Vec<Id>) {
+        out.extend(self.engine.store.records().present().map(|(_, record)| record.id));
+    }
+
+    /// Appends the cells or nodes of its structures.
+    pub fn outline(&self, boxes: &mut Vec<Aabb<D>>) {
+        self.engine.scene.layers().iter().for_each(|layer| layer.classes.outline(boxes));
+    }
+
+    /// The heap memory that it holds, queued events included.
+    pub fn bytes(&self) -> usize {
+        self.engine.held_bytes()
+    }
+
+    /// [`Space::bytes`] as of the last change that may have raised it.
+    #[inline(always)]
+    pub fn counted_bytes(&self) -> usize {
+        self.engine.budget.counted()
+    }
+
+    /// Panics unless its invariants hold.
+    #[cfg(any(test, feature = "oracle"))]
+    pub fn validate(&self) {
+        self.engine.scene.validate();
+        self.engine.store.validate();
+    }
+
+    #[inline(always)]
+    fn slot_to_change(&mut self, id: Id) -> Result<Slot> {
+        budget::slot_to_change(&mut self.engine, id)
+    }
+
+    fn pair_of(&self, watcher: Id, target: Id) -> Result<[Slot; 2]> {
+        let records = self.engine.store.records();
+        let pair = [records.require(watcher)?, records.require(target)?];
+        if watcher == target { Err(Error::SelfOverride(watcher)) } else { Ok(pair) }
+    }
+
+    #[inline]
+    fn open(&mut self, id: Id, position: Point<D>) -> Slot {
+        let slot = self.engine.store.insert(id);
+        self.engine.scene.open(slot, position);
+        slot
+    }
+
+    /// Gives an entity a position and options, and decides its implicit pairs. Returns where it was.
+    fn edit(&mut self, slot: Slot, position: Point<D>, profile: &Profile) -> Point<D> {
+        let old = *self.engine.scene.profile(slot);
+        let from = self.engine.scene.move_to(slot, position).from;
+        self.engine.scene.set_options(slot, profile);
+        self.engine.compare_implicit_pairs(Side { slot, position: &from, profile: &old });
+        from
+    }
+
+    /// Empties the views of an entity and of the removed ones with its id, and drops its overrides.
+    fn forget_view(&mut self, slot: Slot) {
+        self.engine.store_view(slot);
+        let namesakes: Vec<_> = self.engine.store.records().slots_with_id(self.sight().id(slot)).collect();
+        namesakes.into_iter().for_each(|watcher| self.engine.replace_view(watcher, &[]));
+        self.engine.scene.clear_overrides_of(slot);
+    }
+
+    fn slot_seen_as(&mut self, id: Id) -> Slot {
+        self.engine.store.slot_seen_as(id).unwrap_or_else(|| {
+            let slot = self.engine.store.insert_removed(id);
+            self.engine.scene.open(slot, [0.0; D]);
+            slot
+        })
+    }
+
+    /// Keeps one staged move for each entity, so that repeated ids cannot take memory without bound.
+    #[cold]
+    fn drop_overtaken_moves(&mut self) {
+        let mut last = vec![None; self.engine.store.records().capacity()];
+        self.engine.staged.iter().for_each(|&(slot, to)| last[slot as usize] = Some(to));
+        self.engine.staged.retain_mut(|(slot, to)| last[*slot as usize].take().map(|last| *to = last).is_some());
+    }
+}

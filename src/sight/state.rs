@@ -1,0 +1,76 @@
+//! A space as deciding, the output and readers see it: to be read, not changed.
+
+use super::scene::{Config, Profile, Scene};
+use crate::geometry::Point;
+use crate::store::{SlotSet, Store, VIEW, WATCHERS};
+use crate::{Id, Slot};
+
+/// The scene, which is current, and the store, which is as of the last commit.
+#[derive(Clone, Copy)]
+pub struct Sight<'a, const D: usize> {
+    pub(super) scene: &'a Scene<D>,
+    /// Ids, the waiting line and the stored pairs.
+    pub store: &'a Store,
+}
+
+impl<'a, const D: usize> Sight<'a, D> {
+    /// The options that the space was made with.
+    #[inline(always)]
+    pub fn config(self) -> &'a Config {
+        self.scene.config()
+    }
+
+    /// The slot of the present entity with an id.
+    #[inline(always)]
+    pub fn find(self, id: Id) -> Option<Slot> {
+        self.store.records().find(id)
+    }
+
+    /// Every slot is below this.
+    #[inline(always)]
+    pub fn capacity(self) -> usize {
+        self.store.records().capacity()
+    }
+
+    /// What the game calls an entity.
+    #[inline(always)]
+    pub fn id(self, slot: Slot) -> Id {
+        self.store.records()[slot].id
+    }
+
+    /// Whether it is removed, and kept only until its pairs are ended.
+    #[inline(always)]
+    pub fn is_removed(self, slot: Slot) -> bool {
+        self.store.records()[slot].is_removed
+    }
+
+    /// Whether it has a change that is not settled yet.
+    #[inline(always)]
+    pub fn is_waiting(self, slot: Slot) -> bool {
+        self.store.records()[slot].edit.is_some()
+    }
+
+    /// Where it is now.
+    #[inline(always)]
+    pub fn position(self, slot: Slot) -> &'a Point<D> {
+        self.scene.position(slot)
+    }
+
+    /// Its options now. A removed entity has no role.
+    #[inline(always)]
+    pub fn profile(self, slot: Slot) -> &'a Profile {
+        self.scene.profile(slot)
+    }
+
+    /// Whom it sees, if its view is stored.
+    #[inline(always)]
+    pub fn view(self, slot: Slot) -> &'a SlotSet {
+        self.store.pairs().set(slot, VIEW)
+    }
+
+    /// Who sees it, of those whose views are stored.
+    #[inline(always)]
+    pub fn watchers(self, slot: Slot) -> &'a SlotSet {
+        self.store.pairs().set(slot, WATCHERS)
+    }
+}

@@ -1,0 +1,128 @@
+//! `max_bytes` between changes: counting memory, refusing changes, and giving memory back.
+
+use super::commit::Store;
+use crate::error::{Error, Result};
+use crate::memory::{DEFAULT_MAX_BYTES, MAX_ENTITIES};
+use crate::{Id, Slot};
+
+/// At the cap, a compaction is tried whenever one in this many entities has gone since the last.
+const GONE_PER_COMPACTION: usize = 200;
+
+/// What the leave of a pair takes in the queue.
+const BYTES_PER_QUEUED_LEAVE: usize = 16;
+
+/// The cap of a space or a collider, and how it stands.
+pub struct Budget {
+    max_bytes: usize,
+    counted: usize,
+    /// Whether a limit was reached at the last count, so that the next change must look again.
+    is_full: bool,
+}
+
+impl Budget {
+    /// A budget with nothing counted yet.
+    pub fn new(max_bytes: usize) -> Self {
+        Self { max_bytes, counted: 0, is_full: false }
+    }
+
+    /// The cap.
+    pub fn max_bytes(&self) -> usize {
+        self.max_bytes
+    }
+
+    /// The memory as of the last change that may have raised it.
+    #[inline(always)]
+    pub fn counted(&self) -> usize {
+        self.counted
+    }
+}
+
+/// A space or a collider, as the memory policy sees it.
+pub trait Budgeted {
+    /// Its budget and its store.
+    fn accounts(&mut self) -> (&mut Budget, &Store);
+    /// The heap memory that it holds, queued events included.
+    fn held_bytes(&self) -> usize;
+    /// Whether an observer would hear leaves.
+    fn queues_leaves(&self) -> bool;
+    /// Gives back all scratch space.
+    fn trim(&mut self);
+    /// Compacts its store, and all that it keeps by slot.
+    fn compact(&mut self);
+}
+
+/// The slot of an entity that may be changed. An unknown id is refused before a lack of memory is.
+#[inline(always)]
+pub fn slot_to_change(owner: &mut impl Budgeted, id: Id) -> Result<Slot> {
+    let (budget, store) = owner.accounts();
+    let slot = store.records().require(id)?;
+    if budget.is_full { make_room(owner).and_then(|()| owner.accounts().1.records().require(id)) } else { Ok(slot) }
+}
+
+/// Lets a change through if there is memory for it. Making room may give out new slots.
+#[inline(always)]
+pub fn check_budget(owner: &mut impl Budgeted) -> Result<()> {
+    if owner.accounts().0.is_full { make_room(owner) } else { Ok(()) }
+}
+
+/// Lets a change through if there is memory for it and for `bytes` more.
+pub fn check_room_for(owner: &mut impl Budgeted, bytes: usize) -> Result<()> {
+    check_budget(owner)?;
+    let max_bytes = owner.accounts().0.max_bytes;
+    if bytes > 0 && owner.held_bytes().saturating_add(bytes) > max_bytes {
+        Err(Error::OverLimit(max_bytes))
+    } else {
+        Ok(())
+    }
+}
+
+/// Counts the memory again.
+pub fn recount_bytes(owner: &mut impl Budgeted) {
+    let (bytes, queues_leaves) = (owner.held_bytes(), owner.queues_leaves());
+    let (budget, store) = owner.accounts();
+    // Implicit pairs take no memory, until an observer removes the whole crowd and all their leaves are queued.
+    let owes_too_many_leaves =
+        queues_leaves && store.pair_count() * BYTES_PER_QUEUED_LEAVE > budget.max_bytes.max(DEFAULT_MAX_BYTES);
+    budget.counted = bytes;
+    budget.is_full = bytes > budget.max_bytes || store.records().slots_in_use() >= MAX_ENTITIES || owes_too_many_leaves;
+}
+
+/// Gives back, after a commit, what is no longer worth keeping.
+#[inline]
+pub fn tidy(owner: &mut impl Budgeted) {
+    let (budget, store) = owner.accounts();
+    let is_full = budget.is_full || store.was_stopped;
+    if is_sparse(store.records().slots_in_use(), store.records().capacity(), is_full) {
+        owner.compact();
+        owner.trim();
+    } else if is_full {
+        owner.trim();
+    }
+    recount_bytes(owner);
+}
+
+/// About what is left of `bytes` once the removed entities are gone and a full store has been compacted.
+pub(super) fn after_compaction(bytes: usize, store: &Store) -> usize {
+    let (used, slots) = (store.records().count(), store.records().capacity());
+    if is_sparse(used, slots, true) { bytes / slots * used } else { bytes }
+}
+
+/// Whether so few slots are in use that compacting pays. It pays sooner at the cap.
+fn is_sparse(used: usize, slots: usize, is_full: bool) -> bool {
+    if is_full { used + 8 < slots / 2 } else { slots > 64 && used < slots / 5 }
+}
+
+#[cold]
+fn make_room(owner: &mut impl Budgeted) -> Result<()> {
+    owner.trim();
+    recount_bytes(owner);
+    let (budget, store) = owner.accounts();
+    // Tables grow in steps, and the last step passed the cap. With a few entities less, it is not taken again.
+    if budget.is_full && store.freed_since_compaction * GONE_PER_COMPACTION > store.records().slots_in_use() {
+        owner.compact();
+        owner.trim();
+        recount_bytes(owner);
+    }
+    let budget = owner.accounts().0;
+    if budget.is_full { Err(Error::OverLimit(budget.max_bytes)) } else { Ok(()) }
+}

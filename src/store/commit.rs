@@ -1,0 +1,225 @@
+//! The store: ids and slots, the waiting line and the pairs, and the commit that changes them.
+
+use std::collections::VecDeque;
+
+use super::column::Renumbering;
+use super::delta::Delta;
+use super::pairs::{Pair, Pairs};
+use super::records::{Edit, Records};
+use crate::memory::{self, Footprint};
+use crate::{Id, Slot};
+
+/// What a space or a collider has settled, and what waits. It knows no positions and no rule.
+#[derive(Default)]
+pub struct Store {
+    records: Records,
+    /// The changed entities, longest waiting first.
+    line: VecDeque<Slot>,
+    /// Whether some of those have waited through a commit, so that pairs may have been judged by states in between.
+    has_leftovers: bool,
+    pairs: Pairs,
+    /// As of the events so far, stored or not.
+    pair_count: usize,
+    /// Targets whose count of watchers has passed through zero since the last commit.
+    may_flip: Vec<Slot>,
+    pub(super) freed_since_compaction: usize,
+    /// Whether the last commit was cut short by `max_bytes`.
+    pub(super) was_stopped: bool,
+}
+
+impl Store {
+    /// The entities' records.
+    #[inline(always)]
+    pub fn records(&self) -> &Records {
+        &self.records
+    }
+
+    /// The stored pairs.
+    #[inline(always)]
+    pub fn pairs(&self) -> &Pairs {
+        &self.pairs
+    }
+
+    /// How many pairs there are, stored or not.
+    #[inline(always)]
+    pub fn pair_count(&self) -> usize {
+        self.pair_count
+    }
+
+    /// The changed entities, longest waiting first.
+    #[inline(always)]
+    pub fn line(&self) -> &VecDeque<Slot> {
+        &self.line
+    }
+
+    /// Whether the last commit left some of them waiting.
+    pub fn has_leftovers(&self) -> bool {
+        self.has_leftovers
+    }
+
+    /// Gives a slot to an id that is not present.
+    #[inline]
+    pub fn insert(&mut self, id: Id) -> Slot {
+        self.records.insert(id, false)
+    }
+
+    /// Marks an entity as removed. It keeps its slot until a commit has ended its pairs.
+    #[inline]
+    pub fn remove(&mut self, id: Id) -> Option<Slot> {
+        let slot = self.records.remove(id)?;
+        if self.pairs.involves(slot) {
+            self.records.note_departure(slot);
+        }
+        Some(slot)
+    }
+
+    /// The slot that stands for an id in a view that is taken over: the one that others see, if they see any.
+    pub fn slot_seen_as(&self, id: Id) -> Option<Slot> {
+        let is_watched = |&slot: &Slot| self.records[slot].was_watched || self.records[slot].watcher_count > 0;
+        self.records.slots_with_id(id).find(is_watched).or_else(|| self.records.slots_with_id(id).next())
+    }
+
+    /// Makes a removed entity for an absent id, so that a leave fires for it like any other.
+    pub fn insert_removed(&mut self, id: Id) -> Slot {
+        let slot = self.records.insert(id, true);
+        self.records.note_departure(slot);
+        self.enqueue(slot, Edit::Changed);
+        slot
+    }
+
+    /// Puts an entity in line. Returns whether it was not there yet.
+    #[inline(always)]
+    pub fn enqueue(&mut self, slot: Slot, edit: Edit) -> bool {
+        let earlier = self.records[slot].edit;
+        self.records[slot].edit = earlier.max(Some(edit));
+        if earlier.is_none() {
+            self.line.push_back(slot);
+        }
+        earlier.is_none()
+    }
+
+    /// Stores pairs that were implicit.
+    pub fn start_storing(&mut self, pairs: &[Pair]) {
+        self.pairs.link(pairs);
+    }
+
+    /// Ends and begins stored pairs without an event for their watchers.
+    pub fn replace_silently(&mut self, old: &[Pair], new: &[Pair]) {
+        self.count(old, false);
+        self.pairs.unlink(old);
+        self.count(new, true);
+        self.pairs.link(new);
+    }
+
+    /// Applies a delta. `output` runs while the store holds just the pairs that last through the change.
+    ///
+    /// Call [`Store::finish`] afterwards.
+    #[inline(always)]
+    pub fn commit(&mut self, delta: &mut Delta, output: impl FnOnce(&Self, &Delta)) {
+        self.count(&delta.implicit.leaves, false);
+        self.count(&delta.implicit.enters, true);
+        let has_stored_pairs = delta.leaves.len() + delta.enters.len() > 0;
+        if has_stored_pairs {
+            self.count(&delta.leaves, false);
+            self.count(&delta.enters, true);
+            self.pairs.unlink(&delta.leaves);
+        }
+        if !self.may_flip.is_empty() {
+            self.list_watched(&mut delta.watched);
+        }
+        if delta.taken + delta.unsettled.len() > 0 {
+            self.advance_line(delta);
+        }
+        self.has_leftovers = !self.line.is_empty();
+        output(self, delta);
+        if has_stored_pairs {
+            self.pairs.link(&delta.enters);
+        }
+    }
+
+    /// Frees the slots of the entities that a committed delta has removed, and empties it.
+    #[inline(always)]
+    pub fn finish(&mut self, delta: &mut Delta) {
+        for &slot in &delta.removed {
+            self.records.free(slot);
+            self.pairs.free(slot);
+        }
+        self.freed_since_compaction += delta.removed.len();
+        self.was_stopped = !delta.unsettled.is_empty();
+        if self.was_stopped {
+            self.pairs.shrink_to_fit();
+        }
+        delta.clear();
+    }
+
+    /// Gives the entities dense slots, which leaves behind all that a departed crowd had needed.
+    #[cold]
+    pub fn compact(&mut self) -> Renumbering {
+        let renumbering = self.records.compact();
+        self.line.iter_mut().chain(&mut self.may_flip).for_each(|slot| *slot = renumbering.new_slot(*slot));
+        self.pairs.renumber(&renumbering);
+        self.freed_since_compaction = 0;
+        renumbering
+    }
+
+    /// Gives back scratch space.
+    pub fn trim(&mut self) {
+        self.line.shrink_to_fit();
+        self.may_flip.shrink_to_fit();
+    }
+
+    /// Its heap memory.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.records.bytes() + self.line.bytes() + self.pairs.bytes() + self.may_flip.bytes()
+    }
+
+    #[inline(always)]
+    fn count(&mut self, pairs: &[Pair], begin: bool) {
+        for &[_, target] in pairs {
+            let record = &mut self.records[target];
+            record.watcher_count = if begin { record.watcher_count + 1 } else { record.watcher_count - 1 };
+            if record.watcher_count == u32::from(begin) && !std::mem::replace(&mut record.may_flip, true) {
+                self.may_flip.push(target);
+            }
+        }
+        self.pair_count = if begin { self.pair_count + pairs.len() } else { self.pair_count - pairs.len() };
+    }
+
+    fn list_watched(&mut self, watched: &mut Vec<(Slot, bool)>) {
+        for &slot in &self.may_flip {
+            let record = &mut self.records[slot];
+            record.may_flip = false;
+            if record.was_watched != (record.watcher_count > 0) {
+                record.was_watched = !record.was_watched;
+                memory::push(watched, (slot, record.was_watched));
+            }
+        }
+        memory::recycle(&mut self.may_flip);
+    }
+
+    fn advance_line(&mut self, delta: &Delta) {
+        self.line.drain(..delta.taken).for_each(|slot| self.records[slot].edit = None);
+        for &slot in delta.unsettled.iter().rev() {
+            if self.records[slot].edit.replace(Edit::Changed).is_none() {
+                self.line.push_front(slot);
+            }
+        }
+    }
+
+    /// Panics unless the two sides of the pairs agree, and the line with the records.
+    #[cfg(any(test, feature = "oracle"))]
+    pub fn validate(&self) {
+        use super::pairs::{VIEW, WATCHERS, pair_on};
+        assert!(self.line.iter().all(|&slot| self.records[slot].edit.is_some()));
+        for (slot, record) in self.records.present() {
+            assert_eq!(self.line.iter().filter(|&&other| other == slot).count(), usize::from(record.edit.is_some()));
+            assert!(self.pairs.set(slot, WATCHERS).len() <= record.watcher_count as usize);
+            for side in [VIEW, WATCHERS] {
+                let set = self.pairs.set(slot, side);
+                assert_eq!(set.iter().count(), set.len());
+                assert!(set.iter().all(|other| self.pairs.contains(pair_on(side, slot, other), 1 - side)));
+            }
+        }
+    }
+}

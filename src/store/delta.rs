@@ -1,0 +1,97 @@
+//! What one change does. Deciding writes it, the store commits it, and the output only reads it.
+
+use super::marks::Marks;
+use super::pairs::{Pair, Pairs, VIEW, WATCHERS, pair_on};
+use crate::Slot;
+use crate::memory::{self, Footprint};
+
+/// The outcome of one change. No list names anything twice.
+#[derive(Default)]
+pub struct Delta {
+    /// The stored pairs that end.
+    pub leaves: Vec<Pair>,
+    /// The stored pairs that begin.
+    pub enters: Vec<Pair>,
+    /// The targets that are settled at a new position, which concerns each stored pair of theirs that lasts.
+    pub moved: Vec<Slot>,
+    /// What happens to the pairs that are not stored.
+    pub implicit: ImplicitPairs,
+    /// The removed entities whose pairs all end here. Their slots are freed.
+    pub removed: Vec<Slot>,
+    /// How many entities leave the front of the waiting line.
+    pub taken: usize,
+    /// Those that go back to its front, because `max_bytes` left no room for what they change.
+    pub unsettled: Vec<Slot>,
+    /// Written by the commit: the targets that got their first watcher (true) or lost their last (false).
+    pub watched: Vec<(Slot, bool)>,
+}
+
+/// Pairs that follow from the positions alone, so that the store only counts them.
+#[derive(Default)]
+pub struct ImplicitPairs {
+    /// Those that end.
+    pub leaves: Vec<Pair>,
+    /// Those that begin.
+    pub enters: Vec<Pair>,
+    /// Those that last while their target moves.
+    pub moves: Vec<Pair>,
+}
+
+impl ImplicitPairs {
+    /// Notes what a pair was and is.
+    #[inline(always)]
+    pub fn decide(&mut self, pair: Pair, saw: bool, sees: bool) {
+        if saw != sees {
+            memory::push(if sees { &mut self.enters } else { &mut self.leaves }, pair);
+        }
+    }
+
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.leaves.len() + self.enters.len() + self.moves.len()
+    }
+}
+
+impl Delta {
+    /// Notes what a stored pair was and is.
+    #[inline(always)]
+    pub fn decide(&mut self, pair: Pair, saw: bool, sees: bool) {
+        if saw != sees {
+            memory::push(if sees { &mut self.enters } else { &mut self.leaves }, pair);
+        }
+    }
+
+    /// Ends all pairs of a removed entity, and marks it as judged. Its pairs with those judged before are ended already.
+    pub fn end_pairs_of(&mut self, slot: Slot, pairs: &Pairs, ended: &mut Marks) {
+        ended.set_judged(slot);
+        for side in [VIEW, WATCHERS] {
+            pairs
+                .set(slot, side)
+                .for_each(|other| self.decide(pair_on(side, slot, other), !ended.is_judged(other), false));
+        }
+    }
+
+    /// Whether it has nothing to say about any pair.
+    #[inline(always)]
+    pub fn is_quiet(&self) -> bool {
+        self.leaves.len() + self.enters.len() + self.moved.len() + self.implicit.len() == 0
+    }
+
+    /// Empties it for the next change.
+    #[inline]
+    pub fn clear(&mut self) {
+        let ImplicitPairs { leaves, enters, moves } = &mut self.implicit;
+        [leaves, enters, moves, &mut self.leaves, &mut self.enters].into_iter().for_each(memory::recycle);
+        [&mut self.moved, &mut self.removed, &mut self.unsettled].into_iter().for_each(memory::recycle);
+        memory::recycle(&mut self.watched);
+        self.taken = 0;
+    }
+
+    /// Its heap memory.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        let ImplicitPairs { leaves, enters, moves } = &self.implicit;
+        let pairs = leaves.bytes() + enters.bytes() + moves.bytes() + self.leaves.bytes() + self.enters.bytes();
+        pairs + self.moved.bytes() + self.removed.bytes() + self.unsettled.bytes() + self.watched.bytes()
+    }
+}

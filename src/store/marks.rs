@@ -1,0 +1,84 @@
+//! A scratch mark for each slot, all cleared in one step.
+
+use super::slot_set::SlotSet;
+use crate::Slot;
+use crate::memory::{self, Footprint};
+
+/// Each slot is unmarked, seen (in a pair, and not judged yet) or judged.
+#[derive(Default)]
+pub struct Marks {
+    stamps: Vec<u16>,
+    /// The stamp that means seen. The next one means judged, and older ones nothing.
+    seen: u16,
+}
+
+impl Marks {
+    /// Makes room for this slot and all below it.
+    #[inline(always)]
+    pub fn cover(&mut self, slot: Slot) {
+        if self.stamps.len() <= slot as usize {
+            self.stamps.reserve_exact(slot as usize + 1 - self.stamps.len() + memory::growth(self.stamps.len()) / 2);
+            self.stamps.resize(self.stamps.capacity(), 0);
+        }
+    }
+
+    /// Clears all marks. Call before the first use.
+    #[inline(always)]
+    pub fn reset(&mut self) {
+        if self.seen > u16::MAX - 4 {
+            self.stamps.fill(0);
+            self.seen = 0;
+        }
+        self.seen += 2;
+    }
+
+    /// Clears all marks, then marks `slots` as seen.
+    #[inline(always)]
+    pub fn reset_to_seen(&mut self, slots: &SlotSet) {
+        self.reset();
+        let (stamps, seen) = (&mut self.stamps[..], self.seen);
+        slots.for_each(|slot| stamps[slot as usize] = seen);
+    }
+
+    /// Whether a slot is seen or judged.
+    #[inline(always)]
+    pub fn is_marked(&self, slot: Slot) -> bool {
+        self.stamps[slot as usize] >= self.seen
+    }
+
+    /// Whether a slot is seen.
+    #[inline(always)]
+    pub fn is_seen(&self, slot: Slot) -> bool {
+        self.stamps[slot as usize] == self.seen
+    }
+
+    /// Whether a slot is judged.
+    #[inline(always)]
+    pub fn is_judged(&self, slot: Slot) -> bool {
+        self.stamps[slot as usize] == self.seen + 1
+    }
+
+    /// Marks a slot as seen.
+    #[inline(always)]
+    pub fn set_seen(&mut self, slot: Slot) {
+        self.stamps[slot as usize] = self.seen;
+    }
+
+    /// Marks a slot as judged.
+    #[inline(always)]
+    pub fn set_judged(&mut self, slot: Slot) {
+        self.stamps[slot as usize] = self.seen + 1;
+    }
+
+    /// Marks a slot as judged. Unless it was already, returns whether it was seen.
+    #[inline(always)]
+    pub fn claim(&mut self, slot: Slot) -> Option<bool> {
+        let stamp = std::mem::replace(&mut self.stamps[slot as usize], self.seen + 1);
+        (stamp != self.seen + 1).then_some(stamp == self.seen)
+    }
+
+    /// Its heap memory.
+    pub fn bytes(&self) -> usize {
+        self.stamps.bytes()
+    }
+}

@@ -1,0 +1,21 @@
+//! What spaces and colliders share: ids and slots, the waiting line, pairs, the commit, and the memory policy.
+
+pub mod budget;
+mod column;
+mod commit;
+mod delta;
+mod ids;
+mod marks;
+mod meter;
+mod pairs;
+mod records;
+mod slot_set;
+
+pub use column::{Column, Renumbering};
+pub use commit::Store;
+pub use delta::{Delta, ImplicitPairs};
+pub use marks::Marks;
+pub use meter::{Allowance, BYTES_PER_STORED_PAIR, Meter};
+pub use pairs::{Pair, Pairs, VIEW, WATCHERS, pair_on};
+pub use records::{Edit, Record, Records};
+pub use slot_set::SlotSet;

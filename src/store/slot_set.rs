@@ -1,0 +1,173 @@
+//! A set of slots in which finding and removing take constant time.
+
+use crate::Slot;
+
+/// A set of up to this many cells is packed, and is searched with vector compares. A larger one is a hash table.
+const MOST_PACKED: usize = if cfg!(feature = "oracle") { 16 } else { 512 };
+
+const VACANT: Slot = Slot::MAX;
+/// A hashed cell whose slot was removed. A search goes on past it.
+const VACATED: Slot = Slot::MAX - 1;
+
+/// Its order is arbitrary, but follows from the calls made.
+#[derive(Default)]
+pub struct SlotSet {
+    cells: Box<[Slot]>,
+    len: u32,
+    /// While hashed: how many cells are not [`VACANT`].
+    used: u32,
+}
+
+impl SlotSet {
+    /// How many slots it holds.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    /// Whether it holds none.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Its slots.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = Slot> + Clone {
+        self.as_packed().unwrap_or(&self.cells).iter().copied().filter(|&cell| cell < VACATED)
+    }
+
+    /// Its slots side by side, unless it is large.
+    #[inline(always)]
+    pub fn as_packed(&self) -> Option<&[Slot]> {
+        self.is_packed().then(|| &self.cells[..self.len()])
+    }
+
+    /// Visits its slots, faster than [`SlotSet::iter`] does.
+    #[inline(always)]
+    pub fn for_each(&self, visit: impl FnMut(Slot)) {
+        match self.as_packed() {
+            Some(slots) => slots.iter().copied().for_each(visit),
+            None => self.iter().for_each(visit),
+        }
+    }
+
+    /// Whether it holds a slot.
+    #[inline(always)]
+    pub fn contains(&self, slot: Slot) -> bool {
+        self.find(slot).is_some()
+    }
+
+    /// Adds a slot that it does not hold.
+    #[inline(always)]
+    pub fn insert(&mut self, slot: Slot) {
+        if self.is_packed() && self.len() < self.cells.len() {
+            self.cells[self.len as usize] = slot;
+            self.len += 1;
+        } else {
+            self.grow_and_insert(slot);
+        }
+    }
+
+    /// Removes a slot that it holds.
+    #[inline(always)]
+    pub fn remove(&mut self, slot: Slot) {
+        let at = self.find(slot).expect("the slot is in the set");
+        self.len -= 1;
+        self.cells[at] = if self.is_packed() { self.cells[self.len()] } else { VACATED };
+        if self.cells.len() > 8 * self.len() + 256 {
+            self.rebuild(2 * self.len());
+        }
+    }
+
+    /// Gives back spare room.
+    pub fn shrink_to_fit(&mut self) {
+        if self.is_packed() || self.cells.len() > 2 * self.len() {
+            self.rebuild(self.len());
+        }
+    }
+
+    /// Its heap memory.
+    #[inline(always)]
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.cells)
+    }
+
+    #[inline(always)]
+    fn is_packed(&self) -> bool {
+        self.cells.len() <= MOST_PACKED
+    }
+
+    #[inline(always)]
+    fn find(&self, slot: Slot) -> Option<usize> {
+        let Some(slots) = self.as_packed() else { return self.find_hashed(slot) };
+        // A sum over a whole chunk compiles to vector code, and has no branch to mispredict.
+        const CHUNK: usize = 64;
+        slots.chunks(CHUNK).enumerate().find_map(|(number, chunk)| {
+            let place: u32 = chunk.iter().zip(1..).map(|(&cell, place)| if cell == slot { place } else { 0 }).sum();
+            (place > 0).then(|| number * CHUNK + place as usize - 1)
+        })
+    }
+
+    #[inline(never)]
+    fn find_hashed(&self, slot: Slot) -> Option<usize> {
+        Some(self.probe(slot, |cell| cell == slot || cell == VACANT)).filter(|&at| self.cells[at] == slot)
+    }
+
+    /// The first cell, from a slot's own on, at which to stop.
+    #[inline(always)]
+    fn probe(&self, slot: Slot, stops: impl Fn(Slot) -> bool) -> usize {
+        const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
+        // The size is mixed in, or copying one set into another would pile its slots up in one run.
+        let size = self.cells.len() as u64;
+        let hash = (u64::from(slot) | size << 32).wrapping_mul(MIXER);
+        let mut at = ((((hash ^ hash >> 32).wrapping_mul(MIXER) >> 32) * size) >> 32) as usize;
+        while !stops(self.cells[at]) {
+            at = if at + 1 == self.cells.len() { 0 } else { at + 1 };
+        }
+        at
+    }
+
+    #[inline(never)]
+    fn grow_and_insert(&mut self, slot: Slot) {
+        if self.is_packed() {
+            self.rebuild(self.len() + self.len() / 4 + 4);
+        } else if self.used as usize >= self.cells.len() / 8 * 7 {
+            self.rebuild(self.len() + 1);
+        }
+        self.place(slot);
+    }
+
+    #[inline(always)]
+    fn place(&mut self, slot: Slot) {
+        let at = if self.is_packed() { self.len() } else { self.probe(slot, |cell| cell >= VACATED) };
+        self.used += u32::from(std::mem::replace(&mut self.cells[at], slot) == VACANT);
+        self.len += 1;
+    }
+
+    /// Gives it room for so many slots.
+    #[cold]
+    fn rebuild(&mut self, room: usize) {
+        if room <= MOST_PACKED && self.is_packed() {
+            let mut cells = std::mem::take(&mut self.cells).into_vec();
+            cells.reserve_exact(room.saturating_sub(cells.len()));
+            cells.resize(room, VACANT);
+            self.cells = cells.into_boxed_slice();
+        } else {
+            let old = std::mem::replace(self, Self::with_room(room, self.len()));
+            old.for_each(|slot| self.place(slot));
+        }
+    }
+
+    fn with_room(room: usize, len: usize) -> Self {
+        let size = if room <= MOST_PACKED { room } else { room.max(len + len / 2 + 8) };
+        Self { cells: vec![VACANT; size].into(), len: 0, used: 0 }
+    }
+
+    /// The same set under new numbers, with no spare room.
+    pub fn renumbered(&self, new_slot: impl Fn(Slot) -> Slot) -> Self {
+        let mut set = Self::with_room(self.len(), self.len());
+        self.for_each(|slot| set.place(new_slot(slot)));
+        set
+    }
+}
