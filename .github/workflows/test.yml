@@ -17,7 +17,7 @@ jobs:
           init-shell: none
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: rustup component add rustfmt clippy
-      - name: make test, with nothing skipped
+      - name: make test, which leaves out the tests on skynet
         run: .ci/run
 
   platforms:

@@ -13,6 +13,7 @@ trap 'exit 130' INT TERM
 # become_skynet DIRECTORY SERVICE NODE: replaces the shell, so call it in ( ) or with &.
 become_skynet() {
   export EXAMPLE="$example" SCRIPTS="$1" START="$2" NODE="$3" LOG="$logs/$3.log"
+  export EXTRA_PATH="${EXTRA_PATH:-}" EXTRA_CPATH="${EXTRA_CPATH:-}"
   exec "$SKYNET_DIR/skynet" "$example/config"
 }
 

@@ -8,6 +8,9 @@ example=$root/examples/skynet
 shift
 cd "$root"
 
+# AOI_LUA=1 tests the checkout's Lua files instead of those built into aoi.so.
+[ -z "${AOI_LUA:-}" ] || EXTRA_PATH="$root/lua/?.lua;$root/lua/?/init.lua;"
+
 # A suite asks for the second process to be started or killed by printing so.
 run_suite() {
   rm -f "$logs"/*
@@ -18,6 +21,7 @@ run_suite() {
   while IFS= read -r line; do
     case $line in
       "START beta") start_peer "$root/spec/skynet" peer ;;
+      "START beta as "*) start_peer "$root/spec/skynet" "${line#START beta as }" ;;
       "KILL beta") stop_peer ;;
       PASSED) passed=yes ;;
       *) printf '%s\n' "$line" ;;
@@ -28,6 +32,6 @@ run_suite() {
   stop_peer
 }
 
-[ $# -gt 0 ] || set -- module scene world manual two_nodes
+[ $# -gt 0 ] || set -- module scene world handles connections manual two_nodes outages
 for name; do run_suite "$name"; done
 echo "The skynet tests passed on $("$SKYNET_DIR/3rd/lua/lua" -v)"

@@ -55,6 +55,31 @@ end
 --- What this service does with a command of each name.
 suite.commands = { aoi = aoi.skynet.receive }
 
+--- Starts a service that runs code for the test. Returns a function that takes the code and its arguments, and the
+--- service's address.
+function suite.actor()
+  local address = skynet.newservice "actor"
+  return function(source, ...) return skynet.call(address, "lua", "run", source, ...) end, address
+end
+
+function suite.has_ended(address)
+  return not skynet.call(".launcher", "lua", "LIST")[skynet.address(address)]
+end
+
+--- Waits until a scene or a region has ticked so many more times.
+function suite.wait_ticks(handle, count)
+  local last = handle:stats().ticks + count
+  suite.eventually(function() return handle:stats().ticks >= last end)
+end
+
+--- Listens on a free port of 127.0.0.1. Returns { socket =, port = }.
+function suite.listen()
+  return suite.eventually(function()
+    local port = math.random(10000, 32000)
+    return { socket = require("skynet.socket").listen("127.0.0.1", port), port = port }
+  end)
+end
+
 function suite.case(name, body)
   cases[#cases + 1] = { name = name, body = body }
 end

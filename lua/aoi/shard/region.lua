@@ -12,7 +12,7 @@ local Link = require "aoi.shard.link"
 ---@class aoi.Region: aoi.shard.ClientMethods
 ---@field name string
 ---@field package flushing aoi.shard.Turn
----@field package closed? true
+---@field closed? true
 ---@field [string] any
 local Region = plain.shallow(client_methods)
 Region.__index = Region

@@ -1,12 +1,14 @@
--- Reads the options of a scene or a world. To the service, a scene is a world with one endless region.
+-- Reads the options of a scene or a world.
 
 local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
-local shard = require "aoi.shard"
+
+---@alias aoi.skynet.SyncOptions table<string, any>
 
 ---@class aoi.skynet.SceneConfig
 ---@field space aoi.SpaceOptions|aoi.LayeredOptions options for the space, as plain data
----@field sync? aoi.sync.Options
+---@field sync? aoi.skynet.SyncOptions
+---@field encode? "protobuf" short for `sync.encode`
 ---@field shared? string[]|true the fields that clients get (default all in a scene, none in a world)
 ---@field interval? integer hundredths of a second between ticks (default 10)
 ---@field logic? string a module that runs inside each service: `function(region, args)` returning aoi.skynet.Logic
@@ -24,26 +26,48 @@ local shard = require "aoi.shard"
 ---@class aoi.skynet.Logic
 ---@field tick? fun() runs before each flush
 ---@field commands? table<string, function> what `call` can ask for
+---@field encode? fun(message: aoi.sync.Message): string
 
 local config = {}
 
-local SCENE_KEYS = { "space", "sync", "shared", "interval", "logic", "args" }
+local SCENE_KEYS = { "space", "sync", "encode", "shared", "interval", "logic", "args" }
 local WORLD_KEYS = {
   "regions", "nodes", "name", "dead_band", "max_radius", "max_margin", "timeout", table.unpack(SCENE_KEYS),
 }
+
+-- skynet.cluster has one byte for the length of a service's name.
+local MAX_NAMES_LENGTH = 240
+
+local function await_encoder()
+  error "aoi: the logic has not returned its encoder yet"
+end
+
+---The options for `aoi.sync.new`, before the logic has run. A budget needs an encoder, which the logic may yet return.
+---@param world aoi.skynet.SceneConfig
+---@return aoi.skynet.SyncOptions
+function config.sync_options(world)
+  local sync = assert(world.sync)
+  return sync.budget and world.logic and plain.patch({ encode = await_encoder }, sync, {}) or sync
+end
 
 ---The options for `aoi.shard.new`.
 ---@param world aoi.skynet.WorldConfig
 ---@param name string
 ---@param send function
----@param epoch? integer
 ---@return aoi.shard.Options
-function config.region_options(world, name, send, epoch)
+function config.region_options(world, name, send)
   return {
-    name = name, send = send, epoch = epoch, regions = world.regions, space = world.space, shared = world.shared,
-    sync = world.sync or true, dead_band = world.dead_band, max_radius = world.max_radius,
+    name = name, send = send, regions = world.regions, space = world.space, shared = world.shared,
+    sync = config.sync_options(world), dead_band = world.dead_band, max_radius = world.max_radius,
     max_margin = world.max_margin, timeout = world.timeout,
   }
+end
+
+---Hundredths of a second of silence after which a service of the world is given up on.
+---@param world aoi.skynet.WorldConfig
+---@return integer
+function config.deadline(world)
+  return math.max(world.interval * (world.timeout or 30), world.nodes and 100 or 1000)
 end
 
 local function read(options, keys, defaults)
@@ -52,21 +76,25 @@ local function read(options, keys, defaults)
   world.interval = checks.default(world.interval, 10)
   checks.integer("interval", world.interval, 1)
   checks.expect(world.logic == nil or type(world.logic) == "string", "logic", "the name of a module", world.logic)
-  checks.type("regions", world.regions, "table")
-  local any_region = next(world.regions) --[[@as string]]
-  checks.expect(any_region, "regions", "at least one rectangle", world.regions)
-  -- A trial region finds the other mistakes here, in the caller, and not in the log of a service that fails to start.
-  shard.new(config.region_options(world, any_region, error)):close()
+  world.sync = world.sync ~= true and world.sync or {}
+  checks.type("sync", world.sync, "table")
+  if world.encode ~= nil then
+    checks.expect(world.encode == "protobuf", "encode", '"protobuf" (a function is for `logic` to return)',
+      world.encode)
+    world.sync.encode = world.encode
+  end
   return world
 end
 
+-- Both of these make a trial scene or region. It finds the other mistakes in the caller, and not in the log of a
+-- service that fails to start.
+
 ---@param options aoi.skynet.SceneConfig
----@return aoi.skynet.WorldConfig
+---@return aoi.skynet.SceneConfig
 function config.scene(options)
-  local huge = math.huge
-  return read(options, SCENE_KEYS, {
-    regions = { scene = { -huge, -huge, huge, huge } }, shared = true, max_radius = huge, max_margin = huge,
-  })
+  local scene = read(options, SCENE_KEYS, { shared = true })
+  require("aoi.skynet.scene").new(scene.space, config.sync_options(scene), scene.shared):close()
+  return scene
 end
 
 ---@param options aoi.skynet.WorldConfig
@@ -74,6 +102,10 @@ end
 ---@return aoi.skynet.WorldConfig
 function config.world(options, node)
   local world = read(options, WORLD_KEYS, { name = "world" })
+  checks.type("regions", world.regions, "table")
+  local any_region = next(world.regions) --[[@as string]]
+  checks.expect(any_region, "regions", "at least one rectangle", world.regions)
+  require("aoi.shard").new(config.region_options(world, any_region, error)):close()
   checks.type("name", world.name, "string")
   if world.nodes ~= nil then
     checks.type("nodes", world.nodes, "table")
@@ -81,6 +113,8 @@ function config.world(options, node)
     for region in pairs(world.regions) do
       checks.expect(type(world.nodes[region]) == "string", ("nodes[%q]"):format(region), "a node's name",
         world.nodes[region])
+      checks.expect(#world.name + #region <= MAX_NAMES_LENGTH, "the length of name and a region's name",
+        "at most " .. MAX_NAMES_LENGTH, #world.name + #region)
     end
   end
   return world

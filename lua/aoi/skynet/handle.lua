@@ -1,69 +1,56 @@
 -- A handle on one service: a scene, or one region of a world.
 
-local checks = require "aoi.internal.checks"
+local guard = require "aoi.skynet.guard"
+local line = require "aoi.skynet.line"
 local methods = require "aoi.skynet.methods"
-local wire = require "aoi.skynet.wire"
 local Mailbox = require "aoi.skynet.mailbox"
 
 ---It has a region's commands and reads. Each waits for the service, and raises its errors here.
----@class aoi.skynet.Handle
+---@class aoi.skynet.Handle: aoi.skynet.Caller
 ---@field address integer|string the service's
----@field package target aoi.skynet.Address
----@field package node? string
----@field package mailbox aoi.skynet.Mailbox
----@field [string] function
+---@field [string] any
 local Handle = {}
 Handle.__index = Handle
 
-local function delivered(self, ok, ...)
-  if not ok then
-    local service = self.address
-    checks.refuse("service %s did not answer (%s)", math.type(service) and (":%08x"):format(service) or service, ...)
-  elseif ... == "error" then
-    error(select(2, ...), 0)
-  end
-  return ...
-end
-
--- Returns the service's status, then its results. Raises its errors.
-local function request(self, ...)
-  return delivered(self, pcall(wire.call, self.node, self.target, ...))
-end
-
-for _, group in pairs(methods) do
-  for method in pairs(group) do
-    Handle[method] = function(self, ...)
-      return select(2, request(self, "run", method, ...))
-    end
-  end
-end
-
----Gives a command without waiting for it. If it is refused, the error goes to `skynet.error`.
+---Gives a command without waiting for it. If it is refused, `refused` fires.
 ---@param method string
 ---@param ... any
 function Handle:post(method, ...)
-  checks.expect(methods.writes[method] and method ~= "connect" or method == "add" or method == "move_many",
+  guard.expect(methods.writes[method] and method ~= "connect" or method == "add" or method == "move_many",
     "method", "the name of a command", method)
-  if method == "remove" or method == "disconnect" then
-    self.mailbox:close((...))
-  end
-  wire.send(self.node, self.target, "run", method, ...)
+  self.mailbox:post(method, ...)
 end
 
 ---Has the watcher's lists passed to `callback`, in this service and in order. Again after a client reconnects.
 ---@param watcher integer
----@param callback fun(messages: aoi.sync.Messages)
+---@param callback fun(messages: aoi.sync.Messages|string)
 function Handle:connect(watcher, callback)
-  self.mailbox:open(watcher, callback, function(address)
-    request(self, "run", "connect", watcher, address)
-  end)
+  guard.expect(type(callback) == "function", "callback", "a function", callback)
+  self.mailbox:open(watcher, callback)
 end
 
-for _, method in ipairs { "disconnect", "remove" } do
-  Handle[method] = function(self, id)
-    self.mailbox:close(id)
-    return select(2, request(self, "run", method, id))
-  end
+---Has the watcher's packets written to a socket of this node, framed as skynet's gate frames them. Needs `encode`.
+---@param watcher integer
+---@param fd integer
+function Handle:connect_socket(watcher, fd)
+  guard.integer("fd", fd)
+  self.mailbox:open(watcher, nil, fd)
+end
+
+---@generic F: function
+---@param name "lost"|"refused"
+---@param observer F
+---@return F
+function Handle:on(name, observer)
+  self.mailbox:observe(name, observer, true)
+  return observer
+end
+
+---@param name "lost"|"refused"
+---@param observer function
+---@return boolean was_attached
+function Handle:off(name, observer)
+  return self.mailbox:observe(name, observer, false)
 end
 
 ---Runs one of the logic's `commands` in the service.
@@ -71,7 +58,7 @@ end
 ---@param ... any
 ---@return any ...
 function Handle:call(name, ...)
-  return select(2, request(self, "call", name, ...))
+  return line.request(self, "call", name, ...)
 end
 
 ---Stops the service.
@@ -79,18 +66,20 @@ function Handle:close()
   for watcher in pairs(self.mailbox.by_watcher) do
     self.mailbox:close(watcher)
   end
-  request(self, "close")
+  line.request(self, "close")
 end
 
-checks.public_methods(Handle, "scene")
+guard.public_methods(Handle, "scene", function(name)
+  return (methods.writes[name] or methods.reads[name] or methods.queries[name] or methods.others[name])
+    and line.pass_on(name)
+end)
 
-return {
-  request = request,
-
-  ---@param target aoi.skynet.Address
-  ---@param node? string this node
-  ---@return aoi.skynet.Handle
-  new = function(target, node)
-    return setmetatable({ address = target.service, target = target, node = node, mailbox = Mailbox.new(node) }, Handle)
-  end,
-}
+---@param to aoi.skynet.Line
+---@param address integer|string
+---@param region_name? string
+---@return aoi.skynet.Handle
+return function(to, address, region_name)
+  local handle = setmetatable({ address = address, line = to, region_name = region_name }, Handle)
+  handle.mailbox = Mailbox.new(handle)
+  return handle
+end

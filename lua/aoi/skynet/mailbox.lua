@@ -1,122 +1,211 @@
--- An agent's end of its connections. Around a hand-off, lists come from two regions and may cross on the way,
--- so they are put back in order here.
+-- A handle's end of its connections, and its observers: all that comes to an agent as the command "aoi".
 
 local skynet = require "skynet"
-local checks = require "aoi.internal.checks"
-local wire = require "aoi.skynet.wire"
+local guard = require "aoi.skynet.guard"
+local line = require "aoi.skynet.line"
 local Turn = require "aoi.shard.turn"
 
+---@class aoi.skynet.Parcel a list of messages, or else it has a `packet` or an `event`
+---@field seq integer
+---@field [integer] aoi.sync.Message
+---@field packet? string
+---@field event? table its name and arguments
+
 ---@class aoi.skynet.Connection
+---@field mailbox aoi.skynet.Mailbox
+---@field watcher? integer nil for the one that only hears of refused posts
 ---@field token string
----@field callback fun(messages: aoi.sync.Messages)
----@field reconnect fun()
+---@field callback? function
 ---@field expected? integer the next `seq`; nil until the first reset
----@field held table<integer, aoi.sync.Messages>
+---@field held table<integer, aoi.skynet.Parcel>
+---@field received integer since the last receipt, which says that this agent has caught up
 ---@field turn aoi.shard.Turn
 ---@field watching? boolean
 
----@class aoi.skynet.Mailbox the connections made through one handle
----@field node? string
+---@class aoi.skynet.Mailbox
+---@field handle aoi.skynet.Caller
 ---@field by_watcher table<integer, aoi.skynet.Connection>
-local Mailbox = {}
+---@field observers table<string, function[]>
+---@field listener? string the token that refusals are sent to, while they have observers
+---@field watching? boolean
+local Mailbox = { RECEIPT_EVERY = 8 }
 Mailbox.__index = Mailbox
 
--- Hundredths of a second after which a missing list counts as lost.
-local GAP_PATIENCE = 100
+-- In hundredths of a second.
+local GAP_PATIENCE, WATCH_INTERVAL = 100, 300
 
----@type table<string, aoi.skynet.Connection>
-local by_token = {}
-local opened = 0
+-- In the registry, so that connections outlive a hot reload of this module.
+local registry = debug.getregistry()
+registry["aoi.skynet"] = registry["aoi.skynet"] or { issued = 0 }
+local by_token = registry["aoi.skynet"] --[[@as { issued: integer, [string]: aoi.skynet.Connection }]]
 
----@param node? string
----@return aoi.skynet.Mailbox
-function Mailbox.new(node)
-  return setmetatable({ node = node, by_watcher = {} }, Mailbox)
+local function enrol(connection)
+  by_token.issued = by_token.issued + 1
+  connection.token = ("%x.%x"):format(skynet.self(), by_token.issued)
+  by_token[connection.token] = connection
+  return connection.token
 end
 
----@param watcher integer
+local function attempt(f, ...)
+  local ok, err = xpcall(f, debug.traceback, ...)
+  if not ok then
+    skynet.error(tostring(err))
+  end
+end
+
+---@param handle aoi.skynet.Caller
+---@return aoi.skynet.Mailbox
+function Mailbox.new(handle)
+  return setmetatable({ handle = handle, by_watcher = {}, observers = {} }, Mailbox)
+end
+
+---@param watcher any
 function Mailbox:close(watcher)
   local connection = self.by_watcher[watcher]
   if connection then
     self.by_watcher[watcher], by_token[connection.token] = nil, nil
+    line.send(self.handle, "hang_up", connection.token)
   end
 end
 
----Opens a connection in place of any earlier one, whose late lists are then dropped.
----@param watcher integer
----@param callback fun(messages: aoi.sync.Messages)
----@param connect fun(address: table) asks the watcher's region to send to this address
-function Mailbox:open(watcher, callback, connect)
-  checks.integer("watcher", watcher)
-  checks.type("callback", callback, "function")
-  self:close(watcher)
-  opened = opened + 1
-  local token = ("%x.%x"):format(wire.timestamp(), opened)
-  local connection = { token = token, callback = callback, held = {}, turn = Turn.new() }
-  function connection.reconnect()
-    connect { node = self.node, service = skynet.self(), token = token }
+---Ends the connection that a command is about to end, so that its late lists are dropped.
+---@param method string
+---@param id? any
+function Mailbox:anticipate(method, id)
+  if method == "remove" or method == "disconnect" then
+    self:close(id)
   end
-  self.by_watcher[watcher], by_token[token] = connection, connection
-  local ok, err = pcall(connection.reconnect)
+end
+
+local function fire(self, name, ...)
+  if name == "lost" and select(2, ...) ~= "unreachable" then
+    self:close((...))
+  end
+  for _, observer in ipairs(self.observers[name] or {}) do
+    attempt(observer, ...)
+  end
+end
+
+-- A service that is killed tells nobody.
+local function watch_service(self)
+  if self.watching or not (self.observers.lost and next(self.by_watcher)) then
+    return
+  end
+  self.watching = true
+  skynet.timeout(WATCH_INTERVAL, function()
+    self.watching = false
+    while next(self.by_watcher) and not line.send(self.handle, "ping") do
+      fire(self, "lost", next(self.by_watcher), "closed")
+    end
+    watch_service(self)
+  end)
+end
+
+---Opens a connection in place of any earlier one.
+---@param watcher integer
+---@param callback? function
+---@param fd? integer
+function Mailbox:open(watcher, callback, fd)
+  guard.integer("watcher", watcher)
+  self:close(watcher)
+  local connection = {
+    mailbox = self, watcher = watcher, callback = callback, held = {}, received = 0, turn = Turn.new(),
+  }
+  self.by_watcher[watcher] = connection
+  local ok, err = pcall(line.request, self.handle, "connect", watcher, enrol(connection), fd)
   if not ok then
     if self.by_watcher[watcher] == connection then
       self:close(watcher)
     end
     error(err, 0)
   end
+  watch_service(self)
+end
+
+---@param method string
+---@param ... any
+function Mailbox:post(method, ...)
+  self:anticipate(method, ...)
+  if not line.send(self.handle, "post", method, ...) then
+    local err = ("aoi: %s: the service is not running"):format(method)
+    if self.listener then
+      skynet.fork(fire, self, "refused", err, method, (...))
+    else
+      skynet.error(err)
+    end
+  end
+end
+
+---@param name string
+---@param observer function
+---@param attached boolean
+---@return boolean was_attached
+function Mailbox:observe(name, observer, attached)
+  guard.expect(name == "lost" or name == "refused", "name", '"lost" or "refused"', name)
+  guard.expect(type(observer) == "function", "observer", "a function", observer)
+  local lists, list = require "aoi.internal.observers", self.observers[name] or {}
+  local was_attached = lists.find(list, observer) ~= nil
+  if attached ~= was_attached then
+    list = (attached and lists.with or lists.without)(list, observer)
+    self.observers[name] = list[1] and list
+  end
+  if self.observers.refused then
+    self.listener = self.listener or enrol { mailbox = self }
+  elseif self.listener then
+    by_token[self.listener], self.listener = nil, nil
+  end
+  watch_service(self)
+  return was_attached
 end
 
 local function drain(connection)
   while by_token[connection.token] and connection.held[connection.expected] do
-    local messages = connection.held[connection.expected]
-    connection.held[messages.seq], connection.expected = nil, messages.seq + 1
-    local ok, err = xpcall(connection.callback, debug.traceback, messages)
-    if not ok then
-      skynet.error(tostring(err))
+    local parcel = connection.held[connection.expected]
+    connection.held[parcel.seq], connection.expected = nil, parcel.seq + 1
+    if connection.received >= Mailbox.RECEIPT_EVERY and not next(connection.held) then
+      line.send(connection.mailbox.handle, "receipt", connection.token, connection.received)
+      connection.received = 0
     end
+    attempt(connection.callback, parcel.packet or parcel)
   end
 end
 
-local function has_gap(connection)
-  return by_token[connection.token] and next(connection.held) and not connection.held[connection.expected]
-end
-
-local function watch_gap(connection)
+-- What is still held waits for a slow callback, a killed one, or a list that the agent's own code has mislaid.
+local function deliver(connection)
+  connection.turn:run(drain, connection)
+  if connection.watching or not (by_token[connection.token] and next(connection.held)) then
+    return
+  end
+  local awaited = connection.expected
   connection.watching = true
-  local missing = connection.expected
   skynet.timeout(GAP_PATIENCE, function()
     connection.watching = false
-    if has_gap(connection) and connection.expected ~= missing then
-      watch_gap(connection)
-    elseif has_gap(connection) then
-      local ok, err = pcall(connection.reconnect)
-      if not ok then
-        skynet.error(checks.explain("connect", err) or tostring(err))
-      end
+    if by_token[connection.token] and connection.expected == awaited and not connection.held[awaited] then
+      attempt(Mailbox.open, connection.mailbox, connection.watcher, connection.callback)
     end
+    deliver(connection)
   end)
 end
 
 ---@param token string
----@param messages aoi.sync.Messages
-function Mailbox.receive(token, messages)
+---@param parcel aoi.skynet.Parcel
+function Mailbox.receive(token, parcel)
   local connection = by_token[token]
   if not connection then
     return
-  end
-  if messages[1].type == "reset" then
+  elseif parcel.event then
+    return fire(connection.mailbox, table.unpack(parcel.event))
+  elseif parcel.packet and parcel.seq == 1 or parcel[1] and parcel[1].type == "reset" then
     for seq in pairs(connection.held) do
-      connection.held[seq] = seq > messages.seq and connection.held[seq] or nil
+      connection.held[seq] = seq > parcel.seq and connection.held[seq] or nil
     end
-    connection.expected = messages.seq
+    connection.expected = parcel.seq
   end
-  if messages.seq >= (connection.expected or 0) then
-    connection.held[messages.seq] = messages
+  if parcel.seq >= (connection.expected or 0) then
+    connection.held[parcel.seq] = parcel
   end
-  connection.turn:run(drain, connection)
-  if has_gap(connection) and not connection.watching then
-    watch_gap(connection)
-  end
+  connection.received = connection.received + 1
+  deliver(connection)
 end
 
 return Mailbox

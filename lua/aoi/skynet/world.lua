@@ -1,73 +1,109 @@
--- A handle on a whole world, which looks like one scene.
+-- A handle on a whole world, which looks like one scene. A relay of this node does the work.
 
-local checks = require "aoi.internal.checks"
+local skynet = require "skynet"
+local guard = require "aoi.skynet.guard"
+local line = require "aoi.skynet.line"
 local methods = require "aoi.skynet.methods"
 local Mailbox = require "aoi.skynet.mailbox"
-local Router = require "aoi.skynet.router"
 
 ---It has `add`, a region's commands and reads for one entity, and the queries. Each waits for the right region.
----@class aoi.skynet.World
----@field package router aoi.skynet.Router
----@field package mailbox aoi.skynet.Mailbox
----@field [string] function
+---@class aoi.skynet.World: aoi.skynet.Caller
+---@field package options aoi.skynet.WorldConfig
+---@field package regions table<string, aoi.skynet.Handle>
+---@field [string] any
 local World = {}
 World.__index = World
 
-local function close_mailbox(self, method, id)
-  if method == "remove" or method == "disconnect" then
-    self.mailbox:close(id)
-  end
-end
+-- A node's agents are spread over this many relays.
+local RELAYS = 4
 
-for _, group in ipairs { methods.writes, methods.reads, { add = true } } do
-  for method in pairs(group) do
-    World[method] = function(self, id, ...)
-      close_mailbox(self, method, id)
-      return self.router:call(method, id, ...)
-    end
-  end
-end
-
-for method in pairs(methods.queries) do
-  World[method] = function(self, x, y, ...)
-    local region = self.router.regions[self.router.map:locate(x, y)]
-    return region[method](region, x, y, ...)
-  end
-end
-
----Gives a command without waiting for it. If it is refused, the error goes to `skynet.error`.
+---Gives a command without waiting for it. If it is refused, `refused` fires.
 ---@param method string
 ---@param id integer
 ---@param ... any
 function World:post(method, id, ...)
-  checks.expect(methods.writes[method] and method ~= "connect" or method == "add", "method", "the name of a command",
+  guard.expect(methods.writes[method] and method ~= "connect" or method == "add", "method", "the name of a command",
     method)
-  close_mailbox(self, method, id)
-  self.router:post(method, id, ...)
+  guard.integer("id", id)
+  self.mailbox:post(method, id, ...)
 end
 
 ---Has the watcher's lists passed to `callback`, in this service and in order, from whichever region.
 ---@param watcher integer
----@param callback fun(messages: aoi.sync.Messages)
+---@param callback fun(messages: aoi.sync.Messages|string)
 function World:connect(watcher, callback)
-  self.mailbox:open(watcher, callback, function(address)
-    self.router:call("connect", watcher, address)
-  end)
+  guard.expect(type(callback) == "function", "callback", "a function", callback)
+  self.mailbox:open(watcher, callback)
+end
+
+---Has the watcher's packets written to a socket of this node, framed as skynet's gate frames them. Needs `encode`.
+---@param watcher integer
+---@param fd integer
+function World:connect_socket(watcher, fd)
+  guard.integer("fd", fd)
+  self.mailbox:open(watcher, nil, fd)
+end
+
+---@generic F: function
+---@param name "lost"|"refused"
+---@param observer F
+---@return F
+function World:on(name, observer)
+  self.mailbox:observe(name, observer, true)
+  return observer
+end
+
+---@param name "lost"|"refused"
+---@param observer function
+---@return boolean was_attached
+function World:off(name, observer)
+  return self.mailbox:observe(name, observer, false)
 end
 
 ---A handle on one region's service.
 ---@param name string
 ---@return aoi.skynet.Handle
 function World:region(name)
-  checks.expect(self.router.regions[name], "name", "a key of regions", name)
-  return self.router.regions[name]
+  guard.expect(self.options.regions[name], "name", "a key of regions", name)
+  self.regions[name] = self.regions[name]
+    or require("aoi.skynet.handle")(self.line, (".aoi/%s/%s"):format(self.options.name or "world", name), name)
+  return self.regions[name]
 end
 
-checks.public_methods(World, "world")
+guard.public_methods(World, "world", function(name)
+  return (methods.writes[name] or methods.reads[name] or methods.queries[name] or name == "add")
+    and line.pass_on(name) or nil
+end)
 
----@param config aoi.skynet.WorldConfig
+-- skynet.service copies this function into a new service, so no file has to be put on skynet's service path.
+local function boot(name)
+  require("aoi.skynet.relay")(name)
+end
+
+local function open(self, node)
+  local name = ".aoi-relay/" .. skynet.self() % RELAYS
+  local relay = skynet.localname(name) or require("skynet.service").new(name, boot, name)
+  local caller = { line = { service = relay }, mailbox = self.mailbox }
+  self.line.world, self.line.deadline = line.request(caller, "open", self.options, node)
+  self.line.service = relay
+end
+
+---@param options aoi.skynet.WorldConfig
 ---@param node? string
 ---@return aoi.skynet.World
-return function(config, node)
-  return setmetatable({ router = Router.new(config, node), mailbox = Mailbox.new(node) }, World)
+return function(options, node)
+  guard.expect(type(options) == "table", "options", "a table", options)
+  local world = setmetatable({ options = options, line = {}, regions = {} }, World)
+  world.mailbox = Mailbox.new(world)
+  if coroutine.isyieldable() then
+    open(world, node)
+    return world
+  end
+  function world.line.open()
+    open(world, node)
+  end
+  if select(2, coroutine.running()) then -- the service's main chunk
+    skynet.init(world.line.open)
+  end
+  return world
 end

@@ -1,0 +1,76 @@
+-- The argument checks of handles. They load aoi.internal.checks, a quarter of an agent's memory, only to refuse.
+
+local guard = {}
+
+local function checks()
+  return require "aoi.internal.checks"
+end
+
+---@param holds any
+---@param name string
+---@param expectation string
+---@param value any
+function guard.expect(holds, name, expectation, value)
+  if not holds then
+    checks().expect(holds, name, expectation, value)
+  end
+end
+
+---@param name string
+---@param value any
+function guard.integer(name, value)
+  guard.expect(type(value) == "number" and value % 1 == 0, name, "an integer", value)
+end
+
+---@param format string
+---@param ... any
+function guard.refuse(format, ...)
+  checks().refuse(format, ...)
+end
+
+local function blame_caller(call, ok, ...)
+  if ok then
+    return ...
+  end
+  local text = checks().explain(call, (...))
+  error(text or (...), text and 2 or 0) -- this is a tail call, so level 2 is the game's line
+end
+
+---Wraps `f` so that its refusals name `call` and point at the line that called it.
+---@generic F: function
+---@param call string
+---@param f F
+---@return F
+function guard.public(call, f)
+  return function(...)
+    return blame_caller(call, pcall(f, ...))
+  end
+end
+
+---Does the same for the methods of a class. Those that it only passes on are made at first use.
+---@param class table
+---@param noun string
+---@param make fun(name: string): function?
+function guard.public_methods(class, noun, make)
+  local function public(name, method)
+    return function(self, ...)
+      if getmetatable(self) ~= class then
+        return blame_caller(name, pcall(guard.refuse, "self must be a %s, got %s (write %s:%s(...))", noun,
+          checks().show(self), noun, name))
+      end
+      return blame_caller(name, pcall(method, self, ...))
+    end
+  end
+  for name, method in pairs(class) do
+    class[name] = type(method) == "function" and public(name, method) or method
+  end
+  setmetatable(class, { __index = function(_, name)
+    local method = make(name)
+    if method then
+      class[name] = public(name, method)
+      return class[name]
+    end
+  end })
+end
+
+return guard

@@ -1,0 +1,212 @@
+-- What the services of a scene and of a region have in common: the game's logic, its commands, and the clock.
+
+local skynet = require "skynet.manager"
+local answers = require "aoi.skynet.answers"
+local checks = require "aoi.internal.checks"
+local methods = require "aoi.skynet.methods"
+local wire = require "aoi.skynet.wire"
+local Turn = require "aoi.shard.turn"
+
+---@class aoi.skynet.Running a command of the logic that has yielded
+---@field respond? function answers the caller, while one waits
+---@field thread thread
+---@field results? table
+---@field touched integer when a caller last asked
+
+---@class aoi.skynet.Host
+---@field region aoi.Region|aoi.skynet.Scene
+---@field interval integer
+---@field logic aoi.skynet.Logic
+---@field encodes boolean
+---@field running table<string, aoi.skynet.Running> by ticket
+---@field tickets integer
+---@field ticks integer
+---@field skipped integer
+---@field tick_seconds number
+---@field on_close? fun()
+---@field closed? true
+local Host = {}
+Host.__index = Host
+
+-- In hundredths of a second: how often a waiting caller hears that its command still runs, and how long results wait.
+local STILL_RUNNING, KEEP_RESULTS = 25, 6000
+
+local STOPPED = "aoi: the service did not answer (it has been closed)"
+
+local function log_error(err, traceback)
+  skynet.error(traceback and traceback ~= "" and ("%s\n%s"):format(err, traceback) or tostring(err))
+end
+
+---@param region aoi.Region|aoi.skynet.Scene
+---@param config aoi.skynet.SceneConfig
+---@return aoi.skynet.Host
+function Host.new(region, config)
+  region:on("error", log_error)
+  local logic = config.logic and require(config.logic)(region, config.args) or {}
+  if logic.encode then
+    checks.expect(not config.sync.encode, "encode", "absent when the logic returns an encoder", config.sync.encode)
+    region:set_encoder(logic.encode)
+  else
+    checks.expect(config.sync.encode or not config.sync.budget, "sync.budget", "absent without an encoder",
+      config.sync.budget)
+  end
+  return setmetatable({
+    region = region, interval = config.interval, logic = logic, encodes = (logic.encode or config.sync.encode) ~= nil,
+    running = {}, tickets = 0, ticks = 0, skipped = 0, tick_seconds = 0,
+  }, Host)
+end
+
+local function stats(self)
+  local figures = self.region:stats() --[[@as table]]
+  figures.ticks, figures.skipped, figures.tick_seconds = self.ticks, self.skipped, self.tick_seconds
+  return figures
+end
+
+---Calls a method of the scene or region, and returns an answer.
+---@param method string
+---@param ... any
+---@return string status
+---@return any ...
+function Host:run(method, ...)
+  if self.closed then
+    return "error", STOPPED
+  elseif method == "stats" then
+    return answers.of(method, pcall(stats, self))
+  elseif methods.writes[method] or methods.reads[method] or methods.queries[method] or methods.others[method] then
+    return answers.of(method, pcall(self.region[method], self.region, ...))
+  end
+  return "error", "aoi: there is no method " .. checks.show(method)
+end
+
+---@param watcher integer
+---@param address table
+---@param to_socket? boolean
+---@return string status
+---@return any ...
+function Host:connect(watcher, address, to_socket)
+  if to_socket and not self.encodes then
+    return "error", 'aoi: connect_socket: a socket needs packets: give the option encode = "protobuf", or an encoder'
+  end
+  return self:run("connect", watcher, address)
+end
+
+local function reply(self, ticket, ...)
+  local command = self.running[ticket]
+  if command and command.respond then
+    command.respond(true, ...)
+    command.respond, command.touched = nil, skynet.now()
+    if ... ~= "running" then
+      self.running[ticket] = nil
+    end
+  end
+end
+
+local function sendable(name, status, ...)
+  local ok, err = pcall(skynet.packstring, ...)
+  if not ok then
+    return "error", ("aoi: call: the results of %s must be plain data (%s)"):format(checks.show(name), err)
+  end
+  return status, ...
+end
+
+---Runs a command of the logic. If that yields, the caller gets a ticket to `await`, so it can tell a slow command
+---from a silent service.
+---@param name string
+---@param ... any
+---@return string? status nil if it has been answered
+---@return string? err
+function Host:call(name, ...)
+  local command = (self.logic.commands or {})[name]
+  if self.closed or not command then
+    return "error", self.closed and STOPPED or ("aoi: call: the logic has no command %s"):format(checks.show(name))
+  end
+  self.tickets = self.tickets + 1
+  local ticket = ("%x.%x"):format(wire.timestamp(), self.tickets)
+  local running = { respond = skynet.response(), touched = skynet.now() }
+  self.running[ticket] = running
+  -- Not in this coroutine: skynet.killthread fails on one that has taken a response.
+  running.thread = skynet.fork(function(...)
+    running.results = table.pack(sendable(name, answers.of("call", pcall(command, ...))))
+    reply(self, ticket, table.unpack(running.results, 1, running.results.n))
+  end, ...)
+  skynet.fork(reply, self, ticket, "running", ticket)
+end
+
+---@param ticket string
+---@return string? status nil if it will be answered later
+---@return any ...
+function Host:await(ticket)
+  local command = self.running[ticket]
+  if not command then
+    return "error", STOPPED
+  elseif command.results then
+    self.running[ticket] = nil
+    return table.unpack(command.results, 1, command.results.n)
+  elseif coroutine.status(command.thread) == "dead" then
+    self.running[ticket] = nil
+    return "error", "aoi: call: the command did not answer (its coroutine was killed)"
+  end
+  command.respond = skynet.response()
+  skynet.timeout(STILL_RUNNING, function()
+    reply(self, ticket, "running", ticket)
+  end)
+end
+
+---Ends the service. Its address and name are gone before the caller is answered, so a new one can start at once.
+---@return string status
+function Host:close()
+  if not self.closed then
+    self.closed = true
+    if self.on_close then
+      self.on_close()
+    end
+    self.region:close()
+    for ticket in pairs(self.running) do
+      reply(self, ticket, "error", STOPPED)
+    end
+    skynet.kill(skynet.self())
+  end
+  return "ok"
+end
+
+local function forget_abandoned_commands(self)
+  for ticket, command in pairs(self.running) do
+    if not command.respond and skynet.now() - command.touched > KEEP_RESULTS then
+      self.running[ticket] = nil
+    end
+  end
+end
+
+local function attempt(f, ...)
+  local ok, err = xpcall(f, debug.traceback, ...)
+  if not ok then
+    log_error(err)
+  end
+end
+
+function Host:start_ticking()
+  local turn, due, overran = Turn.new(), skynet.now(), false
+  -- The next tick is set first, so that neither a suspended nor a killed coroutine stops the clock.
+  local function tick()
+    if self.region.closed then
+      return self:close()
+    end
+    local start, precise_start = skynet.now(), skynet.hpc()
+    due = (start - due > self.interval / 2 and start or due) + self.interval
+    skynet.timeout(math.max(due - start, 1), tick)
+    if overran then -- ticks back to back would starve the services that carry their messages
+      overran, self.skipped = false, self.skipped + 1
+      return
+    end
+    if self.logic.tick then
+      attempt(turn.run, turn, self.logic.tick)
+    end
+    attempt(self.region.flush, self.region)
+    forget_abandoned_commands(self)
+    overran = skynet.now() - start > self.interval
+    self.ticks, self.tick_seconds = self.ticks + 1, self.tick_seconds + (skynet.hpc() - precise_start) / 1e9
+  end
+  skynet.timeout(0, tick)
+end
+
+return Host

@@ -1,0 +1,140 @@
+-- The service of one region. It hears from relays and from the other regions.
+--
+-- Besides "ok" and "error", a request about an entity may be answered "wait", or "elsewhere" and perhaps a region.
+
+local skynet = require "skynet.manager"
+local answers = require "aoi.skynet.answers"
+local config = require "aoi.skynet.config"
+local methods = require "aoi.skynet.methods"
+local shard = require "aoi.shard"
+local wire = require "aoi.skynet.wire"
+local Feed = require "aoi.skynet.host.feed"
+local Host = require "aoi.skynet.host"
+local Mailbox = require "aoi.skynet.mailbox"
+
+-- What a relay may ask about an entity's connection.
+local FEED_METHODS = { subscription = true, hold = true, drop = true }
+
+local function serve(host, feed)
+  local region, requests = host.region, {}
+
+  for _, kind in ipairs { "call", "await", "close" } do
+    requests[kind] = function(_, ...)
+      return host[kind](host, ...)
+    end
+  end
+
+  function requests.run(_, method, ...)
+    if method == "connect" then
+      return host:connect(...)
+    elseif FEED_METHODS[method] then
+      return answers.of(method, pcall(feed[method], feed, ...))
+    end
+    return host:run(method, ...)
+  end
+
+  -- Answers with the errors, by their places.
+  function requests.posts(_, posts)
+    local errors = {}
+    for i, post in ipairs(posts) do
+      local status, err = host:run(skynet.unpack(post))
+      errors[i] = status == "error" and err or nil
+    end
+    return "ok", errors
+  end
+
+  -- As `run`, but only if this region answers for the entity. A command must not overtake those being forwarded, and
+  -- a read must see them. A hand-off holds only so many commands, and the relay keeps the rest.
+  function requests.route(source, method, id, ...)
+    local status = region:status(id)
+    if status ~= "owned" and status ~= "leaving" then
+      return "elsewhere", region:owner(id)
+    elseif region:catching_up(id) or status == "leaving"
+      and (methods.reads[method] or FEED_METHODS[method] or method ~= "remove" and region:backed_up(id)) then
+      return "wait"
+    end
+    return requests.run(source, method, id, ...)
+  end
+
+  -- A ghost of the id may be the last trace of an entity that was just removed next door.
+  function requests.add(_, id, ...)
+    if region:status(id) == "ghost" then
+      return "wait"
+    end
+    return host:run("add", id, ...)
+  end
+
+  function requests.subscriptions(_, ids)
+    local found = {}
+    for _, id in ipairs(ids) do
+      found[id] = region:status(id) == "owned" and feed:subscription(id) or nil
+    end
+    return "ok", found
+  end
+
+  function requests.packet(_, packet)
+    return answers.of("receive", pcall(region.receive, region, packet))
+  end
+
+  function requests.aoi(_, ...) -- the logic may have handles of its own
+    Mailbox.receive(...)
+  end
+
+  answers.dispatch(requests)
+end
+
+-- A region that is not in touch gets one packet at a time. skynet.cluster would queue them for a silent node for ever.
+local function new_sender(world, node)
+  local in_touch, hailing = {}, {}
+  local function hail(to, packet)
+    wire.call(node, wire.region_address(world, to), skynet.now() + config.deadline(world), "packet", packet)
+    hailing[to] = nil
+  end
+  return in_touch, function(to, packet)
+    local address = wire.region_address(world, to)
+    if in_touch[to] or address.node == (world.nodes and node) then
+      wire.send(node, address, "packet", packet)
+    elseif not hailing[to] then
+      hailing[to] = true
+      skynet.fork(hail, to, packet)
+    end
+  end
+end
+
+---Becomes the service.
+---@param world aoi.skynet.WorldConfig
+---@param name string
+---@param node? string
+return function(world, name, node)
+  wire.prepare(world)
+  skynet.sleep(1) -- the epoch must be above that of a life that ended just now
+  local in_touch, send = new_sender(world, node)
+  local options = config.region_options(world, name, send)
+  local feed ---@type aoi.skynet.Feed
+  options.epoch = wire.timestamp()
+  function options.deliver(lists, addresses)
+    feed:take(lists, addresses)
+  end
+  local region = shard.new(options)
+  feed = Feed.new(region, node, config.deadline(world))
+
+  region:on("up", function(other)
+    in_touch[other] = true
+  end)
+  region:on("down", function(other)
+    in_touch[other] = nil
+    skynet.error(("aoi: region %s has lost touch with region %s"):format(name, other))
+  end)
+  region:on("arrive", function(id, _, interrupted)
+    local subscription = interrupted and feed:subscription(id)
+    if subscription then -- the region that died may have used the next numbers
+      feed:expire(id, subscription.key)
+    end
+  end)
+
+  local host, service = Host.new(region, world), wire.region_address(world, name).service
+  serve(host, feed)
+  skynet.register(service)
+  assert(skynet.localname(service) == skynet.self(), "aoi: another service started this region at the same time")
+  host:start_ticking()
+end

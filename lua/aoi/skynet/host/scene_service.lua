@@ -1,0 +1,90 @@
+-- The service of a scene. Handles talk to it directly, and it serves their connections itself.
+
+local answers = require "aoi.skynet.answers"
+local config = require "aoi.skynet.config"
+local Host = require "aoi.skynet.host"
+local Mailbox = require "aoi.skynet.mailbox"
+local Outlets = require "aoi.skynet.outlet"
+local Scene = require "aoi.skynet.scene"
+
+-- The scene's reason for a pause, beside the game's own.
+local LAGGING = "aoi.skynet"
+
+local function serve_connections(scene)
+  -- False once the agent has hung up. It mostly goes on to connect again, and `seq` then counts on.
+  local by_watcher = {}
+  local outlets = Outlets.new {
+    hold = function(outlet, held)
+      scene[held and "pause" or "resume"](scene, outlet.watcher, LAGGING)
+    end,
+    closed = function(outlet, disconnect)
+      if by_watcher[outlet.watcher] == outlet then
+        by_watcher[outlet.watcher] = false
+        if disconnect then
+          scene:disconnect(outlet.watcher)
+        end
+      end
+    end,
+  }
+  function scene.deliver(lists)
+    for watcher, packet in pairs(lists) do
+      local outlet = by_watcher[watcher]
+      if outlet then
+        outlets:deliver(outlet, packet)
+      elseif outlet == false then
+        scene:disconnect(watcher)
+      end
+    end
+  end
+  function scene.hang_up(watcher, reason)
+    local outlet = by_watcher[watcher]
+    by_watcher[watcher] = nil
+    if outlet then
+      outlets:close(outlet, reason)
+    end
+  end
+  return outlets, by_watcher
+end
+
+---Becomes the service.
+---@param options aoi.skynet.SceneConfig
+return function(options)
+  local scene = Scene.new(options.space, config.sync_options(options), options.shared)
+  local outlets, by_watcher = serve_connections(scene)
+  local host, requests = Host.new(scene, options), {}
+  outlets:serve(requests)
+
+  function host.on_close()
+    for watcher in pairs(by_watcher) do
+      scene.hang_up(watcher, "closed")
+    end
+  end
+
+  for _, kind in ipairs { "run", "call", "await", "close" } do
+    requests[kind] = function(_, _, _, _, ...)
+      return host[kind](host, ...)
+    end
+  end
+
+  function requests.post(agent, _, _, listener, method, ...)
+    local status, err = host:run(method, ...)
+    if status == "error" then
+      answers.refuse_post(agent, listener, err, method, (...))
+    end
+  end
+
+  function requests.connect(agent, _, _, _, watcher, token, fd)
+    local status, err = host:connect(watcher, { service = agent, token = token }, fd ~= nil)
+    if status == "ok" then
+      by_watcher[watcher] = outlets:open(agent, token, watcher, fd, options.sync)
+    end
+    return status, err
+  end
+
+  function requests.aoi(_, ...) -- the logic may have handles of its own
+    Mailbox.receive(...)
+  end
+
+  answers.dispatch(requests)
+  host:start_ticking()
+end

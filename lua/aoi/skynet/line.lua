@@ -1,0 +1,97 @@
+-- A handle's line to the service of this node that acts for it: a scene, or a world's relay.
+--
+-- A request is (kind, world, region, detail, ...). The detail of a call is when its caller gives up, and that of a
+-- post is who listens for a refusal. An answer is "ok" and the results, "error" and a text, or "running" and a ticket.
+
+local skynet = require "skynet"
+local guard = require "aoi.skynet.guard"
+
+---@class aoi.skynet.Line
+---@field service? integer|string
+---@field world? integer the relay's number for the world
+---@field deadline? integer the world's default
+---@field open? fun() fills in the above, for a handle that was made where it could not wait
+
+---@class aoi.skynet.Caller what the handles on a scene, a region and a world have in common
+---@field deadline? number hundredths of a second after which a call fails
+---@field line aoi.skynet.Line
+---@field region_name? string
+---@field mailbox aoi.skynet.Mailbox
+
+local line = {}
+
+local DEFAULT_DEADLINE = 1000
+
+local function service_of(handle)
+  if not handle.line.service then
+    handle.line.open()
+  end
+  return handle.line.service
+end
+
+-- Nil after the deadline, and false if the service has stopped.
+local function exchange(request, patience)
+  local result
+  for _, answer in skynet.request(request):select(patience) do
+    result = answer or false
+  end
+  return result
+end
+
+---@return table answer
+local function call(handle, expires, kind, ...)
+  local request = table.pack(service_of(handle), "lua", kind, handle.line.world, handle.region_name, expires, ...)
+  local patience = math.ceil(math.min(math.max(expires - skynet.now(), 1), 1e9))
+  local sent, answer = pcall(exchange, request, patience)
+  if not sent then
+    require("aoi.skynet.unsendable")(answer, kind, ...)
+  elseif not answer then
+    guard.refuse("%s did not answer (%s)", handle.address and "service " .. skynet.address(handle.address)
+      or "the world", answer == nil and "the deadline has passed" or "it is not running")
+  elseif answer[1] == "error" then
+    error(answer[2], 0)
+  end
+  return answer --[[@as table]]
+end
+
+---Waits for the results of a request, and raises its errors.
+---@param handle aoi.skynet.Caller
+---@param kind string
+---@param ... any
+---@return any ...
+function line.request(handle, kind, ...)
+  local deadline = handle.deadline or handle.line.deadline or DEFAULT_DEADLINE
+  guard.expect(type(deadline) == "number" and deadline > 0, "the handle's deadline", "a positive number", deadline)
+  local expires = skynet.now() + deadline
+  local answer = call(handle, expires, kind, ...)
+  while answer[1] == "running" do -- a command of the logic may take its time, unless the game has set a deadline
+    answer = call(handle, handle.deadline and expires or skynet.now() + deadline, "await", answer[2])
+  end
+  return table.unpack(answer, 2, answer.n)
+end
+
+---Sends a request at once, so that it does not depend on this service staying alive.
+---@param handle aoi.skynet.Caller
+---@param kind string
+---@param ... any
+---@return boolean running false if the other service has stopped
+function line.send(handle, kind, ...)
+  local sent, result = pcall(skynet.send, service_of(handle), "lua", kind, handle.line.world, handle.region_name,
+    handle.mailbox.listener, ...)
+  if not sent then
+    require("aoi.skynet.unsendable")(result, kind, ...)
+  end
+  return result and true or false
+end
+
+---A method that has the service run the call of the same name.
+---@param name string
+---@return function
+function line.pass_on(name)
+  return function(handle, ...)
+    handle.mailbox:anticipate(name, ...)
+    return line.request(handle, "run", name, ...)
+  end
+end
+
+return line

@@ -1,0 +1,119 @@
+-- A relay acts for the world handles of a node. It routes their commands and serves their connections, so an agent
+-- holds almost nothing, and what it posts is carried out even if it exits. line.lua has the protocol.
+
+local skynet = require "skynet.manager"
+local answers = require "aoi.skynet.answers"
+local checks = require "aoi.internal.checks"
+local config = require "aoi.skynet.config"
+local methods = require "aoi.skynet.methods"
+local plain = require "aoi.internal.plain"
+local wire = require "aoi.skynet.wire"
+local Router = require "aoi.skynet.relay.router"
+local Subscribers = require "aoi.skynet.relay.subscribers"
+
+-- In hundredths of a second. Nobody waits for a post, so it outlasts a short outage.
+local POST_PATIENCE = 3000
+
+-- The relay gives up a little before the handle does, as it can say which region is silent.
+local HEAD_START = 20
+
+---@type { options: table, node: string?, router: aoi.skynet.Router }[]
+local worlds = {}
+---@type aoi.skynet.Subscribers
+local subscribers
+local requests = {}
+
+local function open(options, node)
+  wire.prepare(options)
+  for number, world in ipairs(worlds) do
+    if world.node == node and plain.same(world.options, options) then
+      return number, config.deadline(world.router.config)
+    end
+  end
+  local settings = config.world(options, node)
+  worlds[#worlds + 1] = { options = options, node = node, router = Router.new(settings, node) }
+  return #worlds, config.deadline(settings)
+end
+
+function requests.open(_, _, _, _, options, node)
+  return answers.of("open_world", pcall(open, options, node))
+end
+
+local function early(expires)
+  return expires - math.min(HEAD_START, (expires - skynet.now()) / 4)
+end
+
+local function responder()
+  local respond = skynet.response()
+  return function(...)
+    respond(true, ...)
+  end
+end
+
+function requests.run(agent, world, region, expires, method, ...)
+  local router = worlds[world].router
+  if region then
+    return router.regions:push(agent, region, early(expires), responder(), "run", method, ...)
+  elseif methods.queries[method] then
+    return answers.of(method, pcall(router.query, router, early(expires), method, ...))
+  end
+  local valid, err = pcall(checks.id, "id", (...))
+  if not valid then
+    return answers.of(method, false, err)
+  end
+  router:push(early(expires), responder(), method, ...)
+end
+
+function requests.post(agent, world, region, listener, method, ...)
+  local router, id = worlds[world].router, ...
+  local expires = skynet.now() + math.max(POST_PATIENCE, config.deadline(router.config))
+  local function done(status, err)
+    if status == "error" then
+      answers.refuse_post(agent, listener, err, method, id)
+    end
+  end
+  if region then
+    router.regions:push(agent, region, expires, done, "post", method, ...)
+  else
+    router:push(expires, done, method, ...)
+  end
+end
+
+function requests.connect(agent, world, region, expires, watcher, token, fd)
+  local router, respond = worlds[world].router, responder()
+  local subscriber = subscribers:open(router, agent, token, watcher, fd)
+  local function done(status, ...)
+    if status == "ok" then
+      subscriber.region = subscriber.region or region or router.owners[watcher]
+    end
+    respond(status, ...)
+  end
+  if region then
+    router.regions:push(agent, region, early(expires), done, "run", "connect", watcher, subscribers:address(subscriber))
+  else
+    router:push(early(expires), done, "connect", watcher, subscribers:address(subscriber))
+  end
+end
+
+for _, kind in ipairs { "call", "close" } do
+  requests[kind] = function(agent, world, region, expires, ...)
+    worlds[world].router.regions:push(agent, region, early(expires), responder(), kind, ...)
+  end
+end
+
+function requests.await(_, world, region, expires, ticket)
+  return worlds[world].router.regions:pass_on("call", region, early(expires), "await", ticket)
+end
+
+function requests.packets(_, ...)
+  return "ok", subscribers:take(...)
+end
+
+---Becomes the service.
+---@param name string
+return function(name)
+  subscribers = Subscribers.new(name)
+  subscribers.outlets:serve(requests)
+  answers.dispatch(requests)
+  skynet.register(name)
+end
