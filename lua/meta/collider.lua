@@ -151,3 +151,14 @@ function Collider:query_circle(x, y, r, options) end
 ---@overload fun(self: aoi.Collider, x1: number, y1: number, z1: number, x2: number, y2: number, z2: number,
 ---options?: aoi.RayOptions): aoi.Id?, number, number, number, number
 function Collider:raycast(x1, y1, x2, y2, options) end
+
+---All the enabled bodies along a segment, nearest to its start first.
+---@param x1 number
+---@param y1 number
+---@param x2 number
+---@param y2 number
+---@param options? aoi.QueryOptions
+---@return aoi.Id[]
+---@overload fun(self: aoi.Collider, x1: number, y1: number, z1: number, x2: number, y2: number, z2: number,
+---options?: aoi.QueryOptions): aoi.Id[]
+function Collider:raycast_all(x1, y1, x2, y2, options) end

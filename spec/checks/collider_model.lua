@@ -5,7 +5,7 @@ local dice = require "spec.support.model.dice"
 local geometry = require "spec.support.model.geometry"
 local scene = require "spec.support.scene"
 
-local spread, text = scene.spread, scene.text
+local keys, spread, text = scene.sorted_keys, scene.spread, scene.text
 
 local function half_size(shape, axis)
   return shape.size and shape.size[axis] / 2 or 0
@@ -41,6 +41,34 @@ local function crossing(body, from, step)
     end
   end
   if first < last then return first, last end
+end
+
+--- The bodies that a point is in. Boxes that have it on their edge count if, between them, they hold every point a
+--- small step away diagonally.
+local function bodies_at(bodies, filter, point)
+  local found, touching, corners = {}, {}, { {} }
+  for id, body in pairs(bodies) do
+    if body.enabled and geometry.passes(body, filter) then
+      local touches = body.size ~= nil
+      for axis, coordinate in ipairs(point) do
+        touches = touches and math.abs(coordinate - body.at[axis]) <= half_size(body, axis)
+      end
+      if overlap(body, { at = point }) then found[id] = true elseif touches then touching[id] = body end
+    end
+  end
+  for axis = 1, next(touching) and #point or 0 do
+    for i = 1, #corners do
+      corners[#corners + 1] = scene.copy(corners[i], { [axis] = point[axis] - 1e-6 })
+      corners[i][axis] = point[axis] + 1e-6
+    end
+  end
+  for _, corner in ipairs(corners) do
+    local is_held = false
+    for _, body in pairs(touching) do is_held = is_held or overlap(body, { at = corner }) end
+    if not is_held then return found end
+  end
+  for id in pairs(touching) do found[id] = true end
+  return found
 end
 
 local function roll_point(random, dims, low, high)
@@ -112,15 +140,44 @@ local function compare_queries(random, world, bodies, dims)
 
   local radius, size, min, max = random:integer(1, 6), roll_point(random, dims, 1, 9), {}, {}
   for axis = 1, dims do min[axis], max[axis] = at[axis] - size[axis] / 2, at[axis] + size[axis] / 2 end
-  check.equal(overlapping { at = at }, text(world:query_point(spread(at, { filter }))), "query_point")
+  check.equal(text(keys(bodies_at(bodies, filter, at))), text(world:query_point(spread(at, { filter }))), "query_point")
   check.equal(overlapping { at = at, size = size }, text(world:query_box(spread(min, max, { filter }))), "query_box")
   check.equal(overlapping { at = at, radius = radius }, text(world:query_circle(spread(at, { radius, filter }))),
     "query_circle")
 end
 
-local function compare_a_ray(random, world, bodies, dims)
+--- Where a ray first runs between boxes, for each of them. It looks at one point between any two planes of faces.
+local function seam_fractions(bodies, filter, from, delta)
+  local cuts, fractions, is_level = { 0, 1 }, {}, false
+  for axis, step_along in ipairs(delta) do
+    is_level = is_level or step_along == 0
+    for _, body in pairs(step_along ~= 0 and bodies or {}) do
+      for side = -1, body.size and 1 or -2, 2 do
+        local cut = (body.at[axis] + side * half_size(body, axis) - from[axis]) / step_along
+        cuts[#cuts + 1] = cut > 0 and cut < 1 and cut or nil
+      end
+    end
+  end
+  table.sort(cuts)
+  for i = is_level and #cuts - 1 or 0, 1, -1 do
+    local point = {}
+    for axis = 1, #from do point[axis] = from[axis] + (cuts[i] + cuts[i + 1]) / 2 * delta[axis] end
+    for id in pairs(cuts[i] < cuts[i + 1] and bodies_at(bodies, filter, point) or {}) do
+      if bodies[id].size and not overlap(bodies[id], { at = point }) then fractions[id] = cuts[i] end
+    end
+  end
+  return fractions
+end
+
+local function compare_a_ray(random, world, bodies, dims, is_level)
   local from, delta, to = roll_point(random, dims, -20, 20), roll_point(random, dims, -25, 25), {}
   delta[1] = random:pick { -20, -7, 4, 30 }
+  if is_level then
+    local level = random:integer(1, dims)
+    from, delta = roll_point(random, dims, -4, 4), roll_point(random, dims, -9, 9)
+    delta[level], delta[level % dims + 1] = 0, random:pick { -9, 5, dims == 3 and 0 or 8 }
+    delta[(level + 1) % dims + 1] = dims == 3 and random:pick { -6, 7 } or 0
+  end
   for axis = 1, dims do to[axis] = from[axis] + delta[axis] end
   local filter, fractions, earliest = dice.filter(random, random:integer(1, 30)), {}, math.huge
   for id, body in pairs(bodies) do
@@ -131,7 +188,17 @@ local function compare_a_ray(random, world, bodies, dims)
     end
   end
 
-  local hit, what = { world:raycast(spread(from, to, { filter })) }, "the ray " .. text(spread(from, to))
+  for id, fraction in pairs(seam_fractions(bodies, filter, from, delta)) do
+    fractions[id], earliest = fraction, math.min(earliest, fraction)
+  end
+
+  local all, what = world:raycast_all(spread(from, to, { filter })), "the ray " .. text(spread(from, to))
+  for i = 2, #all do
+    check.at_most(1e-9, (fractions[all[i - 1]] or 0) - (fractions[all[i]] or 0), "the disorder along " .. what)
+  end
+  local hit = { world:raycast(spread(from, to, { filter })) }
+  check.equal(all[1], hit[1], "the first of all on " .. what)
+  check.equal(text(keys(fractions)), text(all), "all on " .. what)
   check.equal(earliest < math.huge, hit[1] ~= nil, "whether anything stops " .. what)
   if not hit[1] then return end
   check.at_most(1e-9, (fractions[hit[1]] or math.huge) - earliest, "the lateness of the body found by " .. what)
@@ -159,10 +226,44 @@ local function play(random, index, dims)
   end
 end
 
+--- A query box with no thickness along some axes finds what the points inside it do.
+local function compare_a_flat_box(random, world, bodies, dims)
+  local min, max, points, flat = roll_point(random, dims, -4, 2), {}, { {} }, random:integer(1, dims)
+  for axis = 1, dims do
+    local width, longer = (axis == flat or random:chance(0.4)) and 0 or random:integer(1, 3), {}
+    max[axis] = min[axis] + width
+    for _, point in ipairs(points) do
+      for offset = width > 0 and 0.5 or 0, width do
+        longer[#longer + 1] = scene.copy(point, { [axis] = min[axis] + offset })
+      end
+    end
+    points = longer
+  end
+  local found = {}
+  for _, point in ipairs(points) do found = scene.copy(found, bodies_at(bodies, {}, point)) end
+  check.equal(text(keys(found)), text(world:query_box(spread(min, max))), "the flat box " .. text(spread(min, max)))
+end
+
+--- Boxes whose faces all lie on whole numbers, so that many are shared.
+local function play_walls(random, index, dims)
+  local world, bodies = aoi.new_collider { index = index, dims = dims }, {}
+  for id = 1, dims == 2 and 40 or 120 do
+    local at, size = roll_point(random, dims, -4, 2), roll_point(random, dims, 1, 3)
+    for axis = 1, dims do at[axis] = at[axis] + size[axis] / 2 end
+    bodies[id] = { id = id, at = at, size = size, category = random:integer(1, 3), enabled = true }
+    world:add(id, spread(at, { { size = size, category = bodies[id].category } }))
+  end
+  for _ = 1, 25 do
+    compare_a_ray(random, world, bodies, dims, true)
+    compare_a_flat_box(random, world, bodies, dims)
+  end
+end
+
 for _ = 1, check.setting("ROUNDS", check.size(4, 100)) do
   for _, index in ipairs(scene.COLLIDER_INDEXES) do
     for dims = 2, 3 do
       check.case(("%s in %dD"):format(index, dims), function(random) play(random, index, dims) end)
+      check.case(("walls, %s in %dD"):format(index, dims), function(random) play_walls(random, index, dims) end)
     end
   end
 end

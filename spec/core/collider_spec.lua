@@ -187,6 +187,33 @@ for _, index in ipairs(scene.COLLIDER_INDEXES) do
           world:add(-1, 10, 0, CRATE)
           assert.equal(-1, (world:raycast(20, 0, 0, 0)))
         end)
+
+        it("finds a body at any distance along a long diagonal", function()
+          for distance = 3, 11 do
+            local at = 10 ^ distance
+            world:add(9, at, at, CRATE)
+            assert.equal(9, (world:raycast(100, 100, 1e12, 1e12)))
+            assert.same({ 9, 1 }, world:raycast_all(1e12, 1e12, -1e12, -1e12))
+            world:remove(9)
+          end
+        end)
+      end)
+
+      describe("raycast_all", function()
+        it("lists the bodies as the ray enters them, and ties by id", function()
+          world:add(-1, 10, 0, { size = { 4, 2 } })
+          assert.same({ 1, -1, 2 }, world:raycast_all(-15, 0, 25, 0))
+          assert.same({ -1, 2, 1 }, world:raycast_all(25, 0, -15, 0))
+          assert.same({ 1 }, world:raycast_all(0, 0, 8, 0))
+          assert.same({}, world:raycast_all(-9, 5, 9, 5))
+        end)
+
+        it("takes mask, except and out", function()
+          local out = { 7, 8, 9 }
+          assert.equal(out, world:raycast_all(-15, 0, 25, 0, { mask = 2, out = out }))
+          assert.same({ 2 }, out)
+          assert.same({ 1 }, world:raycast_all(-15, 0, 25, 0, { except = 2 }))
+        end)
       end)
     end)
   end)

@@ -73,6 +73,7 @@ local function collider_arguments()
     query_circle = { 0, 0, 9, filter },
     query_point = { 1, 0, filter },
     raycast = { -9, 0, 9, 0, { mask = 1, except = 2 } },
+    raycast_all = { -9, 0, 9, 0, filter },
     remove = { 1 },
     set = { 1, { radius = 9, on_collide = observer } },
     stats = {},

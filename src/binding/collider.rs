@@ -34,6 +34,7 @@ pub const METHODS: &[Method] = &[
     Method::plain("query_box", query_box),
     Method::plain("query_circle", query_circle),
     Method::plain("raycast", raycast),
+    Method::plain("raycast_all", raycast_all),
 ];
 
 const TREES: [(&str, Structure); 2] = [("quadtree", Structure::Quadtree), ("rtree", Structure::Rtree)];
@@ -289,4 +290,14 @@ extern "C-unwind" fn raycast(stack: Stack) -> c_int {
     stack.push_integer(id);
     point[..handle.dims].iter().chain([&fraction]).for_each(|&number| stack.push_number(number));
     2 + handle.dims as c_int
+}
+
+extern "C-unwind" fn raycast_all(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "raycast_all", Receiver::Collider);
+    let (start, end, next) = read_segment(&handle);
+    let QueryOptions { filter, out } = QueryOptions::at(&handle, next);
+    lists::push_list(&handle, out, |world, list| {
+        on_collider!(*world, |world| world.finder().raycast_all(narrow(start), narrow(end), filter, list))
+    });
+    1
 }

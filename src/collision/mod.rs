@@ -3,6 +3,7 @@
 mod bodies;
 mod collider;
 mod find;
+mod seams;
 mod shape;
 mod step;
 

@@ -35,6 +35,11 @@ pub struct Solid<const D: usize> {
 }
 
 impl<const D: usize> Solid<D> {
+    /// Whether it has no thickness along some axis, and so can lie between two boxes that touch.
+    pub fn is_flat(&self) -> bool {
+        self.radius == 0.0 && (0..D).any(|axis| self.core.min[axis] == self.core.max[axis])
+    }
+
     /// Whether they share more than an edge.
     #[inline(always)]
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -85,13 +90,32 @@ impl<const D: usize> Shape<D> {
 
     /// The share of the way from `start` to `end` at which a ray goes inside; 0 if it starts there.
     pub fn entered_at(&self, centre: &Point<D>, start: &Point<D>, end: &Point<D>) -> Option<f64> {
-        let way: [f64; D] = array::from_fn(|axis| end[axis] - start[axis]);
-        let (entry, exit) = match *self {
-            Self::Box(_) => through_box(&self.at(centre).core, start, &way)?,
-            Self::Ball(radius) => through_ball(radius, &array::from_fn(|axis| start[axis] - centre[axis]), &way)?,
+        let (entry, _) = match *self {
+            Self::Box(_) => span_in_box(&self.at(centre).core, start, end)?,
+            Self::Ball(radius) => on_segment(through_ball(radius, &from_to(centre, start), &from_to(start, end))?)?,
         };
-        (entry < exit && entry < 1.0 && exit > 0.0).then_some(greater(entry, 0.0))
+        Some(entry)
     }
+
+    /// Its outline when placed, if it has flat faces that another body can share.
+    #[inline(always)]
+    pub fn faces_at(&self, centre: &Point<D>) -> Option<Aabb<D>> {
+        matches!(self, Self::Box(_)).then(|| self.at(centre).core)
+    }
+}
+
+/// The shares of the way at which a segment enters a box, or 0 if it starts there, and at which its line leaves it.
+pub fn span_in_box<const D: usize>(area: &Aabb<D>, start: &Point<D>, end: &Point<D>) -> Option<(f64, f64)> {
+    on_segment(through_box(area, start, &from_to(start, end))?)
+}
+
+fn from_to<const D: usize>(from: &Point<D>, to: &Point<D>) -> [f64; D] {
+    array::from_fn(|axis| to[axis] - from[axis])
+}
+
+/// Keeps a stretch of a line if it shares some length with the segment from 0 to 1.
+fn on_segment((entry, exit): (f64, f64)) -> Option<(f64, f64)> {
+    (entry < exit && entry < 1.0 && exit > 0.0).then_some((greater(entry, 0.0), exit))
 }
 
 /// Where a line enters and leaves a box, in units of `way`.

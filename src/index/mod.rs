@@ -1,5 +1,6 @@
 //! Spatial indexes. They find candidates, and know no ids, no rules and nothing of each other.
 
+mod beam;
 mod block;
 mod buckets;
 mod cell_hash;
@@ -14,6 +15,7 @@ mod scratch;
 mod sorted_list;
 mod tower;
 
+pub(crate) use beam::Beam;
 pub(crate) use block::{Block, Found, LANES};
 pub(crate) use classes::Classes;
 pub(crate) use scratch::Scratch;
@@ -148,6 +150,11 @@ pub(crate) trait Index<const D: usize> {
     fn update(&mut self, item: &Item<D>, places: &mut [Place]) -> bool;
 
     fn search<'a>(&'a self, search: &Search<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D>;
+
+    /// As `search`, for the points in a beam.
+    fn search_beam<'a>(&'a self, beam: &Beam<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
+        self.search(&Search::area(beam.area), scratch)
+    }
 
     /// Lists the structure's own cells or nodes, for pictures.
     fn outline(&self, boxes: &mut Vec<Aabb<D>>);

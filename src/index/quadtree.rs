@@ -5,7 +5,7 @@ use std::array;
 use slab::Slab;
 
 use super::buckets::{Bucket, Buckets, NONE, Picker};
-use super::{Entry, Found, Index, Item, Layout, Place, Scratch, Search};
+use super::{Beam, Entry, Found, Index, Item, Layout, Place, Scratch, Search};
 use crate::Slot;
 use crate::geometry::{Aabb, Point, lesser};
 use crate::memory::{self, Footprint};
@@ -222,6 +222,17 @@ fn pick_below<const D: usize>(nodes: &Slab<Node<D>>, node: &Node<D>, search: &Se
     }
 }
 
+fn pick_along<const D: usize>(nodes: &Slab<Node<D>>, key: u32, beam: &Beam<D>, picker: &mut Picker<D>) {
+    let Some(node) = nodes.get(key as usize).filter(|node| beam.touches(&node.area)) else { return };
+    if node.bucket != NONE {
+        return picker.pick(node.bucket);
+    }
+    let (low, high) = (node.side_of(&beam.area.min), node.side_of(&beam.area.max));
+    for side in (low..=high).filter(|side| side & low == low && side | high == high) {
+        pick_along(nodes, node.children[side], beam, picker);
+    }
+}
+
 impl<const D: usize> Index<D> for Quadtree<D> {
     fn insert(&mut self, item: &Item<D>, places: &mut [Place]) {
         self.grow_to(&item.entry.position);
@@ -266,6 +277,12 @@ impl<const D: usize> Index<D> for Quadtree<D> {
             Some(root) => picker.pick(root.bucket),
             None => {}
         }
+        picker.finish()
+    }
+
+    fn search_beam<'a>(&'a self, beam: &Beam<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
+        let mut picker = self.buckets.picker(scratch);
+        pick_along(&self.nodes, self.root, beam, &mut picker);
         picker.finish()
     }
 

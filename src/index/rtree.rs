@@ -5,11 +5,11 @@
 use std::ops::ControlFlow;
 
 use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree, RTreeNode};
+use rstar::{AABB, RTree, RTreeNode, SelectionFunction};
 use slab::Slab;
 
 use super::buckets::{Bucket, Buckets};
-use super::{Entry, Found, Index, Item, Layout, Place, Scratch, Search};
+use super::{Beam, Entry, Found, Index, Item, Layout, Place, Scratch, Search};
 use crate::Slot;
 use crate::geometry::{Aabb, Point};
 use crate::memory::{self, Footprint};
@@ -39,6 +39,18 @@ fn leaf<const D: usize>(area: &Aabb<D>, bucket: Bucket) -> Leaf<D> {
 
 fn from_envelope<const D: usize>(envelope: &AABB<Point<D>>) -> Aabb<D> {
     Aabb { min: envelope.lower(), max: envelope.upper() }
+}
+
+struct InBeam<'a, const D: usize>(&'a Beam<D>);
+
+impl<const D: usize> SelectionFunction<Leaf<D>> for InBeam<'_, D> {
+    fn should_unpack_parent(&self, envelope: &AABB<Point<D>>) -> bool {
+        self.0.touches(&from_envelope(envelope))
+    }
+
+    fn should_unpack_leaf(&self, leaf: &Leaf<D>) -> bool {
+        self.0.touches(&Aabb { min: leaf.geom().lower(), max: leaf.geom().upper() })
+    }
 }
 
 impl<const D: usize> Rtree<D> {
@@ -100,6 +112,12 @@ impl<const D: usize> Index<D> for Rtree<D> {
             picker.pick(leaf.data);
             ControlFlow::Continue(())
         });
+        picker.finish()
+    }
+
+    fn search_beam<'a>(&'a self, beam: &Beam<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
+        let mut picker = self.buckets.picker(scratch);
+        self.tree.locate_with_selection_function(InBeam(beam)).for_each(|leaf| picker.pick(leaf.data));
         picker.finish()
     }
 
