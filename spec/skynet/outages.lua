@@ -68,7 +68,12 @@ suite.case("while a node is frozen, the other answers; calls to it fail, and pos
   local lost, client = stages.record(world, "lost"), connect(10)
   suite.eventually(function() return client.seq end)
   west:add(11, 0, 0)
+  world:add(13, 500, 100)
+  east:move(13, 0, 100) -- behind the back of this handle
+  suite.eventually(function() return west:status(13) == "owned" and not west:call("invoke", "catching_up", 13) end)
+  skynet.sleep(110)
   signal_beta "STOP"
+  suite.same(0, world:position(13))
   local run = suite.actor()
   run("handle = require('aoi').skynet.open_world(...)", map, "alpha")
   suite.same(0, run "return handle:position(11)")
@@ -96,7 +101,7 @@ end)
 suite.case("a client whose link is cut is put right, though nothing moves afterwards", function()
   local alpha_port = os.getenv("PORTS"):match "%d+"
   local proxy = new_proxy(tonumber(alpha_port))
-  on_beta("require('skynet.cluster').reload { alpha = '127.0.0.1:' .. ... }", proxy.port)
+  on_beta("skynet.call(skynet.uniqueservice 'clusterd', 'lua', 'reload', ...)", { alpha = "127.0.0.1:" .. proxy.port })
   world:add(20, 105, 500) -- its lists cross the link, and so does its neighbours' news for 21
   world:add(21, 95, 500)
   local far, near = connect(20), connect(21)

@@ -15,6 +15,12 @@ Regions.__index = Regions
 
 local MAX_BATCH = 1000
 
+---@param name string
+---@return boolean
+function Regions:is_remote(name)
+  return (self.addresses[name].node or self.node) ~= self.node
+end
+
 ---Returns the region's packed answer, and raises its errors.
 ---@param name string
 ---@param expires number

@@ -13,6 +13,7 @@ local Regions = require "aoi.skynet.relay.regions"
 ---@field map aoi.shard.Map
 ---@field regions aoi.skynet.Regions
 ---@field owners table<integer, string> where each entity last answered
+---@field answered_at table<integer, integer>
 ---@field remembered integer
 ---@field queues aoi.skynet.Queues by entity
 local Router = {}
@@ -20,6 +21,9 @@ Router.__index = Router
 
 local MAX_HINTS = 8
 local MAX_REMEMBERED = 65536
+
+-- In hundredths of a second: how long an owner on another node is trusted, and how long it then has to confirm.
+local TRUSTED_FOR, PROBE_PATIENCE = 100, 25
 
 -- What a space answers for an unknown id. The commands that are not here are refused.
 local UNKNOWN = {
@@ -35,10 +39,10 @@ local function remember(self, id, name)
   if not self.owners[id] then
     self.remembered = self.remembered + 1
     if self.remembered > MAX_REMEMBERED then -- entities that others remove would stay here for ever
-      self.owners, self.remembered = {}, 1
+      self.owners, self.answered_at, self.remembered = {}, {}, 1
     end
   end
-  self.owners[id] = name
+  self.owners[id], self.answered_at[id] = name, skynet.now()
 end
 
 local function wait_for_hand_off(self, expires, id, name)
@@ -105,10 +109,14 @@ local function add(self, expires, last_owner, id, ...)
 end
 
 local function perform(self, expires, method, id, ...)
-  local last_owner = self.owners[id]
-  self.owners[id], self.remembered = nil, self.remembered - (last_owner and 1 or 0)
+  local last_owner, answered_at = self.owners[id], self.answered_at[id]
+  self.owners[id], self.answered_at[id], self.remembered = nil, nil, self.remembered - (last_owner and 1 or 0)
   if method == "add" then
     return add(self, expires, last_owner, id, ...)
+  elseif last_owner and self.regions:is_remote(last_owner) and skynet.now() - answered_at > TRUSTED_FOR then
+    -- The entity may have left before that node fell silent, and a command cannot be sent twice.
+    local ok, _, owner = pcall(chase, self, skynet.now() + PROBE_PATIENCE, last_owner, "status", id)
+    last_owner = ok and owner or nil
   end
   local answer, owner = chase(self, expires, last_owner, method, id, ...)
   if not answer then
@@ -130,7 +138,8 @@ end
 ---@return aoi.skynet.Router
 function Router.new(config, node)
   local self = setmetatable({
-    config = config, map = Map.new(config.regions), regions = Regions.new(config, node), owners = {}, remembered = 0,
+    config = config, map = Map.new(config.regions), regions = Regions.new(config, node),
+    owners = {}, answered_at = {}, remembered = 0,
   }, Router)
   self.queues = Queues.new(function(job)
     job.done(answers.of(job[1], pcall(perform, self, job.expires, table.unpack(job, 1, job.n))))
