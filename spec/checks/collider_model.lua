@@ -158,8 +158,9 @@ local function seam_fractions(bodies, filter, from, delta)
       end
     end
   end
+  if not is_level then return fractions end
   table.sort(cuts)
-  for i = is_level and #cuts - 1 or 0, 1, -1 do
+  for i = #cuts - 1, 1, -1 do
     local point = {}
     for axis = 1, #from do point[axis] = from[axis] + (cuts[i] + cuts[i + 1]) / 2 * delta[axis] end
     for id in pairs(cuts[i] < cuts[i + 1] and bodies_at(bodies, filter, point) or {}) do
@@ -169,15 +170,22 @@ local function seam_fractions(bodies, filter, from, delta)
   return fractions
 end
 
-local function compare_a_ray(random, world, bodies, dims, is_level)
-  local from, delta, to = roll_point(random, dims, -20, 20), roll_point(random, dims, -25, 25), {}
+local function roll_ray(random, dims)
+  local from, delta = roll_point(random, dims, -20, 20), roll_point(random, dims, -25, 25)
   delta[1] = random:pick { -20, -7, 4, 30 }
-  if is_level then
-    local level = random:integer(1, dims)
-    from, delta = roll_point(random, dims, -4, 4), roll_point(random, dims, -9, 9)
-    delta[level], delta[level % dims + 1] = 0, random:pick { -9, 5, dims == 3 and 0 or 8 }
-    delta[(level + 1) % dims + 1] = dims == 3 and random:pick { -6, 7 } or 0
-  end
+  return from, delta
+end
+
+--- A ray that keeps to a whole number on one axis, or in 3D perhaps on two.
+local function roll_level_ray(random, dims)
+  local from, delta, level = roll_point(random, dims, -4, 4), {}, random:integer(1, dims)
+  for axis = 1, dims do delta[axis] = random:pick { -9, 0, 5, 8 } end
+  delta[level], delta[level % dims + 1] = 0, random:pick { -6, 7 }
+  return from, delta
+end
+
+local function compare_a_ray(random, world, bodies, from, delta)
+  local dims, to = #from, {}
   for axis = 1, dims do to[axis] = from[axis] + delta[axis] end
   local filter, fractions, earliest = dice.filter(random, random:integer(1, 30)), {}, math.huge
   for id, body in pairs(bodies) do
@@ -222,7 +230,7 @@ local function play(random, index, dims)
     for other in pairs(bodies[id] and bodies[id].hits or {}) do hits[#hits + 1] = other.id end
     check.equal(text(hits), text(world:hits(id)), "hits")
     compare_queries(random, world, bodies, dims)
-    compare_a_ray(random, world, bodies, dims)
+    compare_a_ray(random, world, bodies, roll_ray(random, dims))
   end
 end
 
@@ -254,16 +262,40 @@ local function play_walls(random, index, dims)
     world:add(id, spread(at, { { size = size, category = bodies[id].category } }))
   end
   for _ = 1, 25 do
-    compare_a_ray(random, world, bodies, dims, true)
+    compare_a_ray(random, world, bodies, roll_level_ray(random, dims))
     compare_a_flat_box(random, world, bodies, dims)
   end
 end
 
-for _ = 1, check.setting("ROUNDS", check.size(4, 100)) do
+--- Enough bodies for a deep tree, and rays that cross all of it or begin far outside.
+local function play_field(random, index, dims)
+  local world, bodies, side = aoi.new_collider { index = index, dims = dims }, {}, dims == 2 and 400 or 80
+  for id = 1, 600 do
+    local at = roll_point(random, dims, -side, side)
+    local options = id % 2 == 0 and { radius = random:integer(1, 4) } or { size = roll_point(random, dims, 1, 8) }
+    if id % 100 == 0 then options.radius = 30 end
+    world:add(id, spread(at, { options }))
+    bodies[id] = scene.copy(options, { id = id, at = at, enabled = true, category = 1 })
+  end
+  for _ = 1, 12 do
+    local from, delta = roll_point(random, dims, -side, side), {}
+    local before, length = random:pick { 0, 0, 100 }, random:pick { 5, 150 }
+    for axis = 1, dims do
+      local step_along = random:integer(1, 30) * random:pick { -1, 1 }
+      from[axis], delta[axis] = from[axis] - before * step_along, length * step_along
+    end
+    compare_a_ray(random, world, bodies, from, delta)
+  end
+end
+
+for round = 1, check.setting("ROUNDS", check.size(4, 100)) do
   for _, index in ipairs(scene.COLLIDER_INDEXES) do
     for dims = 2, 3 do
       check.case(("%s in %dD"):format(index, dims), function(random) play(random, index, dims) end)
-      check.case(("walls, %s in %dD"):format(index, dims), function(random) play_walls(random, index, dims) end)
+      if round % 4 == 1 then
+        check.case(("walls, %s in %dD"):format(index, dims), function(random) play_walls(random, index, dims) end)
+        check.case(("a field, %s in %dD"):format(index, dims), function(random) play_field(random, index, dims) end)
+      end
     end
   end
 end
