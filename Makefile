@@ -40,7 +40,7 @@ ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
 endif
 
-.PHONY: build skynet install rock clean demo demo-skynet bench test test-builds lint-and-test-rust test-rust test-lua \
+.PHONY: build skynet install rock clean demo demo-skynet bench bench-packets test test-builds lint-and-test-rust test-rust test-lua \
 	test-page test-skynet test-rock $(CHECKS) fuzz lint lint-rust lint-lua lint-types lint-page help \
 	need-lua need-skynet need-test-tools
 
@@ -82,6 +82,10 @@ build/support/%.so: spec/support/%.c
 	@mkdir -p $(@D)
 	$(CC) -std=c99 -O2 -Wall -Wextra -Werror -shared -fPIC -o $@ $<
 
+build/support/floor.so: bench/packets/floor.c
+	@mkdir -p $(@D)
+	$(CC) -O3 -mavx2 -mbmi -shared -fPIC -o $@ $<
+
 clean: ## remove what was built
 	rm -rf build target fuzz/target
 
@@ -96,9 +100,17 @@ demo-skynet: skynet ## four regions over two skynet processes
 bench: need-lua build ## the benchmarks, with ARGS=<their options>
 	@$(run_chosen) bench/run.lua $(ARGS)
 ifndef ARGS
+	@$(MAKE) bench-packets
 	@$(run_chosen) bench/shard.lua
 	@$(if $(AOI_PEERS),$(run_chosen) bench/adapters.lua)
 endif
+
+HAS_AVX2 = $(shell grep -s -m1 -ow avx2 /proc/cpuinfo)
+
+bench-packets: need-lua build ## the whole tick with aoi.sync, on Lua 5.4; ARGS=<race, features, bytes>
+	@$(if $(filter lua54,$(shell $(LUA) scripts/feature.lua)),$(if $(HAS_AVX2),$(MAKE) build/support/floor.so &&) \
+	  $(run_chosen) bench/packets.lua $(ARGS), \
+	  echo "The packet benchmarks did not run: they need LUA=lua5.4.")
 
 ## Test
 
@@ -177,6 +189,7 @@ soak: build ## 50 million calls, or CALLS=<n>, with flat memory
 
 VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=definite \
 	--show-leak-kinds=definite
+SYNC_BOUNDARY := spec/sync/encoder_spec.lua spec/sync/events_spec.lua spec/sync/handover_spec.lua
 GRID_AND_COLLIDER := --filter='%(grid' --filter=collider
 
 # Optimised Rust branches on the unused payload of a `None`, which memcheck takes for a fault.
@@ -187,6 +200,7 @@ unoptimised_under_valgrind = $(call run,test-panic/$(call feature_of,$(LUA)),$(V
 valgrind: build build/support/allocator.so ## the native module's specs and the random checks under valgrind
 	@$(NEED) valgrind
 	@$(under_valgrind) spec/run.lua --exclude-tags=large spec/core $(if $(QUICK),$(GRID_AND_COLLIDER))
+	@$(under_valgrind) spec/run.lua $(if $(QUICK),$(SYNC_BOUNDARY),spec/sync)
 ifndef QUICK
 	@for check in model collider_model misuse faults callbacks; do \
 	  QUICK=1 $(under_valgrind) spec/checks/$$check.lua || exit; \
@@ -196,10 +210,11 @@ ifndef QUICK
 endif
 
 # The core is safe Rust but for one vector load, so it runs without a sanitizer, which would need a nightly compiler.
-fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600
+fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600, then packets for a tenth of that
 	@$(NEED) cargo-fuzz
 	$(CARGO) fuzz run --sanitizer none --debug-assertions calls -- \
 	  -max_total_time=$(FUZZ_SECONDS) -max_len=3000 -len_control=0
+	$(CARGO) fuzz run --sanitizer none --debug-assertions decode -- -max_total_time=$$(($(FUZZ_SECONDS) / 10 + 1))
 
 ## Lint
 
@@ -231,7 +246,7 @@ need-lua:
 	@$(NEED) cc $(LUA)
 
 need-test-tools:
-	@$(NEED) cc lua5.1 lua5.3 lua5.4 rolling-luajit busted luacheck valgrind lua5.5 lua-language-server
+	@$(NEED) cc lua5.1 lua5.3 lua5.4 rolling-luajit busted luacheck protoc valgrind lua5.5 lua-language-server
 
 need-skynet:
 	@test -x "$(SKYNET_DIR)/3rd/lua/lua" || { echo "Set SKYNET_DIR to a skynet tree that has been built." >&2; exit 1; }

@@ -14,25 +14,28 @@ local KINDS = {
 }
 
 local entities, tick = {}, 0
-local messages, events_shown = 0, 0
+local messages, bytes, events_shown, last_packet = 0, 0, 0, ""
 
--- A server would send one packet per batch. This one counts the messages, and prints the hero's first few.
-local function on_batch(watcher, left, entered, moved)
-  messages = messages + #left + #entered + #moved
-  if watcher == HERO and tick > 0 then
-    for _, news in ipairs { { "loses sight of", left }, { "sees", entered } } do
-      for _, id in ipairs(news[2]) do
+local NEWS = { appear = "sees", disappear = "loses sight of" }
+
+-- A server would write each packet to its client's socket. This one reads them back, and prints the hero's first news.
+local function send(watcher, packet)
+  local list = aoi.sync.decode(packet)
+  messages, bytes = messages + #list, bytes + #packet
+  if watcher == HERO then
+    last_packet = packet
+    for _, message in ipairs(list) do
+      if NEWS[message.type] and events_shown < EVENTS_SHOWN then
         events_shown = events_shown + 1
-        if events_shown <= EVENTS_SHOWN then
-          print(("  tick %3d: the hero %s %s %d"):format(tick, news[1], entities[id].kind.name, id))
-        end
+        local name = entities[message.id].kind.name
+        print(("  tick %3d: the hero %s %s %d"):format(tick, NEWS[message.type], name, message.id))
       end
     end
   end
 end
 
-local function new_space(observer)
-  return aoi.new_grid { radius = RADIUS, margin = 10, deferred = true, moves = true, on_batch = observer }
+local function new_space()
+  return aoi.new_grid { radius = RADIUS, margin = 10, deferred = true, moves = true }
 end
 
 local function spawn(kind)
@@ -74,12 +77,17 @@ for _, kind in ipairs(KINDS) do
 end
 
 -- The recorder watches a twin of the space, so that its work stays out of the timing.
-local space, twin = new_space(on_batch), new_space()
+local space, twin = new_space(), new_space()
+local sync = aoi.sync.new(space, { encode = "protobuf" })
 for id, entity in ipairs(entities) do
   space:add(id, entity.x, entity.y, entity.kind.options)
   twin:add(id, entity.x, entity.y, entity.kind.options)
+  sync:update(id, { kind = entity.kind.name })
+  if entity.kind.name == "player" then
+    sync:connect(id)
+  end
 end
-space:flush()
+sync:flush()
 twin:flush()
 local recorder = aoi.debug.record(twin, {
   title = "aoi demo",
@@ -92,15 +100,17 @@ print(("%d players and %d other entities on a map of %d x %d; a player sees %d f
   #entities - players, WIDTH, HEIGHT, RADIUS))
 
 local seconds, broadcast = 0, 0
-messages = 0
 while tick < TICKS do
   tick = tick + 1
   local ids, xs, ys = step_all()
 
   local started = os.clock()
   space:move_many(ids, xs, ys)
-  space:flush()
+  local packets = sync:flush()
   seconds = seconds + os.clock() - started
+  for watcher, packet in pairs(packets) do
+    send(watcher, packet)
+  end
 
   -- Without areas of interest every move goes to every player but the one who made it.
   for _, id in ipairs(ids) do
@@ -111,9 +121,12 @@ while tick < TICKS do
   recorder:capture()
 end
 
-print(("\nTime per tick:      %.3f ms, over %d ticks"):format(seconds * 1e3 / TICKS, TICKS))
+print(("\nTime per tick:      %.3f ms, from positions to packets, over %d ticks"):format(seconds * 1e3 / TICKS, TICKS))
 print(("Messages per tick:  %.0f, against %.0f when broadcasting to everyone: %.1f%% saved"):format(messages / TICKS,
   broadcast / TICKS, 100 * (1 - messages / broadcast)))
+print(("Packets:            %.0f bytes of protobuf per player and tick"):format(bytes / players / TICKS))
+local start = last_packet:sub(1, 16):gsub(".", function(byte) return ("%02x "):format(byte:byte()) end)
+print(("The hero's last:    %s... (%d bytes)"):format(start, #last_packet))
 
 local saved, failure = recorder:save(PAGE)
 if not saved then

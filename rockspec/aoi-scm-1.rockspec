@@ -21,6 +21,6 @@ build = {
   type = "make",
   build_target = "build",
   variables = { LUA = "$(LUA)", LIBDIR = "$(LIBDIR)", CFLAGS = "$(CFLAGS)" },
-  install = { bin = { ["aoi-replay"] = "lua/bin/aoi-replay" } },
+  install = { bin = { ["aoi-replay"] = "lua/bin/aoi-replay" }, conf = { "aoi.proto" } },
   copy_directories = { "docs" },
 }

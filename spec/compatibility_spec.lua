@@ -56,6 +56,9 @@ describe("the public API", function()
     end
     assert.same(names_in(pins["lua/meta/aoi.lua aoi"]), scene.sorted(functions))
     assert.same(names_in(pins["lua/meta/collider.lua Collider"]), lua.methods_of(aoi.new_collider {}))
+    local sync = aoi.sync.new(aoi.new_grid { radius = 1, moves = true })
+    assert.same(names_in(pins["lua/meta/sync.lua sync"]), scene.sorted_keys(aoi.sync))
+    assert.same(names_in(pins["lua/meta/sync.lua Sync"]), lua.methods_of(sync))
     for _, index in ipairs(scene.INDEXES) do
       assert.same(names_in(pins["lua/meta/space.lua Space"]), lua.methods_of(aoi["new_" .. index] { radius = 1 }))
     end

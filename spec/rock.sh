@@ -23,6 +23,7 @@ try_out() (
   grep -q 'enter' report.txt
   eval "$(rocks "$1" path)"
   lua5.4 -e 'assert(require("aoi").sync.new(require("aoi").new_grid { radius = 1, deferred = true, moves = true }))'
+  find "$1" -name aoi.proto | grep -q .
   echo "The rock works when installed from the $1."
 )
 

@@ -19,6 +19,7 @@ pub mod oracle;
 pub mod query;
 pub mod sight;
 pub mod store;
+pub mod sync;
 #[cfg(test)]
 mod tests;
 

@@ -6,6 +6,7 @@ local check = require "spec.support.check"
 local lua = require "spec.support.lua"
 local proxy = require "spec.support.proxy"
 local scene = require "spec.support.scene"
+local sync_calls = require "spec.support.sync_calls"
 
 local MEDDLING = {
   close = function(object) object:close() end,
@@ -86,6 +87,56 @@ for _, kind in ipairs(calls.KINDS) do
         for _, how in ipairs(scene.sorted_keys(MEDDLING)) do
           local turn = random:integer(1, stride)
           while meddle_at(turn, kind, name, intruder, how) do turn, intrusions = turn + stride, intrusions + 1 end
+        end
+      end
+      assert(intrusions >= 5, "it ran during " .. intrusions .. " calls only")
+    end)
+  end
+end
+
+local SYNC_MEDDLING = {
+  close = function(game) game.sync:close() end,
+  close_space = function(game) game.space:close() end,
+  flush = function(game) game:receive(game.sync:flush()) end,
+  reconnect = function(game) game.sync:connect(game.sync:disconnect(2) and 2 or 3) end,
+  replace = function(game)
+    game.sync:remove(5)
+    game.space:flush()
+    game.space:add(5, 2, 2)
+    game.sync:update(5, { hp = 55 })
+    game.sync:emit(5, "born")
+  end,
+}
+
+local function meddle_with_sync_at(turn, format, name, intruder, how)
+  local game, arguments, chances, meddling_error = sync_calls.game(format), sync_calls.arguments(format)[name], 0, nil
+  local function call() game:call(name, game.sync, lua.unpack(arguments)) end
+  local ok, err = INTRUDERS[intruder](call, arguments, function()
+    chances = chances + 1
+    if chances == turn then meddling_error = select(2, pcall(SYNC_MEDDLING[how], game)) end
+  end)
+  local what = ("%s, when turn %d was to %s: "):format(name, turn, how)
+  assert(ok or err:find("aoi: " .. name .. ": ") and not check.is_panic(err), what .. tostring(err))
+  assert(not check.is_panic(meddling_error), what .. tostring(meddling_error))
+  if name ~= "close" and (chances < turn or not how:find "close") then
+    ok, err = pcall(game.audit, game)
+    assert(ok, what .. tostring(err))
+  end
+  return chances >= turn
+end
+
+for _, format in ipairs(sync_calls.FORMATS) do
+  -- Only `flush` differs by format, and it takes no table.
+  local names = format == "protobuf" and sync_calls.methods(format) or { "flush" }
+  for _, intruder in ipairs(format == "protobuf" and scene.sorted_keys(INTRUDERS) or { "finalizer" }) do
+    check.case("sync in " .. format .. ": a " .. intruder, function(random)
+      local intrusions = 0
+      for _, name in ipairs(names) do
+        for _, how in ipairs(scene.sorted_keys(SYNC_MEDDLING)) do
+          local turn = random:integer(1, stride)
+          while meddle_with_sync_at(turn, format, name, intruder, how) do
+            turn, intrusions = turn + (format == "function" and 9 or 1) * stride, intrusions + 1
+          end
         end
       end
       assert(intrusions >= 5, "it ran during " .. intrusions .. " calls only")

@@ -43,6 +43,7 @@ end)
 
 local aoi = require "aoi"
 local calls = require "spec.support.calls"
+local sync_calls = require "spec.support.sync_calls"
 
 --- `prepare()` gives the call to starve, and what must pass after it.
 local function fail_each_allocation(title, prepare)
@@ -90,4 +91,26 @@ for _, kind in ipairs(calls.KINDS) do
     end)
   end
 end
+
+for _, format in ipairs(sync_calls.FORMATS) do
+  fail_each_allocation("sync in " .. format .. ": the constructor", function()
+    local game, new, options = sync_calls.game(format), aoi.sync.new, sync_calls.options(format)
+    return function() new(game.space, options) end, function() game:audit() end
+  end)
+
+  -- Only `flush` differs by format.
+  for _, name in ipairs(format == "protobuf" and sync_calls.methods(format) or { "flush" }) do
+    fail_each_allocation("sync in " .. format .. ": " .. name, function()
+      local game, arguments = sync_calls.game(format), sync_calls.arguments(format)[name]
+      return function() game:call(name, game.sync, lua.unpack(arguments)) end, function()
+        if name == "close" then game.sync:close() else game:audit() end
+      end
+    end)
+  end
+end
+
+fail_each_allocation("sync.decode", function()
+  local packet, decode = sync_calls.packet(), aoi.sync.decode
+  return function() decode(packet) end, function() check.equal(2, decode(packet).seq, "seq") end
+end)
 check.finish("allocation faults")

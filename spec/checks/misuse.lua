@@ -5,6 +5,7 @@ local calls = require "spec.support.calls"
 local check = require "spec.support.check"
 local lua = require "spec.support.lua"
 local scene = require "spec.support.scene"
+local sync_calls = require "spec.support.sync_calls"
 
 local NIL = {}
 
@@ -29,7 +30,7 @@ local function places_in(value, path, places)
   for _, key in ipairs(keys) do
     local place = { scene.spread(path, { key }) }
     places[#places + 1] = place
-    if type(value[key]) == "table" then places_in(value[key], place, places) end
+    if type(value[key]) == "table" and not getmetatable(value[key]) then places_in(value[key], place, places) end
   end
   return places
 end
@@ -100,4 +101,41 @@ for _, kind in ipairs(calls.KINDS) do
     end)
   end
 end
+
+for _, format in ipairs(sync_calls.FORMATS) do
+  check.case("sync in " .. format .. ": the constructor", function(random)
+    local function make_arguments() return { sync_calls.game(format).space, sync_calls.options(format) } end
+    spoil(random, make_arguments, function(arguments, count, what)
+      local ok, sync = attempt(aoi.sync.new, arguments, count, what)
+      if ok then attempt(function() return sync:connect(1), sync:flush() end, {}, 0, what) end
+    end)
+  end)
+
+  for _, name in ipairs(sync_calls.methods(format)) do
+    check.case("sync in " .. format .. ": " .. name, function(random)
+      local game
+      local function make_arguments()
+        game = sync_calls.game(format)
+        return { game.sync, scene.spread(sync_calls.arguments(format)[name]) }
+      end
+      spoil(random, make_arguments, function(arguments, count, what)
+        local before = game:snapshot()
+        local ok = attempt(function(...) game:call(name, ...) end, arguments, count, what)
+        if not ok then check.equal(before, game:snapshot(), "the state after refusing " .. what) end
+        -- A record says what its client holds, and may be wrong about it.
+        if ok and name == "adopt" then game.sync:flush() elseif not (ok and name == "close") then game:audit() end
+      end)
+    end)
+  end
+end
+
+check.case("sync.decode", function(random)
+  local packet = sync_calls.packet()
+  spoil(random, function() return { packet } end, function(...) attempt(aoi.sync.decode, ...) end)
+  for _ = 1, 100 * rounds do
+    local at, byte = random:integer(1, #packet), string.char(random:integer(0, 255))
+    local damaged = packet:sub(1, at - 1) .. byte .. packet:sub(at + random:integer(0, 2))
+    attempt(aoi.sync.decode, { damaged }, 1, ("%q"):format(damaged))
+  end
+end)
 check.finish("misuse")

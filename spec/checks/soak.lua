@@ -3,6 +3,7 @@ local aoi = require "aoi"
 local calls = require "spec.support.calls"
 local check = require "spec.support.check"
 local lua = require "spec.support.lua"
+local sync_calls = require "spec.support.sync_calls"
 
 local POPULATION, MIB = 300, 2 ^ 20
 local CALLS = check.setting("CALLS", check.size(700000, 50000000))
@@ -47,16 +48,49 @@ local function living(kind, object, random)
   end
 end
 
+--- Returns a function that makes so many more calls of a sync, whose fields have ever new names.
+local function syncing(space, format, random)
+  local sync, serial = aoi.sync.new(space, sync_calls.options(format)), 0
+  return function(count)
+    local ids = space:ids()
+    for _ = 1, count do
+      local id, roll = random:pick(ids), random:integer(1, 10)
+      serial = serial + 1
+      if roll <= 5 then
+        local old = sync:state(id, "buff")
+        sync:update(id, { hp = serial, buff = "buff " .. serial, ["buff " .. serial] = { serial } }, { old })
+      elseif roll <= 7 then
+        sync:emit(id, serial)
+      elseif roll <= 8 then
+        sync:steer(id, serial, 1)
+      elseif id % 8 == 0 then
+        sync:adopt(sync:export(id) or { id = id, seq = 0, starts_over = true, copies = {} })
+        sync[roll == 9 and "pause" or "resume"](sync, id)
+      end
+    end
+    sync:flush()
+  end
+end
+
 local function memory_of(object)
   collectgarbage()
   return { native = object:stats().bytes, lua = collectgarbage("count") * 1024, process = check.resident_bytes() }
 end
 
-local function soak(kind, title, random)
+local function soak(kind, title, random, sync_format)
   local object, balance = aoi[kind.constructor](kind.options()), 0
   object:on(kind.begins, function() balance = balance + 1 end)
   object:on(kind.ends, function() balance = balance - 1 end)
   local live, share = living(kind, object, random), math.ceil(CALLS / #calls.KINDS / 5)
+  if sync_format then
+    local change_space, change_sync = live, syncing(object, sync_format, random)
+    function live(count)
+      for _ = 1, count / 200 do
+        change_space(100)
+        change_sync(100)
+      end
+    end
+  end
 
   live(share)
   local early = memory_of(object)
@@ -78,6 +112,10 @@ for _, mode in ipairs(lua.collector_modes) do
   for _, kind in ipairs(calls.KINDS) do
     local title = kind.name .. ", " .. mode
     check.case(title, function(random) soak(kind, title, random) end)
+  end
+  for kind, format in ipairs { "protobuf", "tables" } do -- an immediate space, and a deferred one
+    local title = "sync in " .. format .. ", " .. mode
+    check.case(title, function(random) soak(calls.KINDS[kind], title, random, format) end)
   end
 end
 check.finish(("soak of %d calls in each mode of the collector"):format(CALLS))

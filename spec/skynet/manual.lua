@@ -32,4 +32,23 @@ suite.case("the manual's logic runs", function()
   suite.same({ 46, 1 }, { region:state(1, "hp"), logic.commands.population() })
 end)
 
+suite.case("the sproto recipe of docs/sync.md makes packets that its client reads", function()
+  local recipe = assert(io.open "docs/sync.md"):read("a"):match '```lua\n([^`]-require "sproto".-)```'
+  local space, sync, read = assert(load(recipe .. "return space, sync, read"))()
+  space:add(1, 0, 0)
+  space:add(2, 20.25, -1)
+  sync:update(2, { name = "orc", hp = 50 })
+  sync:connect(1)
+  local appear = { type = "appear", id = 2, x = 20.25, y = -1, state = { name = "orc", hp = 50 } }
+  suite.same({ { type = "reset" }, appear }, read(sync:flush()[1]))
+  sync:update(2, { hp = 0 }, { "name" })
+  sync:teleport(2, 3, 4)
+  sync:emit(2, "died")
+  suite.same({
+    { type = "update", id = 2, state = { hp = 0 }, removed = { "name" } },
+    { type = "move", id = 2, x = 3, y = 4, teleport = true },
+    { type = "event", id = 2, event = "died" },
+  }, read(sync:flush()[1]))
+end)
+
 suite.run()

@@ -23,7 +23,7 @@ function Client:apply(messages)
   self.seq = messages.seq
   for _, message in ipairs(messages) do
     local kind, id = message.type, message.id
-    self.counts[kind] = self.counts[kind] + 1
+    self.counts[kind] = (self.counts[kind] or 0) + 1
     if kind == "reset" then
       self.world = {}
     elseif kind == "appear" then

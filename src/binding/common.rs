@@ -40,6 +40,7 @@ extern "C-unwind" fn move_to(stack: Stack) -> c_int {
 
 extern "C-unwind" fn close(stack: Stack) -> c_int {
     let handle = Handle::even_if_closed(stack, "close");
+    handle.core(|host| host.unlocked().map(|_| ()));
     // A finalizer must free the memory and raise nothing, even if the user value has been replaced.
     if stack.push_user_table::<Host>() {
         observers::detach_all(&handle);

@@ -6,7 +6,7 @@ use super::caller::Caller;
 use super::class::{self, COLLIDER, SPACE};
 use super::method::{self, Method};
 use super::stack::{Stack, export};
-use super::{collider, common, handoff, observers, queries, settings, space, suggest};
+use super::{collider, common, handoff, observers, queries, settings, space, suggest, sync};
 
 /// The Lua modules that can also be reached as fields of this one.
 const SUBMODULES: [&str; 4] = ["sync", "shard", "skynet", "debug"];
@@ -14,6 +14,7 @@ const SUBMODULES: [&str; 4] = ["sync", "shard", "skynet", "debug"];
 export!(luaopen_aoi, open);
 export!(luaopen_aoi_internal_suggest, open_suggest);
 export!(luaopen_aoi_internal_time, open_time);
+export!(luaopen_aoi_internal_sync, open_sync);
 
 /// Exports a Lua file. `require "aoi.sync"` falls back to `luaopen_aoi_sync` in the library of `aoi`.
 macro_rules! embed {
@@ -48,6 +49,11 @@ fn open_time(stack: Stack) -> c_int {
     check_version(stack);
     stack.push_native(super::time::time, 0);
     1
+}
+
+fn open_sync(stack: Stack) -> c_int {
+    check_version(stack);
+    sync::open(stack)
 }
 
 fn open_embedded(stack: Stack, source: &str, chunk_name: &CStr) -> c_int {

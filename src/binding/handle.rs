@@ -145,6 +145,7 @@ impl<'call> Handle<'call> {
 #[inline(never)]
 fn refuse_world(stack: Stack, name: &'static str) -> ! {
     let reason = Handle::even_if_closed(stack, name).with(|host| match host.world {
+        _ if host.is_encoding => "an encoder may not change the space or its sync",
         World::Space2(_) | World::Space3(_) => "self must be a collider, got a space",
         World::Collider2(_) | World::Collider3(_) => "self must be a space, got a collider",
         World::Closed => "self is closed",

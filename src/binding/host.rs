@@ -80,6 +80,8 @@ pub struct Host {
     pub charged_bytes: usize,
     /// The last number given to a body's own callback.
     pub last_callback: i64,
+    /// A sync is calling the game's encoder, in the middle of making its lists.
+    pub is_encoding: bool,
 }
 
 impl Content for Host {
@@ -91,6 +93,12 @@ impl Content for Host {
 }
 
 impl Host {
+    /// `None` while nothing may change.
+    #[inline(always)]
+    pub fn unlocked(&mut self) -> Option<&mut Self> {
+        (!self.is_encoding).then_some(self)
+    }
+
     /// Whether the world has grown by so much that Lua's collector should be told.
     #[inline(always)]
     pub fn has_outgrown_charge(&self, bytes: usize) -> bool {

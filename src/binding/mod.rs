@@ -32,3 +32,4 @@ mod observers;
 mod queries;
 mod settings;
 mod space;
+mod sync;

@@ -58,7 +58,7 @@ extern "C-unwind" fn move_many(stack: Stack) -> c_int {
         }
     }
     // No Lua runs from here on, so nothing else can touch the staged moves.
-    handle.core(|host| on_space!(host.world, |space| space.begin_staging()));
+    handle.core(|host| on_space!(host.unlocked()?.world, |space| space.begin_staging()));
     let (mut ids, mut axes) = ([0; MOVES_AT_ONCE], [[0.0; MOVES_AT_ONCE]; 3]);
     for first in (0..count).step_by(MOVES_AT_ONCE) {
         let (wanted, first_key) = (MOVES_AT_ONCE.min(count - first), first as i64 + 1);

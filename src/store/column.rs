@@ -106,6 +106,11 @@ impl Renumbering {
         self.new_slots[old as usize]
     }
 
+    /// The new slot of an entity, unless it is gone.
+    pub fn get(&self, old: Slot) -> Option<Slot> {
+        self.new_slots.get(old as usize).copied().filter(|&slot| slot != Slot::MAX)
+    }
+
     /// Each new slot, rising, with the old one.
     pub fn pairs(&self) -> impl Iterator<Item = (Slot, Slot)> {
         (0..).zip(self.old_slots.iter().copied())

@@ -31,13 +31,23 @@ enum Moment {
 /// Makes a change and delivers its events, unless the space is deferred. The result is that of the calling method.
 #[inline(always)]
 pub fn change<T: Into<Reply>>(handle: &Handle, make: impl FnOnce(&mut Host) -> Option<Result<T>>) -> c_int {
-    finish(handle.stack(), handle.caller.name, Moment::WithinTick, handle.core(make).map(T::into))
+    finish(
+        handle.stack(),
+        handle.caller.name,
+        Moment::WithinTick,
+        handle.core(|host| make(host.unlocked()?)).map(T::into),
+    )
 }
 
 /// [`change`] that ends a tick, and so delivers in a deferred space too.
 #[inline(always)]
 pub fn tick<T: Into<Reply>>(handle: &Handle, make: impl FnOnce(&mut Host) -> Option<Result<T>>) -> c_int {
-    finish(handle.stack(), handle.caller.name, Moment::EndOfTick, handle.core(make).map(T::into))
+    finish(
+        handle.stack(),
+        handle.caller.name,
+        Moment::EndOfTick,
+        handle.core(|host| make(host.unlocked()?)).map(T::into),
+    )
 }
 
 /// [`change`] for a move, which mostly fires no event and takes no more memory.
@@ -46,7 +56,7 @@ pub fn small_change(handle: &Handle, make: impl FnOnce(&mut Host) -> Option<Resu
     match handle.core(
         #[inline(always)]
         |host| {
-            let outcome = make(host)?;
+            let outcome = make(host.unlocked()?)?;
             let (is_idle, bytes) = on_either!(host.world, |core| (core.queue().is_idle(), core.counted_bytes()))?;
             Some((outcome, is_idle && !host.has_outgrown_charge(bytes)))
         },

@@ -115,6 +115,13 @@ api! {
         let integer = ffi::lua_tointegerx(state, index, &mut is_integer);
         (is_integer != 0 && ffi::lua_type(state, index) == ffi::LUA_TNUMBER).then_some(integer)
     }
+    /// [`Stack::integer`], but not for a float where Lua has both subtypes.
+    fn exact_integer(state, index: c_int) -> Option<i64> {
+        if cfg!(any(feature = "lua51", feature = "luajit")) {
+            return Stack(state, PhantomData).integer(index);
+        }
+        (ffi::lua_isinteger(state, index) != 0).then(|| ffi::lua_tointeger(state, index))
+    }
 
     fn push_nil(state) { ffi::lua_pushnil(state) }
     fn push_boolean(state, value: bool) { ffi::lua_pushboolean(state, value.into()) }

@@ -68,6 +68,20 @@ impl Stack<'_> {
         }
     }
 
+    /// Fills the table on top from the key 1 on with some elements of another, counted from 0. May raise if a key is new.
+    #[inline(always)]
+    pub fn gather(self, from: c_int, places: &[u32]) {
+        self.expect_table(from);
+        self.expect_table(-1);
+        for (key, &place) in (1..).zip(places) {
+            // SAFETY: both are tables.
+            unsafe {
+                get_unchecked(self.0, from, i64::from(place) + 1);
+                set_unchecked(self.0, -2, key);
+            }
+        }
+    }
+
     /// Removes some elements, last first. May raise, on Lua 5.1, for a key that is not there.
     #[inline(always)]
     pub fn clear_elements(self, table: c_int, keys: RangeInclusive<i64>) {

@@ -1,8 +1,9 @@
 //! A userdata that holds a Rust value, and a table that it keeps alive.
 
-use std::cell::RefCell;
-use std::ffi::c_void;
+use std::cell::{Cell, RefCell};
+use std::ffi::{c_int, c_void};
 use std::marker::PhantomData;
+use std::ptr::NonNull;
 
 use mlua::ffi;
 
@@ -30,8 +31,12 @@ struct Userdata<T> {
     seal: usize,
     /// The address of the user value, which `debug.setuservalue` may replace. It is only ever compared.
     table: *const c_void,
+    /// What [`Stack::protect`] is about to run. Here no Lua code can forge it.
+    job: Cell<Option<NonNull<Job<'static>>>>,
     value: RefCell<T>,
 }
+
+type Job<'a> = dyn FnMut(Stack) + 'a;
 
 /// Differs for each address and type, and for each copy of this library.
 #[inline(always)]
@@ -48,7 +53,12 @@ impl<'call> Stack<'call> {
             let userdata = ffi::lua_newuserdata(self.0, size_of::<Userdata<T>>()).cast::<Userdata<T>>();
             self.expect_table(-2);
             let table = ffi::lua_topointer(self.0, -2);
-            userdata.write(Userdata { seal: seal_of(userdata), table, value: RefCell::default() });
+            userdata.write(Userdata {
+                seal: seal_of(userdata),
+                table,
+                job: Cell::new(None),
+                value: RefCell::default(),
+            });
             ffi::lua_insert(self.0, -2);
             ffi::lua_setuservalue(self.0, -2);
         }
@@ -74,6 +84,26 @@ impl<'call> Stack<'call> {
         is_own
     }
 
+    /// Runs `job` on a copy of the stack, so that an error jumps over its frames but not over the caller's.
+    /// Returns whether it came to its end, and pushes the value that it left on top, or else the error.
+    /// It cannot yield. Argument 1 must be a [`Stack::receiver`]. May collect, but only before `job` starts.
+    pub fn protect<T: Content>(self, mut job: impl FnMut(Stack)) -> bool {
+        let arguments = self.top();
+        self.reserve(arguments + 1);
+        self.push_native(run_job::<T>, 0);
+        (1..=arguments).for_each(|index| self.push_copy(index));
+        let Some(userdata) = self.sealed::<T>() else { self.raise_damage() };
+        // SAFETY: only a lifetime changes. The pointer is taken back before `job` goes, since no error and no yield
+        // gets past `lua_pcall`.
+        unsafe {
+            let job = std::mem::transmute::<NonNull<Job>, NonNull<Job<'static>>>(NonNull::from(&mut job));
+            let outer_job = userdata.job.replace(Some(job));
+            let status = ffi::lua_pcall(self.0, arguments, 1, 0);
+            userdata.job.set(outer_job);
+            status == ffi::LUA_OK
+        }
+    }
+
     #[inline(always)]
     fn sealed<T: Content>(self) -> Option<&'call Userdata<T>> {
         // SAFETY: a light userdata has no length, and the length shows that the seal can be read.
@@ -86,4 +116,11 @@ impl<'call> Stack<'call> {
             is_sealed.then(|| &*userdata)
         }
     }
+}
+
+extern "C-unwind" fn run_job<T: Content>(stack: Stack) -> c_int {
+    let Some(mut job) = stack.sealed::<T>().and_then(|userdata| userdata.job.take()) else { stack.raise_damage() };
+    // SAFETY: `protect` is still running, and this was the only pointer to its job.
+    unsafe { job.as_mut()(stack) };
+    1
 }

@@ -1,0 +1,54 @@
+---@meta aoi.internal.sync
+
+---The native part of aoi.sync.
+local native = {}
+
+---@type table<string, function> the methods that run no observer
+native.methods = {}
+
+---@param space aoi.Space
+---@param options? aoi.sync.Options
+---@return table sync without its metatable
+function native.new(space, options) end
+
+---@param packet string
+---@return aoi.sync.Messages
+function native.decode(packet) end
+
+---The sync's part of `flush`.
+---@param sync table
+---@return table<integer, aoi.sync.Messages|string>
+function native.make_lists(sync) end
+
+---The sync's part of `remove`.
+---@param sync table
+---@param id integer
+function native.forget_client(sync, id) end
+
+---`teleport`, but for delivering the space's events.
+---@param sync table
+---@param id integer
+---@param x number
+---@param y number
+---@param z? number
+---@return boolean is_immediate
+function native.teleport(sync, id, x, y, z) end
+
+---The position that the last flush published. Nothing if it published none, but then the next flush does.
+---@param sync aoi.Sync
+---@param id integer
+---@return number? x
+---@return number? y
+---@return number? z
+function native.published(sync, id) end
+
+---Has the next flush publish this position, for an entity that another sync predicts.
+---A move is sent unless the prediction here arrives just there.
+---@param sync aoi.Sync
+---@param id integer
+---@param x number
+---@param y number
+---@param z? number
+function native.dictate(sync, id, x, y, z) end
+
+return native

@@ -1,0 +1,125 @@
+---@meta aoi.sync
+
+---What to send to each client. See docs/sync.md.
+---@class aoi.sync
+local sync = {}
+
+---@class aoi.sync.Prediction
+---@field tolerance number how far a published position may be from the true one
+---@field interval number the seconds from one flush to the next
+
+---@class aoi.sync.Options
+---@field log? integer how many versions of each entity are kept as deltas (default 8)
+---@field bands? table<string, number> fields that only watchers within a distance are sent
+---@field audience? table<string, "self"|"friends"> fields that only some clients are sent
+---@field self? boolean a client also holds its own entity
+---@field encode? "protobuf"|fun(message: aoi.sync.Message): string makes `flush` return one string per watcher
+---@field decimals? integer for "protobuf": the decimal places of coordinates, 0 to 6 (default 2)
+---@field budget? number the bytes of a packet; needs `encode`
+---@field predict? aoi.sync.Prediction sends a move only when the client's extrapolation is off
+
+---@class aoi.sync.Message
+---@field type "reset"|"disappear"|"appear"|"update"|"move"|"event"
+---@field id? integer
+---@field x? number
+---@field y? number
+---@field z? number
+---@field heading? number
+---@field speed? number
+---@field teleport? true the move is a jump
+---@field state? aoi.State
+---@field removed? string[] the fields that an update deletes
+---@field full? true the update replaces the whole state
+---@field event? any what `emit` was given
+
+---@class aoi.sync.Messages: { [integer]: aoi.sync.Message }
+---@field seq integer counts the watcher's lists from 1
+
+---@param space aoi.Space a space made with `moves = true` or `lod`
+---@param options? aoi.sync.Options
+---@return aoi.Sync
+function sync.new(space, options) end
+
+---The list in a packet of `encode = "protobuf"`. A damaged packet is an error.
+---@param packet string
+---@return aoi.sync.Messages
+function sync.decode(packet) end
+
+---@class aoi.Sync
+local Sync = {}
+
+---Writes the fields named in `state`, then deletes those listed in `removed`.
+---@param id integer
+---@param state aoi.State
+---@param removed? string[]
+function Sync:update(id, state, removed) end
+
+---Sets the heading and speed that go with the entity's position. Nil clears either.
+---@param id integer
+---@param heading? number
+---@param speed? number
+function Sync:steer(id, heading, speed) end
+
+---Moves the entity. Clients that go on holding it get a move with `teleport = true`.
+---@param id integer
+---@param x number
+---@param y number
+---@param z? number in 3D
+function Sync:teleport(id, x, y, z) end
+
+---Sends an event, once, to the clients that hold the entity before or after the next list.
+---@param id integer
+---@param event boolean|number|string|table
+function Sync:emit(id, event) end
+
+---A copy of the entity's state, or of one field. Nil for an unknown id.
+---@param id integer
+---@param field? string
+---@return any
+function Sync:state(id, field) end
+
+---Removes the entity from the space, forgets its state and disconnects it.
+---@param id integer
+---@return boolean was_present
+function Sync:remove(id) end
+
+---Starts a watcher's messages, or starts them over: the next list is a reset and the whole view.
+---@param watcher integer
+function Sync:connect(watcher) end
+
+---@param watcher integer
+---@return boolean was_connected
+function Sync:disconnect(watcher) end
+
+---Holds a watcher's messages back, for a client that is loading or cannot keep up.
+---@param watcher integer
+function Sync:pause(watcher) end
+
+---The next list holds the net of all that the watcher missed.
+---@param watcher integer
+function Sync:resume(watcher) end
+
+---Sets the bytes of one watcher's packets. Nil restores the sync's `budget`.
+---@param watcher integer
+---@param bytes? number
+function Sync:budget(watcher, bytes) end
+
+---What a watcher's client has been told, as plain data for `adopt`. Nil if it is not connected.
+---@param watcher integer
+---@return table?
+function Sync:export(watcher) end
+
+---Connects a watcher that another sync exported. It is sent only what differs here.
+---@param record table
+function Sync:adopt(record) end
+
+---Flushes the space and returns this tick's messages, for each watcher that has any.
+---@param n? integer as in `space:flush(n)`
+---@return table<integer, aoi.sync.Messages|string> lists strings with `encode`; do not change the tables
+---@return integer waiting as from `space:flush`
+function Sync:flush(n) end
+
+---Frees the sync's memory. The space stays open. May be repeated.
+function Sync:close() end
+
+return sync

@@ -1,0 +1,103 @@
+local aoi = require "aoi"
+local lua = require "spec.support.lua"
+local row = require "spec.sync.row"
+local scene = require "spec.support.scene"
+local Random = require "spec.support.random"
+
+local MIB = 2 ^ 20
+
+--- 600 walkers that each see about a third of the others. Returns the space, and a function that moves them.
+local function crowd()
+  local space, random = aoi.new_grid { radius = 30, moves = true, deferred = true }, Random.new(1)
+  local ids, xs, ys = {}, {}, {}
+  for id = 1, 600 do
+    ids[id], xs[id], ys[id] = id, random:real(0, 80), random:real(0, 80)
+    space:add(id, xs[id], ys[id])
+  end
+  return space, function()
+    for id = 1, 600 do xs[id] = xs[id] + random:real(-1.5, 1.5) end
+    space:move_many(ids, xs, ys)
+  end
+end
+
+describe("a sync's memory", function()
+  it("counts as the space's, until the sync is closed", function()
+    local space, sync = row.new(1)
+    local before = space:stats().bytes
+    sync:update(1, { blob = ("x"):rep(MIB) })
+    assert.is_true(space:stats().bytes > before + MIB)
+    sync:close()
+    assert.is_true(space:stats().bytes < before)
+  end)
+
+  it("stays within max_bytes, where removing still works", function()
+    local space, sync = row.new(1, nil, { max_bytes = MIB })
+    local blob, count = ("x"):rep(10000), 0
+    assert.matches("max_bytes", scene.error_of(function()
+      while count < 1000 do
+        count = count + 1
+        sync:update(1, { ["field " .. count] = blob })
+      end
+    end))
+    assert.is_true(count > 90 and space:stats().bytes < 1.02 * MIB)
+    assert.matches("max_bytes", scene.error_of(sync.emit, sync, 1, blob))
+    sync:update(1, {}, { "field 1", "field 2", "field 3", "field 4" })
+    sync:emit(1, blob)
+    assert.equal("reset, appear 1, event 1", row.told(sync))
+  end)
+
+  it("is not exhausted by a few tables that hold each other many times", function()
+    local _, sync = row.new(1, nil, { max_bytes = MIB })
+    local value = {}
+    for _ = 1, 15 do value = { value, value, value, value, value, value, value, value } end
+    local err = scene.error_of(sync.update, sync, 1, { f = value })
+    assert.matches("update: field f does not fit within the space's max_bytes", err)
+  end)
+
+  it("stays flat while names come and go, and a client is paused or never flushed", function()
+    local space, sync = row.new(1, { log = 2 }, { deferred = false })
+    sync:flush()
+    sync:pause(0)
+    local function churn(first)
+      for number = first, first + 5000 do
+        sync:update(1, { ["buff " .. number] = true }, { "buff " .. number - 1 })
+        space:add(number, 1, 1)
+        space:remove(number)
+        if number % 5 == 0 then sync:flush() end
+      end
+      return space:stats().bytes
+    end
+    assert.is_true(churn(10) + 50000 > math.max(churn(5011), churn(10012)))
+  end)
+
+  it("is at most 8 bytes for each pair of a client in step", function()
+    local function bytes_after_ticks(is_connected)
+      local space, step = crowd()
+      local sync = aoi.sync.new(space, { encode = "protobuf" })
+      for id = 1, is_connected and 600 or 0 do sync:connect(id) end
+      for _ = 1, 10 do
+        step()
+        sync:flush()
+      end
+      return space:stats().bytes, space:stats().pairs
+    end
+    local with_clients, pair_count = bytes_after_ticks(true)
+    assert.is_true(with_clients - bytes_after_ticks(false) <= 8 * pair_count)
+  end)
+
+  it("makes no Lua garbage in a protobuf tick but the packets and their table", function()
+    local space, step = crowd()
+    local sync = aoi.sync.new(space, { encode = "protobuf" })
+    for id = 1, 600 do sync:connect(id) end
+    sync:flush()
+    step()
+    lua.collect()
+    collectgarbage "stop"
+    local before, packets = collectgarbage "count", sync:flush()
+    local garbage = (collectgarbage "count" - before) * 1024
+    collectgarbage "restart"
+    -- A string's header, a place in the table, and one in Lua's own table of strings.
+    for _, packet in pairs(packets) do garbage = garbage - #packet - 80 end
+    assert.is_true(garbage < 0, garbage)
+  end)
+end)

@@ -1,0 +1,188 @@
+//! Makes the tables of messages.
+
+use std::ffi::c_int;
+
+use super::plain;
+use crate::binding::stack::Stack;
+use crate::sync::{FieldChange, Message, Pose};
+
+/// The keys and types of messages, in the order of [`WORDS`].
+#[derive(Clone, Copy)]
+enum Word {
+    Type,
+    Id,
+    X,
+    Y,
+    Z,
+    Heading,
+    Speed,
+    State,
+    Removed,
+    Full,
+    Teleport,
+    Event,
+    Reset,
+    Disappear,
+    Appear,
+    Update,
+    Move,
+    Seq,
+}
+
+#[rustfmt::skip]
+const WORDS: [&str; 18] = [
+    "type", "id", "x", "y", "z", "heading", "speed", "state", "removed", "full", "teleport", "event",
+    "reset", "disappear", "appear", "update", "move", "seq",
+];
+
+/// Keeps the words on the stack, where copying one is quicker than making it. All its calls may collect.
+#[derive(Clone, Copy)]
+pub struct Tables<'call> {
+    stack: Stack<'call>,
+    first_word: c_int,
+}
+
+impl<'call> Tables<'call> {
+    pub fn new(stack: Stack<'call>) -> Self {
+        stack.reserve(WORDS.len() as c_int + plain::FRAME);
+        let first_word = stack.top() + 1;
+        WORDS.iter().for_each(|word| stack.push_str(word));
+        Self { stack, first_word }
+    }
+
+    /// Pushes a list with no messages yet.
+    pub fn push_list(self, length: usize, seq: i64) {
+        self.stack.push_table(length, 1);
+        self.set(Word::Seq, || self.stack.push_integer(seq));
+    }
+
+    pub fn push(self, message: &Message) {
+        let stack = self.stack;
+        stack.push_table(0, field_count(message));
+        self.fill(message);
+    }
+
+    /// Writes a message into the table on top.
+    #[inline]
+    pub fn fill(self, message: &Message) {
+        let stack = self.stack;
+        let start = |kind, id| {
+            self.set(Word::Type, || self.push_word(kind));
+            self.set(Word::Id, || stack.push_integer(id));
+        };
+        match *message {
+            Message::Reset => self.set(Word::Type, || self.push_word(Word::Reset)),
+            Message::Disappear { id } => start(Word::Disappear, id),
+            Message::Appear { id, ref pose, ref fields } => {
+                start(Word::Appear, id);
+                self.set_pose(pose);
+                self.set_fields(fields);
+            }
+            Message::Update { id, ref fields, is_full } => {
+                start(Word::Update, id);
+                self.set_fields(fields);
+                self.set_flag(Word::Full, is_full);
+            }
+            Message::Move { id, ref pose, is_teleport } => {
+                start(Word::Move, id);
+                self.set_pose(pose);
+                self.set_flag(Word::Teleport, is_teleport);
+            }
+            Message::Event { id, ref event } => {
+                start(Word::Event, id);
+                self.set(Word::Event, || plain::push(stack, event));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn set_pose(self, pose: &Pose) {
+        let stack = self.stack;
+        self.set(Word::X, || stack.push_number(pose.x));
+        self.set(Word::Y, || stack.push_number(pose.y));
+        if let Some(z) = pose.z {
+            self.set(Word::Z, || stack.push_number(z));
+        }
+        for (key, number) in [(Word::Heading, pose.motion.heading), (Word::Speed, pose.motion.speed)] {
+            if let Some(number) = number {
+                self.set(key, || plain::push_number(stack, number));
+            }
+        }
+    }
+
+    fn set_fields(self, fields: &[FieldChange]) {
+        let stack = self.stack;
+        let removed = || fields.iter().filter(|field| field.1.is_none());
+        let removed_count = removed().count();
+        self.set(Word::State, || {
+            stack.push_table(0, (fields.len() - removed_count).min(1 << 26) as c_int);
+            for (name, value) in fields.iter().filter_map(|(name, value)| Some((name, value.as_ref()?))) {
+                stack.push_bytes(name.text());
+                plain::push(stack, value);
+                stack.set(-3);
+            }
+        });
+        if removed_count > 0 {
+            self.set(Word::Removed, || {
+                stack.push_table(removed_count, 0);
+                for ((name, _), key) in removed().zip(1..) {
+                    stack.push_bytes(name.text());
+                    stack.raw_set(-2, key);
+                }
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn set_flag(self, key: Word, is_set: bool) {
+        if is_set {
+            self.set(key, || self.stack.push_boolean(true));
+        }
+    }
+
+    #[inline(always)]
+    fn set(self, key: Word, push: impl FnOnce()) {
+        self.push_word(key);
+        push();
+        self.stack.set(-3);
+    }
+
+    #[inline(always)]
+    fn push_word(self, word: Word) {
+        self.stack.push_copy(self.first_word + word as c_int);
+    }
+}
+
+/// How many fields a message's table has, or for an update may have.
+pub fn field_count(message: &Message) -> c_int {
+    let of_pose = |pose: &Pose| {
+        2 + [pose.z.is_some(), pose.motion.heading.is_some(), pose.motion.speed.is_some()]
+            .map(c_int::from)
+            .iter()
+            .sum::<c_int>()
+    };
+    match message {
+        Message::Reset => 1,
+        Message::Disappear { .. } => 2,
+        Message::Appear { pose, .. } => 3 + of_pose(pose),
+        Message::Update { .. } => 4,
+        Message::Move { pose, is_teleport, .. } => 2 + of_pose(pose) + c_int::from(*is_teleport),
+        Message::Event { .. } => 3,
+    }
+}
+
+/// How many values [`shape_of`] has.
+pub const SHAPES: usize = 10;
+
+/// Messages of one shape have the same keys, so one can be written over another. Those that are rare have none.
+pub fn shape_of(message: &Message) -> Option<usize> {
+    let of_pose =
+        |pose: &Pose| usize::from(pose.motion.heading.is_some()) + 2 * usize::from(pose.motion.speed.is_some());
+    match message {
+        Message::Move { pose, is_teleport: false, .. } => Some(of_pose(pose)),
+        Message::Appear { pose, .. } => Some(4 + of_pose(pose)),
+        Message::Disappear { .. } => Some(8),
+        Message::Update { fields, is_full: false, .. } if fields.iter().all(|field| field.1.is_some()) => Some(9),
+        _ => None,
+    }
+}

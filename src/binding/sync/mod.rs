@@ -1,0 +1,31 @@
+//! The native part of `aoi.sync`. lua/aoi/sync.lua adds the calls that run observers, since those may yield.
+
+mod call;
+mod decode;
+mod flush;
+mod messages;
+mod methods;
+mod plain;
+mod settings;
+
+use std::ffi::c_int;
+
+use super::method::{self, Method};
+use super::stack::Stack;
+
+const FUNCTIONS: &[Method] = &[
+    Method::plain("new", settings::new),
+    Method::plain("decode", decode::decode),
+    Method::plain("make_lists", flush::make_lists),
+    Method::plain("forget_client", methods::forget_client),
+    Method::plain("teleport", methods::teleport),
+    Method::plain("published", methods::published),
+    Method::plain("dictate", methods::dictate),
+];
+
+/// Pushes the module `aoi.internal.sync`.
+pub fn open(stack: Stack) -> c_int {
+    method::push_table(stack, &[FUNCTIONS]);
+    stack.set_field("methods", || method::push_table(stack, &[methods::METHODS]));
+    1
+}
