@@ -90,20 +90,20 @@ impl<const D: usize> Query<D> {
     }
 }
 
-/// Boxes that cover a segment from its start on, each about `stride` long, and the share of it covered so far.
-pub(crate) fn pieces_of_segment<const D: usize>(
+/// Boxes that cover a segment from its start on, each about `stride` long.
+fn pieces_of_segment<const D: usize>(
     start: Point<D>,
     end: Point<D>,
     length: f64,
     stride: f64,
-) -> impl Iterator<Item = (Aabb<D>, f64)> {
+) -> impl Iterator<Item = Aabb<D>> {
     let pieces = (length / greater(stride, MIN_CELL)).ceil().clamp(1.0, MAX_PIECES);
     let point_at = move |share: f64| Aabb::at(array::from_fn(|axis| start[axis] + share * (end[axis] - start[axis])));
     // A point on the segment is rounded by the size of the ends, not by its own.
     let slack = start.iter().chain(&end).map(|coordinate| coordinate.abs() * 1e-14).sum::<f64>();
     (1..=pieces as u32).map(move |piece| {
         let (from, to) = (f64::from(piece - 1) / pieces, f64::from(piece) / pieces);
-        (point_at(from).hull(&point_at(to)).widened([slack; D]), to)
+        point_at(from).hull(&point_at(to)).widened([slack; D])
     })
 }
 
@@ -166,7 +166,7 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
         let length2 = distance2(&start, end, axes);
         let way: Point<D> = array::from_fn(|axis| end[axis] - start[axis]);
         let mut found = Vec::new();
-        for (piece, _) in pieces_of_segment(start, *end, length2.sqrt(), 4.0 * greater(radius, self.markers.grain())) {
+        for piece in pieces_of_segment(start, *end, length2.sqrt(), 4.0 * greater(radius, self.markers.grain())) {
             self.near(piece, radius, |Marker { id, position }, apart| {
                 let offset: Point<D> = array::from_fn(|axis| position[axis] - start[axis]);
                 let along: f64 = (0..axes).map(|axis| offset[axis] * way[axis]).sum();

@@ -174,8 +174,11 @@ function Trace.open(file, options)
     numbers = Numbers.new(layout.separator, options.decimal),
     smoothness = layout.assumed and Smoothness.new(layout.assumed) or nil,
   }, Trace)
-  local function read_row() return self:read_row() end
-  self.next_row = options.sort and sorting.by_frame(read_row, options.sort) or read_row
+  local read_row = self.read_row
+  self.next_row = function() return read_row(self) end
+  if options.sort then
+    self.next_row = sorting.by_frame(self.next_row, options.sort)
+  end
   self.ahead = self.next_row()
   if not self.ahead then
     problem.at(layout.header_line or layout.line, "no rows follow the header")
