@@ -22,7 +22,15 @@ try_out() (
   "$1/bin/aoi-replay" trace.txt --radius 3 >report.txt
   grep -q 'enter' report.txt
   eval "$(rocks "$1" path)"
-  lua5.4 -e 'assert(require("aoi").sync.new(require("aoi").new_grid { radius = 1, deferred = true, moves = true }))'
+  lua5.4 -e '
+    local aoi = require "aoi"
+    local space = aoi.new_grid { radius = 1, deferred = true, moves = true }
+    local sync = aoi.sync.new(space, { encode = "protobuf" })
+    space:add(1, 0, 0)
+    space:add(2, 1, 0)
+    sync:connect(1)
+    local appear = aoi.sync.decode(sync:flush()[1])[2]
+    assert(appear.type == "appear" and appear.id == 2)'
   find "$1" -name aoi.proto | grep -q .
   echo "The rock works when installed from the $1."
 )
