@@ -48,6 +48,24 @@ describe("junk arguments", function()
     assert.is_true(taken > 1000)
   end)
 
+  it("do not break the native part of a region", function()
+    local border, random, taken = require "aoi.internal.border", Random.new(1), 0
+    local names = scene.sorted_keys(border)
+    for dims = 2, 3 do
+      local space = aoi.new_grid { radius = 10, deferred = true, dims = dims }
+      space:add(1, 0, 0, dims == 3 and 0 or nil)
+      local move = border.mover(space, space, function() end)
+      for _ = 1, 3000 do
+        border.set_zone(space, 1, { 0, 0, 99, 99 }, { 1 })
+        abuse(random, move, space)
+        taken = taken + (abuse(random, border[random:pick(names)], space) and 1 or 0)
+      end
+      space:close()
+      for _, name in ipairs(names) do assert.is_false(abuse(random, border[name], space)) end
+    end
+    assert.is_true(taken > 1000)
+  end)
+
   it("do not break a sync", function()
     local space = aoi.new_grid { radius = 10, moves = true }
     local sync, random = aoi.sync.new(space), Random.new(1)

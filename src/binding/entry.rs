@@ -12,6 +12,7 @@ use super::{collider, common, handoff, observers, queries, settings, space, sugg
 const SUBMODULES: [&str; 4] = ["sync", "shard", "skynet", "debug"];
 
 export!(luaopen_aoi, open);
+export!(luaopen_aoi_internal_border, open_border);
 export!(luaopen_aoi_internal_suggest, open_suggest);
 export!(luaopen_aoi_internal_time, open_time);
 export!(luaopen_aoi_internal_sync, open_sync);
@@ -36,6 +37,12 @@ fn open(stack: Stack) -> c_int {
     stack.set_field("version", || stack.push_str(env!("CARGO_PKG_VERSION")));
     method::push_table(stack, &[&[Method::plain("__index", load_submodule)]]);
     stack.set_metatable(-2);
+    1
+}
+
+fn open_border(stack: Stack) -> c_int {
+    check_version(stack);
+    method::push_table(stack, &[super::border::FUNCTIONS]);
     1
 }
 

@@ -2,6 +2,7 @@
 
 use super::stack::{Content, Tag};
 use crate::Id;
+use crate::border::Border;
 use crate::collision::Collider;
 use crate::events::Queue;
 use crate::sight::Space;
@@ -82,6 +83,8 @@ pub struct Host {
     pub last_callback: i64,
     /// A sync is calling the game's encoder, in the middle of making its lists.
     pub is_encoding: bool,
+    /// Only the space of a region has one.
+    pub border: Option<Box<Border>>,
 }
 
 impl Content for Host {
@@ -118,6 +121,7 @@ impl Host {
 
     pub fn close(&mut self) {
         (self.world, self.list) = (World::Closed, Vec::new());
+        self.border = None;
     }
 }
 

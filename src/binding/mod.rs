@@ -23,6 +23,7 @@ mod lists;
 mod method;
 
 // The functions that Lua calls.
+mod border;
 mod collider;
 mod common;
 mod entity;

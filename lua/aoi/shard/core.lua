@@ -71,7 +71,7 @@ function Core.new(settings, here)
   self.departures, self.arrivals = Departures.new(self), Arrivals.new(self)
   self.clients, self.emits, self.tiles = Clients.new(self), Emits.new(self), Tiles.new(self)
   for i, name in ipairs(settings.map:around(self.name, math.huge)) do
-    self.links[name] = Link.new(name, settings)
+    self.links[name] = Link.new(name, i, settings)
     self.peers[i] = self.links[name]
   end
   find_neighbours(self)

@@ -4,9 +4,10 @@
 -- same time. Each description is kept as a claim, and the space shows one claim per id. For one entity, the claim with
 -- the higher term wins.
 
+local border = require "aoi.internal.border"
 local plain = require "aoi.internal.plain"
 
----@class aoi.shard.Claim: aoi.shard.Snapshot
+---@class aoi.shard.Claim: aoi.shard.Snapshot its position is out of date while its ghost follows the source
 ---@field term integer rises with each change of owner
 ---@field source string
 
@@ -28,6 +29,7 @@ end
 
 local function withdraw(self, claim)
   local claims = self.claims[claim.id]
+  self.core.here:stop_following(claim.id)
   claims[claim.source], self.handed_on[claim], self.stale[claim.id] = nil, nil, true
   self.claims[claim.id] = next(claims) and claims
 end
@@ -59,29 +61,27 @@ function Ghosts:on_show(source, operation)
   local id = operation.id
   if self:supersede(id, operation.birth, operation.term) then
     local claim = plain.patch(operation, { source = source }, { "op" })
+    self.core.here:stop_following(id)
     self.handed_on[claim_of(self, source, id) or claim] = nil
     self.claims[id] = self.claims[id] or {}
     self.claims[id][source], self.stale[id] = claim, true
   end
 end
 
----A ghost that shows the claim is moved at once. Any other, or one that cannot be moved now, is left to `settle`.
+---A ghost that follows the source is moved at once. Any other, or one that cannot be moved now, is left to `settle`.
 ---@param source string
 ---@param operation aoi.shard.Operation
 function Ghosts:on_moves(source, operation)
-  local ids, xs, ys, zs = operation.ids, operation.xs, operation.ys, operation.zs or NONE
-  local by_id, residents, space = self.claims, self.core.here.residents, self.core.here.space
-  local move = space.move
-  for i = 1, #ids do
-    local id, x, y, z = ids[i], xs[i], ys[i], zs[i]
-    local resident = residents[id]
-    local claim = (by_id[id] or NONE)[source]
+  local here, peer = self.core.here, self.core.links[source].number
+  local ids, xs, ys, zs = operation.ids, operation.xs, operation.ys, operation.zs
+  local at = border.move_ghosts(here.space, peer, 1, ids, xs, ys, zs)
+  while at do
+    local claim = claim_of(self, source, ids[at])
     if claim then
-      claim.x, claim.y, claim.z = x, y, z
-      if not (resident and resident.claim == claim and pcall(move, space, id, x, y, z)) then
-        self.stale[id] = true
-      end
+      here:stop_following(claim.id)
+      claim.x, claim.y, claim.z, self.stale[claim.id] = xs[at], ys[at], zs and zs[at], true
     end
+    at = border.move_ghosts(here.space, peer, at + 1, ids, xs, ys, zs)
   end
 end
 
@@ -207,6 +207,8 @@ function Ghosts:settle()
       self.stale[id] = true
     elseif claim.parent then
       riders[#riders + 1] = claim
+    else
+      border.follow(here.space, id, core.links[claim.source].number)
     end
   end
   for id in pairs(unclaimed) do

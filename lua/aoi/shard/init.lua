@@ -13,7 +13,16 @@ function shard.new(options)
   local settings = require "aoi.shard.settings"(options)
   local here = require("aoi.shard.local_space").new(options.space, options.sync)
   local core, flushing = require("aoi.shard.core").new(settings, here), require("aoi.shard.turn").new()
-  return setmetatable({ name = settings.name, core = core, flushing = flushing }, (require "aoi.shard.region"))
+  local Region = require "aoi.shard.region"
+  local region = setmetatable({ name = settings.name, core = core, flushing = flushing }, Region)
+  -- Nearly every move stays in its entity's zone, and needs no Lua. The rest go to the method of the class.
+  rawset(region, "move", require("aoi.internal.border").mover(here.space, region, function(self, id, x, y, z, caller)
+    local ok, err = pcall(Region.move, self, id, x, y, z)
+    if not ok then
+      error(caller .. err, 0)
+    end
+  end))
+  return region
 end
 
 ---Cuts `bounds` into equal regions named "column-row", from "1-1". The outer ones go on without end.

@@ -17,6 +17,7 @@
 
 ---@class aoi.shard.Link
 ---@field name string the peer's
+---@field number integer its place among the region's peers
 ---@field settings aoi.shard.Settings
 ---@field neighbour boolean gets a packet every flush, since hand-offs wait on its clock
 ---@field epoch? integer the peer's present life
@@ -41,10 +42,13 @@ Link.__index = Link
 Link.PROTOCOL = 2
 
 ---@param name string
+---@param number integer
 ---@param settings aoi.shard.Settings
 ---@return aoi.shard.Link
-function Link.new(name, settings)
-  local self = setmetatable({ name = name, settings = settings, neighbour = false, least_epoch = -math.huge }, Link)
+function Link.new(name, number, settings)
+  local self = setmetatable({
+    name = name, number = number, settings = settings, neighbour = false, least_epoch = -math.huge,
+  }, Link)
   self:start_over(nil)
   return self
 end

@@ -1,6 +1,7 @@
 -- A region's space and its sync, kept in step. Its residents are the owned entities and the ghosts alike.
 
 local aoi = require "aoi"
+local border = require "aoi.internal.border"
 local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
 local entity_options = require "aoi.shard.options"
@@ -162,9 +163,19 @@ function LocalSpace:detach(id)
   end
 end
 
+---Stops a ghost being moved natively, and brings the position in its claim up to date.
+---@param id integer
+function LocalSpace:stop_following(id)
+  if border.stop_following(self.space, id) then
+    local claim = assert(self.residents[id].claim)
+    claim.x, claim.y, claim.z = self.space:position(id)
+  end
+end
+
 -- The resident that is this very entity, if there is one. Any other with its id is removed.
 local function make_room(self, snapshot)
   local resident = self.residents[snapshot.id]
+  self:stop_following(snapshot.id)
   if resident and resident.birth ~= snapshot.birth then
     self:remove(snapshot.id)
   end
@@ -246,6 +257,7 @@ end
 ---@param id integer
 function LocalSpace:remove(id)
   local children = self.residents[id].children
+  self:stop_following(id)
   forget_parent(self, id)
   self.residents[id], self.removed[id] = nil, true
   local holder = self.sync or self.space

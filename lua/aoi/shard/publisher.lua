@@ -1,5 +1,6 @@
 -- Keeps the ghosts of this region's entities up to date in the regions that could see them.
 
+local border = require "aoi.internal.border"
 local plain = require "aoi.internal.plain"
 local entity_options = require "aoi.shard.options"
 local families = require "aoi.shard.families"
@@ -7,8 +8,6 @@ local Zones = require "aoi.shard.zones"
 
 ---@class aoi.shard.Publisher
 ---@field behind table<string, true> the regions that need everything again
----@field zone_of table<integer, aoi.shard.Zone> by id, for the roots that have stayed in theirs since it was found
----@field moved table<integer, aoi.shard.Zone> those of them that have ghosts, and moved in this tick
 ---@field package core aoi.shard.Core
 ---@field package zones aoi.shard.Zones
 ---@field package changed table<aoi.shard.Entity, true>
@@ -18,9 +17,7 @@ Publisher.__index = Publisher
 ---@param core aoi.shard.Core
 ---@return aoi.shard.Publisher
 function Publisher.new(core)
-  return setmetatable({
-    core = core, zones = Zones.new(core), changed = {}, behind = {}, zone_of = {}, moved = {},
-  }, Publisher)
+  return setmetatable({ core = core, zones = Zones.new(core), changed = {}, behind = {} }, Publisher)
 end
 
 ---The entity's state or motion has changed.
@@ -32,8 +29,7 @@ function Publisher:touch(entity)
 end
 
 local function leave_zone(self, entity)
-  entity.moved = entity.moved or self.moved[entity.id] ~= nil
-  self.zone_of[entity.id], self.moved[entity.id] = nil, nil
+  entity.moved = border.clear_zone(self.core.here.space, entity.id) or entity.moved
 end
 
 ---Other regions than before may need the entity's family.
@@ -69,7 +65,8 @@ end
 
 ---@param entity aoi.shard.Entity one that is no longer this region's
 function Publisher:forget(entity)
-  self.changed[entity], self.zone_of[entity.id], self.moved[entity.id] = nil, nil, nil
+  leave_zone(self, entity)
+  self.changed[entity] = nil
 end
 
 ---Sends an operation to the regions that have the entity's ghost.
@@ -81,7 +78,7 @@ function Publisher:post(entity, operation)
   end
 end
 
--- The positions of a tick go to each region as one operation, which is filled in after it is posted.
+-- The moves that left their zone go to each region as one operation, which is filled in after it is posted.
 local function add_move(moves, link, id, x, y, z)
   local operation = moves[link]
   if not operation then
@@ -138,29 +135,17 @@ local function find_zone(self, root, members)
   if not wanted then
     return zone
   end
-  for _, link in ipairs(zone.links) do
-    wanted[link.name] = true
+  local wider = { zone[1], zone[2], zone[3], zone[4], regions = plain.patch(zone.regions, wanted, {}), peers = {} }
+  for name in pairs(wider.regions) do
+    wider.peers[#wider.peers + 1] = core.links[name].number
   end
-  local links = {}
-  for name in pairs(wanted) do
-    links[#links + 1] = core.links[name]
-  end
-  return { zone[1], zone[2], zone[3], zone[4], links = links }
-end
-
-local function has_link(zone, name)
-  for _, link in ipairs(zone.links) do
-    if link.name == name then
-      return true
-    end
-  end
-  return false
+  return wider
 end
 
 local function publish_in(self, entity, zone, moves)
   local core, ghosted_in = self.core, entity.ghosted_in
   for name in pairs(ghosted_in) do
-    if not has_link(zone, name) then
+    if not zone.regions[name] then
       core.links[name]:post { op = "hide", id = entity.id }
       ghosted_in[name] = nil
     end
@@ -168,10 +153,10 @@ local function publish_in(self, entity, zone, moves)
   if next(ghosted_in) then
     post_news(self, entity, moves)
   end
-  for _, link in ipairs(zone.links) do
-    if link.up and not ghosted_in[link.name] then
-      link:post(show_operation(core, entity))
-      ghosted_in[link.name] = true
+  for name in pairs(zone.regions) do
+    if not ghosted_in[name] and core.links[name].up then
+      core.links[name]:post(show_operation(core, entity))
+      ghosted_in[name] = true
     end
   end
   mark_published(entity)
@@ -185,7 +170,9 @@ local function publish(self, entity, moves)
       publish_in(self, member, zone, moves)
     end
     entity.needs_zone = false
-    self.zone_of[entity.id] = not (entity.departure or self.core.riders.boarding[entity]) and zone or nil
+    if not (entity.departure or self.core.riders.boarding[entity]) then
+      border.set_zone(self.core.here.space, entity.id, zone, zone.peers)
+    end
   elseif not families.root(entity).needs_zone then
     post_news(self, entity, moves)
     mark_published(entity)
@@ -214,21 +201,15 @@ function Publisher:publish()
     end
     self.behind = {}
   end
-  -- Entries are cleared one by one, so that the tables keep their size and need not grow again each tick.
-  local changed, moved, moves = self.changed, self.moved, {}
+  local changed, moves = self.changed, {}
   for entity in pairs(changed) do
     publish(self, entity, moves)
-    changed[entity] = nil
+    changed[entity] = nil -- the table keeps its size, and need not grow again each tick
   end
-  local space = core.here.space
-  for id, zone in pairs(moved) do
-    local links, x, y, z = zone.links, space:position(id)
-    for i = 1, #links do
-      if links[i].up then
-        add_move(moves, links[i], id, x, y, z)
-      end
+  for peer, ids, xs, ys, zs in border.take_moves, core.here.space do
+    if core.peers[peer].up then
+      core.peers[peer]:post { op = "moves", ids = ids, xs = xs, ys = ys, zs = zs }
     end
-    moved[id] = nil
   end
 end
 

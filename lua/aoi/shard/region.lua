@@ -1,5 +1,6 @@
 -- The methods of a region: they check the game's arguments and leave the work to the core.
 
+local border = require "aoi.internal.border"
 local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
 local arguments = require "aoi.shard.arguments"
@@ -32,19 +33,6 @@ local function command(self, id, fields)
   self.core.entities:command(arguments.writable(self.core, id), fields)
 end
 
--- Nearly every move stays in the entity's zone, and is done here. It may raise an error for a bad argument.
-local function move_within_zone(self, id, x, y, z)
-  local core = self.core
-  local zone = core.publisher.zone_of[id]
-  if zone and x > zone[1] and x < zone[3] and y > zone[2] and y < zone[4] then
-    core.here.space:move(id, x, y, z)
-    if zone.links[1] then
-      core.publisher.moved[id] = zone
-    end
-    return true
-  end
-end
-
 ---Adds an entity, anywhere on the map. In 3D, `z` follows `y`.
 ---@param id integer unique on the whole map
 ---@param x number
@@ -72,7 +60,6 @@ end
 ---@param x number
 ---@param y number
 ---@param z? number
----@diagnostic disable-next-line: duplicate-set-field
 function Region:move(id, x, y, z)
   self.core.entities:command(arguments.move(self.core, id, x, y, z), { name = "move", x = x, y = y, z = z })
 end
@@ -89,13 +76,14 @@ function Region:move_many(ids, xs, ys, zs)
     local list = select(i, xs, ys, zs)
     checks.expect(type(list) == "table" and #list == #ids, name, "a list as long as ids", list)
   end
+  local space, move = core.here.space, self.move
   for i = 1, #ids do
-    arguments.move(core, ids[i], xs[i], ys[i], zs and zs[i])
+    if not border.is_in_zone(space, ids[i], xs[i], ys[i], zs and zs[i]) then
+      arguments.move(core, ids[i], xs[i], ys[i], zs and zs[i])
+    end
   end
   for i = 1, #ids do
-    if not move_within_zone(self, ids[i], xs[i], ys[i], zs and zs[i]) then
-      command(self, ids[i], { name = "move", x = xs[i], y = ys[i], z = zs and zs[i] })
-    end
+    move(self, ids[i], xs[i], ys[i], zs and zs[i])
   end
 end
 
@@ -293,15 +281,5 @@ function Region:close()
 end
 
 checks.public_methods(Region, "region")
-
--- Whatever the quick way does not take, bad arguments included, goes the checked way.
-local checked_move = Region.move
----@diagnostic disable-next-line: duplicate-set-field
-Region.move = function(self, id, x, y, z)
-  local ok, moved = pcall(move_within_zone, self, id, x, y, z)
-  if not (ok and moved) then
-    checked_move(self, id, x, y, z)
-  end
-end
 
 return Region

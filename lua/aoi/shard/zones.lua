@@ -1,13 +1,14 @@
 -- Which regions need an entity's ghost, and how far it can move before the answer changes.
 --
 -- A zone is a rectangle in which the answer is the same everywhere, and in which no hand-off is due. A move that stays
--- inside needs no further thought, which keeps a region's cost close to that of its space.
+-- inside is dealt with natively, which keeps a region's cost close to that of its space.
 
 local families = require "aoi.shard.families"
 local Reach = require "aoi.shard.reach"
 
 ---@class aoi.shard.Zone: { [integer]: number } min_x, min_y, max_x and max_y, all exclusive
----@field links aoi.shard.Link[] to the regions that need a ghost
+---@field regions table<string, true> those that need a ghost
+---@field peers integer[] the same, by the numbers of their links
 
 ---@class aoi.shard.Footprint: { [integer]: number } where a family is seen from, relative to its root. May be empty
 ---@field zones? aoi.shard.Zone[] those found so far, if many entities have this footprint
@@ -85,14 +86,14 @@ end
 local function find_zone(core, footprint, x, y)
   local map, band = core.settings.map, core.reach.dead_band
   local own, ground = map.rectangles[core.name], map.rectangles[map:find(x, y)]
-  local zone = { own[1] - band, own[2] - band, own[3] + band, own[4] + band, links = {} }
+  local zone = { own[1] - band, own[2] - band, own[3] + band, own[4] + band, regions = {}, peers = {} }
   local is_near = map:near(core.name, x, y, band)
   if footprint[1] then
     local is_usual = is_near and math.max(-footprint[1], -footprint[2], footprint[3], footprint[4]) <= core.reach.usual
     for _, link in ipairs(is_usual and core.neighbours or core.peers) do
       local rectangle = map.rectangles[link.name]
       if touches(zone, 1, x, footprint, rectangle) and touches(zone, 2, y, footprint, rectangle) then
-        zone.links[#zone.links + 1] = link
+        zone.regions[link.name], zone.peers[#zone.peers + 1] = true, link.number
       end
     end
   end
@@ -109,7 +110,7 @@ local function contains(zone, x, y)
   return x > zone[1] and x < zone[3] and y > zone[2] and y < zone[4]
 end
 
----The zone of a point. It is empty if the point is beyond the dead band, but its `links` hold all the same.
+---The zone of a point. It is empty if the point is beyond the dead band, but its `regions` hold all the same.
 ---@param footprint aoi.shard.Footprint
 ---@param x number
 ---@param y number
