@@ -50,6 +50,21 @@ function Region:resume(watcher, reason)
   command(self, watcher, { name = "resume", reason = read_reason(reason) })
 end
 
+---@param watcher integer
+---@param bytes? number nil for the default
+function Region:budget(watcher, bytes)
+  checks.expect(bytes == nil or type(bytes) == "number" and bytes > 0, "bytes", "a number above 0, or nil", bytes)
+  command(self, watcher, { name = "budget", bytes = bytes })
+end
+
+---Sends an event to the clients that hold the entity, in this region and in those that have its ghost.
+---@param id integer
+---@param event any plain data
+function Region:emit(id, event)
+  checks.expect(event ~= nil, "event", "plain data", event)
+  command(self, id, { name = "emit", event = plain.copy("event", event) })
+end
+
 ---The address of a connected watcher that is owned or leaving. It is no copy: what you write to it is handed over too.
 ---@param watcher integer
 ---@return any
@@ -57,6 +72,17 @@ function Region:address(watcher)
   checks.integer("watcher", watcher)
   local entity = self.core.entities.by_id[watcher]
   return entity and entity.client and entity.client.address
+end
+
+---Sets the sync's `encode` to a function that was not at hand when the region was made.
+---@param encode fun(message: aoi.sync.Message): string
+function Region:set_encoder(encode)
+  expect_sync(self.core)
+  checks.type("encode", encode, "function")
+  if self.core.clock > 0 then
+    checks.refuse("the encoder can be set only before the first flush")
+  end
+  self.core.clients:set_encoder(encode)
 end
 
 return Region

@@ -64,6 +64,16 @@ function Region:move(id, x, y, z)
   self.core.entities:command(arguments.move(self.core, id, x, y, z), { name = "move", x = x, y = y, z = z })
 end
 
+---A move that clients are told not to smooth over.
+---@param id integer
+---@param x number
+---@param y number
+---@param z? number
+function Region:teleport(id, x, y, z)
+  local entity = arguments.move(self.core, id, x, y, z)
+  self.core.entities:command(entity, { name = "move", x = x, y = y, z = z, teleport = true })
+end
+
 ---Moves several entities. If one entry is bad, none moves.
 ---@param ids integer[]
 ---@param xs number[]
