@@ -53,7 +53,12 @@ end
 ---@param watcher integer
 ---@param bytes? number nil for the default
 function Region:budget(watcher, bytes)
-  checks.expect(bytes == nil or type(bytes) == "number" and bytes > 0, "bytes", "a number above 0, or nil", bytes)
+  local is_size = type(bytes) == "number" and bytes >= 1 and (bytes % 1 == 0 or bytes == math.huge)
+  checks.expect(bytes == nil or is_size, "bytes", "a whole number from 1 to math.huge, or nil", bytes)
+  expect_sync(self.core)
+  if not self.core.here.sync_options.encode then
+    checks.refuse("budget counts bytes, so it needs the option encode")
+  end
   command(self, watcher, { name = "budget", bytes = bytes })
 end
 

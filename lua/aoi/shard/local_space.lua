@@ -47,7 +47,7 @@ local new_sync = require("aoi.sync").new
 ---@field removed table<integer, true> the ids that were removed since the last flush
 ---@field on_added fun(id: integer)
 ---@field on_parent_removed fun(child: integer)
----@field package sync_options? aoi.sync.Options
+---@field sync_options aoi.sync.Options
 ---@field package probe any a space for trying out a command without taking it
 local LocalSpace = {}
 LocalSpace.__index = LocalSpace
@@ -71,7 +71,7 @@ function LocalSpace.new(options, sync_options)
   local given = sync_options ~= true and sync_options --[[@as table]] or nil
   return setmetatable({
     space = space, config = config, residents = {}, flushes = 0, delivered = true, removed = {},
-    sync = sync_options and new_sync(space, given) or nil, sync_options = given,
+    sync = sync_options and new_sync(space, given) or nil, sync_options = given or {},
     probe = new_space(plain.patch(config, {}, { "deferred", "lod", "bounds", "max_bytes" })),
   }, LocalSpace)
 end
@@ -125,9 +125,9 @@ end
 ---Makes the sync anew with another encoder. It has the same states, and no clients.
 ---@param encode function
 function LocalSpace:replace_sync(encode)
-  local options = plain.patch(self.sync_options or {}, { encode = encode }, { "decimals" })
+  self.sync_options = plain.patch(self.sync_options, { encode = encode }, { "decimals" })
   self.sync:close()
-  self.sync = new_sync(self.space, options)
+  self.sync = new_sync(self.space, self.sync_options)
   for id, resident in pairs(self.residents) do
     self.sync:update(id, resident.synced)
     self.sync:steer(id, resident.heading, resident.speed)
