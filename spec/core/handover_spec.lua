@@ -103,6 +103,28 @@ each.structure(describe, "handing over", function(new)
       assert.equal("leave 1 2", heard())
     end)
 
+    it("keeps watched alternating for an id that is removed and adopted while changes wait", function()
+      local space, heard = new({ deferred = true }, { "watched" })
+      local function adopt(id, target)
+        space:adopt { id = id, position = { 0, 0 }, options = {}, visible = { target }, overrides = {} }
+      end
+      for _, id in ipairs { 1, 3, 2 } do space:add(id, 0, 0) end
+      space:remove(1)
+      space:flush(0)
+      space:add(1, 0, 0)
+      space:flush(0)
+      space:flush()
+      assert.equal("watched 1 true, watched 2 true, watched 3 true", heard())
+      space:remove(1)
+      adopt(1, 3)
+      space:remove(1)
+      adopt(3, 1)
+      space:flush(0)
+      assert.equal("watched 2 false", heard())
+      space:flush()
+      assert.equal("watched 1 false, watched 2 true", heard())
+    end)
+
     it("keeps a capped view's incumbents", function()
       local from = new { limit = 1, margin = 3 }
       scene.watcher(from)

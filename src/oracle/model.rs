@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Id;
 use crate::geometry::Point;
+use crate::index::Role;
 use crate::metric::Shape;
-use crate::sight::{Config, Layer, Override, Profile};
+use crate::sight::{Config, Layer, LayerRoles, MAX_LAYERS, Override, Profile, Transfer};
 
 /// Tells apart the entities that have had one id.
 pub type Life = usize;
@@ -43,6 +44,66 @@ impl<const D: usize> Model<D> {
     pub fn remove(&mut self, id: Id) {
         self.change(id).present = false;
         self.present.remove(&id);
+    }
+
+    pub fn entity(&self, id: Id) -> &Entity<D> {
+        &self.lives[self.present[&id]]
+    }
+
+    pub fn set_override(&mut self, watcher: Id, target: Id, state: Option<Override>) {
+        let pair = (self.present[&watcher], self.present[&target]);
+        self.overrides.remove(&pair);
+        self.overrides.extend(state.map(|state| (pair, state)));
+        self.change(watcher);
+    }
+
+    /// An `adopt`, but for the view.
+    pub fn take_over(&mut self, transfer: &Transfer<D>) {
+        let Transfer { id, position, profile, overrides, .. } = *transfer;
+        if !self.present.contains_key(&id) {
+            self.add(id, position, profile);
+        }
+        let (life, entity) = (self.present[&id], self.change(id));
+        (entity.position, entity.profile) = (position, profile);
+        self.overrides.retain(|pair, _| pair.0 != life);
+        for &(target, state) in overrides {
+            if target != id && self.present.contains_key(&target) {
+                self.set_override(id, target, Some(state));
+            }
+        }
+    }
+
+    /// A `release`, but for the view.
+    pub fn release(&mut self, id: Id) {
+        let (life, profile) = (self.present[&id], &mut self.change(id).profile);
+        let only_marker = |layer| Role { watcher: false, ..profile.layers.get(layer) };
+        profile.layers = (0..MAX_LAYERS).fold(LayerRoles::default(), |all, layer| all.with(layer, only_marker(layer)));
+        profile.role.watcher = false;
+        self.overrides.retain(|pair, _| pair.0 != life);
+    }
+
+    /// An id that is absent stands for an entity that was just removed.
+    pub fn replace_view(&mut self, watcher: Id, targets: &[Id]) {
+        self.pairs.retain(|pair| self.lives[pair.0].id != watcher);
+        for &target in targets.iter().filter(|&&target| target != watcher).collect::<BTreeSet<_>>() {
+            let is_absent = !self.present.contains_key(&target);
+            if is_absent {
+                self.add(target, [0.0; D], Profile::MARKER);
+            }
+            self.pairs.insert((self.present[&watcher], self.present[&target]));
+            if is_absent {
+                self.remove(target);
+            }
+        }
+    }
+
+    pub fn has_removal_waiting(&self, id: Id) -> bool {
+        self.waiting.iter().any(|&life| self.lives[life].id == id && !self.lives[life].present)
+    }
+
+    /// Whether a pair may begin, if the watcher has a place for it.
+    pub fn may_enter(&self, watcher: Life, target: Life) -> bool {
+        self.admits(watcher, target, false)
     }
 
     /// Puts an entity in line, and returns it to be changed.
@@ -83,11 +144,12 @@ impl<const D: usize> Model<D> {
         let involved = self.pairs.iter().flat_map(|&(watcher, target)| [watcher, target]);
         let lives: BTreeSet<_> = involved.chain(self.present.values().copied()).collect();
         for &watcher in &lives {
-            let candidates: Vec<_> = lives.iter().copied().filter(|&target| self.admits(watcher, target)).collect();
+            let is_candidate = |&target: &Life| self.admits(watcher, target, self.pairs.contains(&(watcher, target)));
+            let candidates: Vec<_> = lives.iter().copied().filter(is_candidate).collect();
             let entity = &self.lives[watcher];
             let is_capped = entity.present && entity.profile.role.watcher && entity.profile.limit != u32::MAX;
             let meets_taken = taken.iter().any(|t| candidates.contains(t) || self.pairs.contains(&(watcher, *t)));
-            let is_whole = taken.contains(&watcher) || (is_capped && meets_taken);
+            let is_whole = self.waiting.is_empty() || taken.contains(&watcher) || (is_capped && meets_taken);
             let view = self.capped(watcher, candidates);
             for &target in lives.iter().filter(|target| is_whole || taken.contains(target)) {
                 if view.contains(&target) {
@@ -115,12 +177,12 @@ impl<const D: usize> Model<D> {
         candidates
     }
 
-    fn admits(&self, watcher: Life, target: Life) -> bool {
+    fn admits(&self, watcher: Life, target: Life, seen: bool) -> bool {
         let (w, t) = (&self.lives[watcher], &self.lives[target]);
         if watcher == target || !(w.present && t.present && w.profile.role.watcher && t.profile.role.marker) {
             return false;
         }
-        let in_range = || self.in_range(w, t, self.pairs.contains(&(watcher, target)));
+        let in_range = || self.in_range(w, t, seen);
         match self.overrides.get(&(watcher, target)) {
             Some(Override::Always) => true,
             Some(Override::Never) => false,

@@ -2,8 +2,10 @@
 
 use std::array;
 
+use crate::Id;
 use crate::geometry::{Point, WORLD};
 use crate::index::{Role, Structure};
+use crate::memory::DEFAULT_MAX_BYTES;
 use crate::metric::Shape;
 use crate::sight::{Config, Layer, LayerRoles, LodBand, NO_LIMIT, Profile};
 
@@ -18,13 +20,18 @@ pub struct Script<'a> {
     options: u8,
     /// Out of 256: how often each of those is named.
     variety: u8,
+    id_count: u8,
+    stores_pairs: bool,
+    moves_many: bool,
 }
 
 impl<'a> Script<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        let mut script = Self { bytes, options: 0, variety: 0 };
+        let mut script = Self { bytes, options: 0, variety: 0, id_count: 0, stores_pairs: false, moves_many: false };
         script.options = script.byte() & script.byte();
         script.variety = script.pick(&[0, 12, 80]);
+        script.id_count = script.pick(&[6, 6, 20, 20, 40, 160]);
+        (script.stores_pairs, script.moves_many) = (script.one_in(2), script.one_in(3));
         script
     }
 
@@ -42,6 +49,21 @@ impl<'a> Script<'a> {
 
     pub fn one_in(&mut self, odds: u8) -> bool {
         self.byte() % odds == odds - 1
+    }
+
+    /// All the ids in play.
+    pub fn ids(&self) -> impl Iterator<Item = Id> + use<> {
+        (0..self.id_count).map(scattered)
+    }
+
+    pub fn id(&mut self) -> Id {
+        scattered(self.byte() % self.id_count)
+    }
+
+    /// Now and then, one that the entities in play reach.
+    pub fn max_bytes(&mut self) -> usize {
+        let per_id = self.pick(&[100, 300, 1000]);
+        if self.one_in(3) { 6000 + per_id * usize::from(self.id_count) } else { DEFAULT_MAX_BYTES }
     }
 
     pub fn point<const D: usize>(&mut self) -> Point<D> {
@@ -73,9 +95,8 @@ impl<'a> Script<'a> {
         (config.deferred, config.moves) = (self.one_in(2), self.one_in(2));
         if config.deferred && config.moves && self.one_in(3) {
             config.lod = vec![LodBand { distance: 4.0, every: 1 }, LodBand { distance: 9.0, every: FAR_PERIOD }];
-        } else if config.deferred && !config.moves && self.one_in(4) {
-            config.max_bytes = self.pick(&[20_000, 40_000, 80_000]);
         }
+        config.max_bytes = self.max_bytes();
         config
     }
 
@@ -99,9 +120,14 @@ impl<'a> Script<'a> {
         profile
     }
 
-    /// Whether this script makes the calls that store pairs: overrides, bulk moves and hand-offs.
+    /// Whether this script makes the calls that store pairs: overrides and hand-offs.
     pub fn stores_pairs(&self) -> bool {
-        self.options >> 7 != 0
+        self.stores_pairs
+    }
+
+    /// A bulk move stores every view. Without one, a space has views of both kinds.
+    pub fn moves_many(&self) -> bool {
+        self.moves_many
     }
 
     fn layer(&mut self) -> Layer {
@@ -119,4 +145,9 @@ impl<'a> Script<'a> {
             *value = self.pick(choices);
         }
     }
+}
+
+/// Ids that are far from dense, so that some share a place in the table of ids.
+fn scattered(number: u8) -> Id {
+    Id::from(number).wrapping_mul(0x5851_F42D_4C95_7F2D)
 }

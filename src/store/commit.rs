@@ -159,6 +159,8 @@ impl Store {
         self.line.iter_mut().chain(&mut self.may_flip).for_each(|slot| *slot = renumbering.new_slot(*slot));
         self.pairs.renumber(&renumbering);
         self.freed_since_compaction = 0;
+        // The new indexes know nothing of where those that wait have been.
+        self.has_leftovers = !self.line.is_empty();
         renumbering
     }
 

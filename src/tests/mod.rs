@@ -1,5 +1,6 @@
 //! Tests of the core, without Lua.
 
+mod cap;
 mod indexes;
 mod kernel;
 mod memory;
@@ -23,7 +24,7 @@ proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
-    fn a_space_agrees_with_a_linear_scan(script in prop::collection::vec(any::<u8>(), 0..4000)) {
+    fn spaces_and_colliders_agree_with_a_linear_scan(script in prop::collection::vec(any::<u8>(), 0..4000)) {
         crate::oracle::play(&script);
     }
 }
