@@ -60,9 +60,11 @@ end
 ---@param y number
 ---@return string?
 function Map:find(x, y)
-  for _, name in ipairs(self.names) do
-    if self:near(name, x, y, 0) then
-      return name
+  local names, rectangles = self.names, self.rectangles
+  for i = 1, #names do
+    local r = rectangles[names[i]]
+    if x >= r[1] and x <= r[3] and y >= r[2] and y <= r[4] then
+      return names[i]
     end
   end
 end

@@ -16,6 +16,7 @@ local Reach = require "aoi.shard.reach"
 ---@class aoi.shard.Zones
 ---@field package core aoi.shard.Core
 ---@field package squares table<number|"none", aoi.shard.Footprint> those of single points, by range
+---@field package links_around table<string, aoi.shard.Link[]> by region: those within the usual range of it
 local Zones = {}
 Zones.__index = Zones
 
@@ -26,7 +27,7 @@ local WEAK_VALUES = { __mode = "v" }
 ---@param core aoi.shard.Core
 ---@return aoi.shard.Zones
 function Zones.new(core)
-  return setmetatable({ core = core, squares = setmetatable({}, WEAK_VALUES) }, Zones)
+  return setmetatable({ core = core, squares = setmetatable({}, WEAK_VALUES), links_around = {} }, Zones)
 end
 
 local function include(footprint, reach, entity, dx, dy)
@@ -83,23 +84,37 @@ local function touches(zone, axis, coordinate, footprint, rectangle)
   return cut_interval(zone, axis, coordinate, low - ahead - slack(low, ahead), high - behind + slack(high, behind))
 end
 
-local function find_zone(core, footprint, x, y)
+-- The links to the regions that a footprint can touch from a point in the region `ground`.
+local function candidates(self, footprint, ground)
+  local core = self.core
+  local usual = core.reach.usual
+  if not ground or math.max(-footprint[1], -footprint[2], footprint[3], footprint[4]) > usual then
+    return core.peers
+  elseif not self.links_around[ground] then
+    local links = { core.links[ground] }
+    for _, name in ipairs(core.settings.map:around(ground, usual * 1.001)) do
+      links[#links + 1] = core.links[name]
+    end
+    self.links_around[ground] = links
+  end
+  return self.links_around[ground]
+end
+
+local function find_zone(self, footprint, x, y)
+  local core = self.core
   local map, band = core.settings.map, core.reach.dead_band
-  local own, ground = map.rectangles[core.name], map.rectangles[map:find(x, y)]
+  local own, ground = map.rectangles[core.name], map:near(core.name, x, y, 0) and core.name or map:find(x, y)
   local zone = { own[1] - band, own[2] - band, own[3] + band, own[4] + band, regions = {}, peers = {} }
-  local is_near = map:near(core.name, x, y, band)
-  if footprint[1] then
-    local is_usual = is_near and math.max(-footprint[1], -footprint[2], footprint[3], footprint[4]) <= core.reach.usual
-    for _, link in ipairs(is_usual and core.neighbours or core.peers) do
-      local rectangle = map.rectangles[link.name]
-      if touches(zone, 1, x, footprint, rectangle) and touches(zone, 2, y, footprint, rectangle) then
-        zone.regions[link.name], zone.peers[#zone.peers + 1] = true, link.number
-      end
+  for _, link in ipairs(footprint[1] and candidates(self, footprint, ground) or NONE) do
+    local rectangle = map.rectangles[link.name]
+    if touches(zone, 1, x, footprint, rectangle) and touches(zone, 2, y, footprint, rectangle) then
+      zone.regions[link.name], zone.peers[#zone.peers + 1] = true, link.number
     end
   end
-  if is_near and ground then
-    cut_interval(zone, 1, x, ground[1], ground[3])
-    cut_interval(zone, 2, y, ground[2], ground[4])
+  if ground and map:near(core.name, x, y, band) then
+    local rectangle = map.rectangles[ground]
+    cut_interval(zone, 1, x, rectangle[1], rectangle[3])
+    cut_interval(zone, 2, y, rectangle[2], rectangle[4])
   else
     zone[1] = math.huge
   end
@@ -122,7 +137,7 @@ function Zones:at(footprint, x, y)
       return zone
     end
   end
-  local zone = find_zone(self.core, footprint, x, y)
+  local zone = find_zone(self, footprint, x, y)
   if kept and #kept < MOST_KEPT and contains(zone, x, y) then
     kept[#kept + 1] = zone
   end
