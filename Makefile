@@ -33,7 +33,7 @@ SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src lua/aoi lua/native)
 LIBRARY := $(CARGO_TARGET_DIR)/release/libaoi.$(if $(filter Darwin,$(shell uname -s)),dylib,so)
 ALL_BUILDS := $(FEATURES:%=build/%/aoi.so)
 PANIC_BUILDS := $(FEATURES:%=build/test-panic/%/aoi.so)
-CHECKS := valgrind model misuse faults callbacks loading panics dropped limits soak
+CHECKS := valgrind model misuse faults callbacks loading panics dropped caps limits soak
 
 # Every build passes through the one file $(LIBRARY), so only `make test`, which allows for that, runs jobs side by side.
 ifndef SIDE_BY_SIDE
@@ -181,6 +181,9 @@ dropped: $(ALL_BUILDS) ## spaces and colliders that are dropped without close
 	@$(call on_every_lua,spec/checks/dropped.lua)
 
 # The cap on processor time only turns a hang into a failure.
+caps: build ## max_bytes on the paths that grow most, and the memory of bounds, in 2 GiB of address space
+	@ulimit -v 2097152 && ulimit -t 1200 && $(run_chosen) spec/checks/caps.lua
+
 limits: build ## crowds and huge numbers in 3 GiB of address space
 	@ulimit -v 3145728 && ulimit -t 1200 && $(run_chosen) spec/checks/limits.lua
 
