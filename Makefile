@@ -40,7 +40,8 @@ ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
 endif
 
-.PHONY: build skynet install rock clean demo demo-skynet bench bench-packets test test-builds lint-and-test-rust test-rust test-lua \
+.PHONY: build skynet install rock clean demo demo-skynet bench bench-packets bench-skynet \
+	test test-builds lint-and-test-rust test-rust test-lua \
 	test-page test-skynet test-rock $(CHECKS) fuzz lint lint-rust lint-lua lint-types lint-page help \
 	need-lua need-skynet need-test-tools
 
@@ -94,8 +95,11 @@ clean: ## remove what was built
 demo: need-lua build ## a small MMO scene, and a page that replays it
 	@$(run_chosen) examples/demo.lua
 
-demo-skynet: skynet ## four regions over two skynet processes
+demo-skynet: skynet ## a server in two skynet processes, with a gate, agents and bots
 	@examples/skynet/run.sh "$(SKYNET_DIR)"
+
+bench-skynet: skynet ## how many clients a scene and a world hold, beside BASELINE=<an older aoi.so>
+	@"$(SKYNET_DIR)/3rd/lua/lua" bench/skynet/run.lua "$(SKYNET_DIR)" $(BASELINE)
 
 bench: need-lua build ## the benchmarks, with ARGS=<their options>
 	@$(run_chosen) bench/run.lua $(ARGS)

@@ -1,32 +1,96 @@
--- The game's code inside each region: it walks whatever the region owns. Heading and speed go with a hand-off,
--- so the next region just carries on.
-local skynet = require "skynet"
+-- Not part of the server: bots that play over TCP, and then have their views checked against the world's.
+local skynet = require "skynet.manager"
+local socket = require "skynet.socket"
+local aoi = require "aoi"
+local map = require "map"
 
-return function(region, args)
-  local steps, step_bytes = 0, 0
+local PORT, BOTS, SECONDS = tonumber((...)), 400, 8
+local bots, bytes, hits, world = {}, 0, 0, nil
 
-  local function walk(id)
-    local x, y = region:position(id)
-    local heading, speed = region:motion(id)
-    if not heading then return end
-    local distance = speed * args.seconds_per_tick
-    x, y = x + distance * math.cos(heading), y + distance * math.sin(heading)
-    if x < 0 or y < 0 or x > args.size or y > args.size or math.random() < 0.01 then
-      return region:steer(id, math.random() * 2 * math.pi, speed)
-    end
-    region:move(id, x, y)
-    if math.random() < 0.02 then region:update(id, { hp = math.random(100) }) end
-    -- What this step would cost each client without an area of interest.
-    local message = { type = "move", id = id, x = x, y = y, heading = heading, speed = speed }
-    steps, step_bytes = steps + 1, step_bytes + #skynet.packstring(message)
+-- A client in another language would decode with its own protobuf library and aoi.proto.
+local function apply(bot, packet)
+  for _, message in ipairs(aoi.sync.decode(packet)) do
+    local kind, id = message.type, message.id
+    if kind == "reset" then bot.view = {} end
+    if kind == "appear" then bot.view[id] = { state = {} } end
+    if kind == "disappear" then bot.view[id] = nil end
+    if kind == "event" then hits = hits + 1 end
+    if message.x then bot.view[id].x, bot.view[id].y = message.x, message.y end
+    for name, value in pairs(message.state or {}) do bot.view[id].state[name] = value end
+    if message.state and message.state.gold then bot.id = id end -- only its own client gets that field
   end
-
-  return {
-    tick = function()
-      for _, id in ipairs(region:owned()) do walk(id) end
-    end,
-    commands = {
-      steps = function() return steps, step_bytes end,
-    },
-  }
 end
+
+local function join()
+  local bot = { fd = assert(socket.open("127.0.0.1", PORT)), view = {} }
+  skynet.fork(function()
+    while true do
+      local packet = socket.read(bot.fd, socket.header(socket.read(bot.fd, 2)))
+      bytes = bytes + 2 + #packet
+      apply(bot, packet)
+    end
+  end)
+  return bot
+end
+
+local function say(bot, format, ...)
+  socket.write(bot.fd, string.pack(">s2", format:format(...)))
+end
+
+local function sum(field)
+  local total = 0
+  for name in pairs(map.regions) do total = total + world:region(name):stats()[field] end
+  return total
+end
+
+local function play()
+  for second = 1, SECONDS do
+    for _, bot in ipairs(bots) do
+      say(bot, "walk %f %f", math.random() * 2 * math.pi, math.random(10, 30))
+      say(bot, "hit %d", next(bot.view))
+    end
+    skynet.sleep(100)
+    print(("%2d s: %4d hand-offs, %6d hits seen"):format(second, sum "arrivals", hits))
+  end
+  for _, bot in ipairs(bots) do say(bot, "walk 0 0") end
+end
+
+local function agrees(bot)
+  local ids, count = world:visible(bot.id), 0
+  ids[#ids + 1] = bot.id
+  for _ in pairs(bot.view) do count = count + 1 end
+  for _, id in ipairs(ids) do
+    local seen, x, y = bot.view[id], world:position(id)
+    if not seen or math.abs(seen.x - x) > 0.006 or math.abs(seen.y - y) > 0.006
+      or seen.state.hp ~= world:state(id, "hp") or (seen.state.gold ~= nil) ~= (id == bot.id) then
+      return false
+    end
+  end
+  return count == #ids
+end
+
+skynet.start(function()
+  world = aoi.skynet.open_world(map, "alpha")
+  for number = 1, BOTS do bots[number] = join() end
+  for _, bot in ipairs(bots) do
+    while not bot.id do skynet.sleep(10) end
+  end
+  print(("%d bots are connected to four regions in two skynet processes"):format(BOTS))
+  local start, ticks, tick_seconds, earlier_bytes = skynet.now(), sum "ticks", sum "tick_seconds", bytes
+  play()
+  print(("\nclients     %d\ntick time   %.2f ms a region\neach client %.0f bytes a second"):format(BOTS,
+    (sum "tick_seconds" - tick_seconds) / (sum "ticks" - ticks) * 1000,
+    (bytes - earlier_bytes) / BOTS / (skynet.now() - start) * 100))
+  local deadline = skynet.now() + 6000
+  for _, bot in ipairs(bots) do
+    while not agrees(bot) do -- the last packets may be on their way
+      if skynet.now() > deadline then
+        print(("the view of bot %d differs from the server's"):format(bot.id))
+        os.exit(1)
+      end
+      skynet.sleep(10)
+    end
+  end
+  print(("views       all %d agree with the server's"):format(BOTS))
+  skynet.abort()
+end)

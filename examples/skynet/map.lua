@@ -8,8 +8,10 @@ return {
   nodes = { ["1-1"] = "alpha", ["1-2"] = "alpha", ["2-1"] = "beta", ["2-2"] = "beta" },
   space = { radius = 40, margin = 5 },
   shared = { "name", "hp" },
-  sync = { bands = { hp = 20 } },
+  encode = "protobuf",
+  sync = { self = true, audience = { gold = "self" } },
   interval = 10,
-  logic = "bots",
+  timeout = 100,
+  logic = "logic",
   args = { size = SIZE, seconds_per_tick = 0.1 },
 }

@@ -3,11 +3,9 @@
 local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
 
----@alias aoi.skynet.SyncOptions table<string, any>
-
 ---@class aoi.skynet.SceneConfig
 ---@field space aoi.SpaceOptions|aoi.LayeredOptions options for the space, as plain data
----@field sync? aoi.skynet.SyncOptions
+---@field sync? aoi.sync.Options
 ---@field encode? "protobuf" short for `sync.encode`
 ---@field shared? string[]|true the fields that clients get (default all in a scene, none in a world)
 ---@field interval? integer hundredths of a second between ticks (default 10)
@@ -44,7 +42,7 @@ end
 
 ---The options for `aoi.sync.new`, before the logic has run. A budget needs an encoder, which the logic may yet return.
 ---@param world aoi.skynet.SceneConfig
----@return aoi.skynet.SyncOptions
+---@return aoi.sync.Options
 function config.sync_options(world)
   local sync = assert(world.sync)
   return sync.budget and world.logic and plain.patch({ encode = await_encoder }, sync, {}) or sync

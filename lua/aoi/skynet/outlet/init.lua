@@ -75,7 +75,7 @@ end
 ---@param token string
 ---@param watcher integer
 ---@param fd? integer
----@param sync aoi.skynet.SyncOptions of the scene or world
+---@param sync aoi.sync.Options of the scene or world
 ---@return aoi.skynet.Outlet
 function Outlets:open(agent, token, watcher, fd, sync)
   local outlet = {

@@ -28,12 +28,9 @@ local TRUSTED_FOR, PROBE_PATIENCE = 100, 25
 -- What a space answers for an unknown id. The commands that are not here are refused.
 local UNKNOWN = {
   has = "false", sees = "false", remove = "false", tell = "false", visible = "list", watchers = "list",
-  position = "nil", get = "nil", state = "nil", motion = "nil", owner = "nil", parent = "nil",
+  position = "nil", get = "nil", state = "nil", motion = "nil", owner = "nil",
   subscription = "nil", hold = "nil", drop = "nil",
 }
-
--- Every region has all the tiles, so their points may lie off the map.
-local TILE_METHODS = { tile = true, line_of_sight = true, set_tiles = true }
 
 local function remember(self, id, name)
   if not self.owners[id] then
@@ -171,10 +168,7 @@ function Router:query(expires, method, x, y, ...)
     local answer = self.regions:ask(name, expires, "run", ...)
     return table.unpack(answer, 2, answer.n)
   end
-  if TILE_METHODS[method] then
-    local on_map, name = pcall(self.map.locate, self.map, x, y)
-    return ask(on_map and name or self.map.names[1], method, x, y, ...)
-  elseif method ~= "watchers_at" then
+  if method ~= "watchers_at" then
     return ask(self.map:locate(x, y), method, x, y, ...)
   end
   local watchers, seen = {}, {}

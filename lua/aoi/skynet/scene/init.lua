@@ -17,7 +17,7 @@ local Turn = require "aoi.shard.turn"
 ---@field closed? true
 ---@field package space any
 ---@field package sync any
----@field package sync_options aoi.skynet.SyncOptions
+---@field package sync_options aoi.sync.Options
 ---@field package in_3d boolean
 ---@field package shared? table<string, true> nil if all fields are
 ---@field package unshared table<integer, aoi.State>
@@ -54,9 +54,9 @@ local function pass_on(part, names, check)
 end
 
 pass_on("space", [[
-  has position get count ids visible watchers sees config outline export parent set_tiles tile line_of_sight
+  has position get count ids visible watchers sees config outline export
   nearest query_circle query_box query_sector query_segment watchers_at]])
-pass_on("space", "move set turn attach detach", expect_present)
+pass_on("space", "move set", expect_present)
 pass_on("sync", "teleport emit budget", expect_present)
 
 ---Moves several entities. If one entry is bad, none moves.
@@ -145,8 +145,9 @@ end
 ---@param removed? string[]
 function Scene:update(id, state, removed)
   expect_present(self, id)
-  if self.shared then
+  if self.shared or removed then
     state, removed = plain.delta(state, removed)
+    state = plain.patch(state, {}, removed) -- clients need not hear of a field that is written and deleted at once
   end
   write(self, id, state, removed)
 end
@@ -378,7 +379,7 @@ local function ignore() end
 
 return {
   ---@param space_options table
-  ---@param sync_options aoi.skynet.SyncOptions
+  ---@param sync_options aoi.sync.Options
   ---@param shared string[]|true
   ---@return aoi.skynet.Scene
   new = function(space_options, sync_options, shared)

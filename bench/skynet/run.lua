@@ -1,0 +1,75 @@
+-- How many clients a scene and a world hold at 10 Hz on real skynet: lua bench/skynet/run.lua SKYNET_DIR [BASELINE]
+-- BASELINE is the aoi.so of a release without encoders, whose clients are served by agents.
+package.path = "./?.lua;" .. package.path
+local markdown = require "bench.markdown"
+
+local SKYNET_DIR, BASELINE = assert(arg[1], "usage: run.lua SKYNET_DIR [BASELINE]"), arg[2]
+local LAYOUTS = { { "scene", "a scene" }, { "2", "2 regions" }, { "4", "4 regions" } }
+local TICK_MICROSECONDS, LEAST_RATE, TAX_CLIENTS = 1e5, 9.5, 4000
+local SECONDS_EACH = BASELINE and 22 or 44
+
+local function quote(text)
+  return "'" .. text:gsub("'", [['\'']]) .. "'"
+end
+
+-- Each client takes a file descriptor in both processes, and a port.
+local MOST_CLIENTS = math.min((tonumber(io.popen("ulimit -Hn"):read "l") or math.huge) - 100, 28000)
+
+local function trial(layout, clients, baseline)
+  local command = ("bench/skynet/trial.sh %s %s %d %s"):format(quote(SKYNET_DIR), layout, clients,
+    quote(baseline or ""))
+  local pipe, figures = assert(io.popen(command)), { clients = clients }
+  for name, value in pipe:read("a"):gmatch "(%a+)=(%S+)" do figures[name] = tonumber(value) end
+  assert(pipe:close() and figures.rate, "failed: " .. command)
+  io.stderr:write(("%s%s, %d clients: %.1f packets a second each\n"):format(
+    baseline and "baseline " or "", layout, clients, figures.rate))
+  return figures
+end
+
+-- Narrows in on the most clients that all get their packets. Returns that trial, or the last one if none did.
+local function search(layout, baseline)
+  local clients, stop, too_many = baseline and 500 or 6000, os.time() + SECONDS_EACH, math.huge
+  local best, last
+  repeat
+    last = trial(layout, math.floor(math.min(clients, MOST_CLIENTS)), baseline)
+    if last.rate >= LEAST_RATE then best = last else too_many = last.clients end
+    if not best then
+      clients = too_many * 0.6
+    elseif too_many == math.huge then
+      clients = best.clients * math.max(1.1, math.min(1.6, 0.9 * TICK_MICROSECONDS / best.service / best.clients))
+    else
+      clients = (best.clients + too_many) / 2
+    end
+  until os.time() >= stop or best and (best.clients >= MOST_CLIENTS or too_many < best.clients * 1.04)
+  last = best or last
+  last.held, last.too_many = best and best.clients, too_many
+  return last
+end
+
+local function row(name, figures, baseline)
+  return {
+    name, figures.held and markdown.whole(figures.held) or "none",
+    figures.too_many < math.huge and markdown.whole(figures.too_many) or "",
+    baseline and figures.held and baseline.held and ("%.1f"):format(figures.held / baseline.held) or "",
+    ("%.1f"):format(figures.service), ("%.1f"):format(figures.process),
+    markdown.whole(figures.bytes), ("%.1f"):format(figures.view),
+  }
+end
+
+local rows = {}
+for _, layout in ipairs(LAYOUTS) do
+  local baseline = BASELINE and search(layout[1], BASELINE)
+  rows[#rows + 1] = row(layout[2], search(layout[1]), baseline)
+  rows[#rows + 1] = baseline and row(layout[2] .. ", baseline", baseline)
+end
+markdown.table({
+  "Layout", "Clients held", "Not held", "Times the baseline", "µs, busiest service", "µs, whole server",
+  "Bytes a packet", "In view",
+}, rows, 1)
+
+local least = { scene = math.huge, bare = math.huge }
+for _ = 1, 2 do
+  for layout in pairs(least) do least[layout] = math.min(least[layout], trial(layout, TAX_CLIENTS).service) end
+end
+print(("With %s clients, a scene takes %.1f µs for each and a space and a sync alone %.1f µs: %s times."):format(
+  markdown.whole(TAX_CLIENTS), least.scene, least.bare, markdown.ratio(least.scene / least.bare)))

@@ -1,0 +1,202 @@
+-- Encoded packets, to a callback and straight to a socket.
+local skynet = require "skynet"
+local socket = require "skynet.socket"
+local aoi = require "aoi"
+local stages = require "stages"
+local suite = require "suite"
+local Client = require "spec.sync.client"
+
+local PROTOBUF = { encode = "protobuf" }
+
+-- A TCP connection. Returns the server's end and the client's.
+local function socket_pair()
+  local listener, accepted = suite.listen(), nil
+  socket.start(listener.socket, function(fd)
+    socket.start(fd)
+    accepted = fd
+  end)
+  local far = assert(socket.open("127.0.0.1", listener.port))
+  suite.eventually(function() return accepted end)
+  socket.close(listener.socket)
+  return accepted, far
+end
+
+local function read_frames(fd, take)
+  skynet.fork(function()
+    for header in function() return socket.read(fd, 2) or nil end do take(socket.read(fd, socket.header(header))) end
+  end)
+end
+
+-- A client that takes packets, and keeps the events and teleports in them. The parts of one packet share its `seq`.
+local function new_client()
+  local client = Client.new()
+  client.events, client.teleports, client.frames, client.longest = {}, 0, 0, 0
+  function client.take(packet)
+    local decoded = aoi.sync.decode(packet)
+    local messages = { seq = decoded.seq }
+    client.frames, client.longest = client.frames + 1, math.max(client.longest, #packet)
+    for _, message in ipairs(decoded) do
+      table.insert(message.type == "event" and client.events or messages, message)
+      client.teleports = client.teleports + (message.teleport and 1 or 0)
+    end
+    if client.seq == decoded.seq and decoded[1].type ~= "reset" then client.seq = client.seq - 1 end
+    local ok, err = pcall(messages[1] and client.apply or function()
+      assert(decoded.seq == client.seq + 1, "a list out of order")
+      client.seq = decoded.seq
+    end, client, messages)
+    client.fault = client.fault or not ok and err or nil
+  end
+  return client
+end
+
+local function connect_socket(handle, id)
+  local client, near, far = new_client(), socket_pair()
+  handle:connect_socket(id, near)
+  read_frames(far, client.take)
+  return client, near, far
+end
+
+stages.case("a callback gets protobuf, with events, teleports and private fields", {
+  encode = "protobuf", shared = { "name" }, sync = { self = true, audience = { gold = "self" }, decimals = 1 },
+}, function(handle)
+  local client = new_client()
+  handle:add(1, 97, 0, nil, { name = "ann", gold = 7, secret = 1 })
+  handle:add(2, 101.26, 0, nil, { name = "bob", gold = 9 })
+  handle:connect(1, client.take)
+  suite.eventually(function() return client.world[2] end)
+  suite.same({
+    { x = 97, y = 0, state = { name = "ann", gold = 7 } }, { x = 101.3, y = 0, state = { name = "bob" } },
+  }, client.world)
+  suite.same({ name = "ann", gold = 7, secret = 1 }, handle:state(1))
+  handle:emit(2, { skill = 12 })
+  handle:post("teleport", 2, 102, 3)
+  suite.eventually(function() return client.teleports == 1 and client.events[1] end)
+  suite.same({ { type = "event", id = 2, event = { skill = 12 } } }, client.events)
+  local watchers = handle:watchers_at(99, 0)
+  table.sort(watchers)
+  suite.same({ { 1, 2 } }, { watchers, client.fault })
+end)
+
+stages.case("a budget spreads a view over several packets", PROTOBUF, function(handle)
+  local client = new_client()
+  for id = 1, 21 do handle:add(id, id / 10, 0, nil, { name = ("x"):rep(50) }) end
+  handle:connect(1, client.take)
+  suite.eventually(function() return #client:ids() == 20 end)
+  handle:budget(1, 200)
+  client.longest = 0
+  handle:pause(1)
+  for id = 2, 21 do handle:update(id, { name = ("y"):rep(50) }) end
+  handle:resume(1)
+  for id = 2, 21 do suite.eventually(function() return client.world[id].state.name:find "y" end) end
+  assert(client.longest <= 200 and not client.fault, client.fault)
+end)
+
+stages.case("the logic may return the encoder", { logic = "encoding_logic", sync = { budget = 1e6 } }, function(handle)
+  local text, lost = "", stages.record(handle, "lost")
+  handle:add(1, 0, 0)
+  handle:connect(1, function(packet) text = text .. packet end)
+  suite.eventually(function() return text:find "^reset nil nil nil\nappear 9 statue 1" end)
+
+  local frames, near, far = {}, socket_pair()
+  handle:connect_socket(1, near)
+  read_frames(far, function(frame) frames[#frames + 1] = frame end)
+  suite.same(text, suite.eventually(function() return frames[1] end))
+  handle:update(9, { padding = ("x"):rep(70000) })
+  suite.same({ 1, "too_long" }, suite.eventually(function() return lost[1] end))
+  suite.same(1, #frames)
+end)
+
+stages.case("a socket needs an encoder", {}, function(handle)
+  handle:add(1, 0, 0)
+  suite.refused("a socket needs packets", handle.connect_socket, handle, 1, (socket_pair()))
+  suite.refused("fd must be an integer", handle.connect_socket, handle, 1, print)
+  suite.refused('encode must be "protobuf"', aoi.skynet.start_scene, { space = { radius = 1 }, encode = "json" })
+end)
+
+stages.case("packets go to a socket with no hop through the agent", PROTOBUF, function(handle, stage)
+  local client, near, far = new_client(), socket_pair()
+  local run = stages.agent(stage)
+  handle:add(1, 0, 0)
+  handle:add(2, 0, 5)
+  run("handle:connect_socket(1, ...)", near)
+  read_frames(far, client.take)
+  stage.west:call("pace", true)
+  suite.eventually(function() return client.frames > 50 end)
+  suite.same({ 0, { 2 } }, { run "return parcels", client:ids(), client.fault })
+end)
+
+stages.case("a packet too long for a frame is split, or refused if one message is", PROTOBUF, function(handle)
+  local lost, name = stages.record(handle, "lost"), ("x"):rep(20000)
+  for id = 1, 11 do handle:add(id, id / 10, 0, nil, { name = name .. id }) end
+  local client = connect_socket(handle, 1)
+  suite.eventually(function() return #client:ids() == 10 end)
+  for id = 2, 11 do suite.same(name .. id, client.world[id].state.name) end
+  assert(client.frames > client.seq and client.longest > 60000, "no packet was split")
+  handle:update(2, { name = name:rep(4) })
+  suite.same({ 1, "too_long" }, suite.eventually(function() return lost[1] end))
+  suite.same({ name .. 2 }, { client.world[2].state.name, client.fault })
+end)
+
+stages.case("a full socket pauses its client alone, which then catches up", PROTOBUF, function(handle, stage)
+  local client, near, far = new_client(), socket_pair()
+  socket.abandon(far) -- skynet goes on reading, unless it is told to pause
+  require("skynet.socketdriver").pause(far)
+  for id = 1, 3 do handle:add(id, 0, 0) end
+  handle:connect_socket(1, near)
+  local other, round = connect_socket(handle, 3), 0
+  repeat -- until the system's buffers are full too
+    local lists = stage.west:call("lists", 1)
+    for _ = 1, 10 do
+      round = round + 1
+      handle:update(2, { round = round, padding = tostring(round % 10):rep(60000) })
+      suite.eventually(function() return other.world[2].state.round == round end)
+    end
+    assert(round < 1000, "it was never paused")
+  until stage.west:call("lists", 1) == lists
+  socket.start(far)
+  read_frames(far, client.take)
+  suite.eventually(function() return client.world[2].state.round == round end)
+  suite.same({ 1, true }, { client.counts.reset, client.frames < round, client.fault })
+end)
+
+stages.case("a closed socket ends the connection", PROTOBUF, function(handle, stage)
+  local lost = stages.record(handle, "lost")
+  handle:add(1, 0, 0)
+  handle:add(2, 0, 5)
+  stage.west:call("pace", true)
+  local client, near = connect_socket(handle, 1)
+  suite.eventually(function() return client.seq end)
+  socket.close(near)
+  suite.same({ 1, "socket_closed" }, suite.eventually(function() return lost[1] end))
+  suite.eventually(function() return stage.west:call("invoke", "address", 1) == nil end)
+end)
+
+suite.case("order, events and private fields survive hand-offs, on a socket", function()
+  local stage = stages.world {
+    encode = "protobuf", shared = {},
+    sync = { self = true, audience = { gold = "self" }, predict = { tolerance = 0.5, interval = 0.02 } },
+  }
+  local world = stage.handle
+  world:add(1, 96, 0, nil, { gold = 0 })
+  world:add(2, 101, 0, nil, { gold = 1000 })
+  local client = connect_socket(world, 1)
+  suite.eventually(function() return client.world[2] end)
+  for step = 1, 20 do
+    world:move(1, step % 2 == 1 and 104 or 96, 0)
+    world:post("update", 1, { gold = step })
+    world:post("emit", 1, step)
+    suite.eventually(function() return world:owner(1) == (step % 2 == 1 and "east" or "west") end)
+  end
+  suite.eventually(function() return #client.events == 20 and client.world[1].x == 96 end)
+  for step, message in ipairs(client.events) do suite.same(step, message.event) end
+  suite.same({ { gold = 20 }, {} }, { client.world[1].state, client.world[2].state, client.fault })
+  suite.same({ 1, 2, 0 }, { client.counts.reset, client.counts.appear, client.counts.disappear })
+  stages.close(stage)
+end)
+
+stages.case("aoi.debug draws the logic's region", {}, function(handle, stage)
+  handle:add(1, 0, 0)
+  assert(stage.west:call("draw"):find "^<svg")
+end)
+
+suite.run()
