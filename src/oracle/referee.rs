@@ -63,6 +63,7 @@ impl<const D: usize> Referee<D> {
 
     fn compare(&mut self, heard: &Heard<D>, most: usize) {
         let before = self.model.pairs.clone();
+        self.owed.retain(|pair, _| before.contains(pair));
         let (moved, [leaves, enters, moves]) = (self.model.settle(most), heard.pairs.clone().map(sorted));
         assert_eq!(leaves, self.as_ids(before.difference(&self.model.pairs)), "leaves");
         assert_eq!(enters, self.as_ids(self.model.pairs.difference(&before)), "enters");
