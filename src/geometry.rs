@@ -131,6 +131,18 @@ impl<const D: usize> Aabb<D> {
         (self.min[axis] <= coordinate) & (coordinate <= self.max[axis])
     }
 
+    /// Its extent along x and y.
+    #[inline(always)]
+    pub fn on_floor(&self) -> Aabb<2> {
+        Aabb::from_axes(|axis| (self.min[axis], self.max[axis]))
+    }
+
+    /// The squared distance to a point, which is 0 inside.
+    #[inline(always)]
+    pub fn distance2_to(&self, point: &Point<D>) -> f64 {
+        (0..D).map(|axis| greater(greater(self.min[axis] - point[axis], point[axis] - self.max[axis]), 0.0).powi(2)).sum()
+    }
+
     /// Whether they share a point.
     #[inline(always)]
     pub fn meets(&self, other: &Self) -> bool {

@@ -17,6 +17,7 @@ mod memory;
 pub mod metric;
 #[cfg(any(test, feature = "oracle"))]
 pub mod oracle;
+pub mod plane;
 pub mod query;
 pub mod sight;
 pub mod store;

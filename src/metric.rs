@@ -135,7 +135,7 @@ impl Metric {
 
     /// The first and last cell that a view touches on one axis.
     #[inline(always)]
-    fn window(&self, centre: f64, reach: f64) -> (f64, f64) {
+    pub fn window(&self, centre: f64, reach: f64) -> (f64, f64) {
         let (position, cells) = (centre / self.cell_size, lesser(reach / self.cell_size, MAX_CELLS));
         let whole = floor(cells);
         let fraction = cells - whole;

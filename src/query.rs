@@ -4,6 +4,7 @@ use std::array;
 use std::f64::consts::{PI, TAU};
 
 use crate::Id;
+use crate::plane::{self, Figure, Opening, Outline, Segment, Wedge};
 use crate::geometry::{Aabb, MIN_CELL, Point, cross2, distance2, greater, lesser};
 
 /// A long segment is searched in at most this many pieces, so that a diagonal does not cover the map.
@@ -28,11 +29,19 @@ impl Filter {
 
 /// A marker as a query meets it.
 #[derive(Clone, Copy)]
-pub struct Marker<const D: usize> {
+pub struct Marker<'a, const D: usize> {
     /// Its id.
     pub id: Id,
     /// Where it is.
     pub position: Point<D>,
+    /// Its body, if it has one and that counts.
+    pub body: Option<Outline<'a>>,
+}
+
+impl<'a, const D: usize> Marker<'a, D> {
+    fn figure_from(&self, origin: &Point<D>) -> Option<Figure<'a>> {
+        self.body.map(|outline| Figure { at: plane::offset(origin, &self.position), outline })
+    }
 }
 
 /// Something that holds markers.
@@ -43,8 +52,8 @@ pub trait Markers<const D: usize> {
     fn grain(&self) -> f64;
     /// About where the markers are: a hint for speed.
     fn populated(&self) -> Aabb<D>;
-    /// Visits each marker in an area that passes the filter, once.
-    fn scan(&mut self, area: &Aabb<D>, filter: Filter, visit: impl FnMut(Marker<D>));
+    /// Visits each marker in an area that passes the filter, once. `by_bodies`, one with a body comes if that may be.
+    fn scan(&mut self, area: &Aabb<D>, filter: Filter, by_bodies: bool, visit: impl FnMut(Marker<D>));
 }
 
 /// What to find.
@@ -67,7 +76,11 @@ impl<const D: usize> Query<D> {
     /// Appends the ids found to `out`.
     pub fn run(self, markers: &mut impl Markers<D>, filter: Filter, out: &mut Vec<Id>) {
         match self {
-            Self::Box(area) => markers.scan(&area, filter, |marker| out.push(marker.id)),
+            Self::Box(area) => markers.scan(&area, filter, true, |marker| {
+                if marker.figure_from(&[0.0; D]).is_none_or(|figure| figure.meets_box(&area.on_floor())) {
+                    out.push(marker.id);
+                }
+            }),
             Self::Circle(centre, radius) => {
                 Around::new(markers, filter, centre).within(radius, |marker, _| out.push(marker.id))
             }
@@ -75,7 +88,9 @@ impl<const D: usize> Query<D> {
                 Around::new(markers, filter, apex).within(radius, |marker, _| {
                     let (dx, dy) = (marker.position[0] - apex[0], marker.position[1] - apex[1]);
                     let turn = (dy.atan2(dx) - heading + PI).rem_euclid(TAU) - PI;
-                    if (dx == 0.0 && dy == 0.0) || turn.abs() <= angle / 2.0 {
+                    let wedge = || Wedge { length: radius, facing: plane::direction(heading), opening: Opening::new(angle) };
+                    let is_faced = (dx == 0.0 && dy == 0.0) || turn.abs() <= angle / 2.0;
+                    if marker.figure_from(&apex).map_or(is_faced, |figure| figure.is_near_wedge(&wedge(), 0.0)) {
                         out.push(marker.id);
                     }
                 })
@@ -84,14 +99,14 @@ impl<const D: usize> Query<D> {
                 out.extend(ids_in_order(Around::new(markers, filter, start).along(&end, radius)))
             }
             Self::Nearest(centre, count, radius) => {
-                out.extend(ids_in_order(Around::new(markers, filter, centre).nearest(count, radius)))
+                out.extend(ids_in_order(Around { by_bodies: false, ..Around::new(markers, filter, centre) }.nearest(count, radius)))
             }
         }
     }
 }
 
 /// Boxes that cover a segment from its start on, each about `stride` long.
-fn pieces_of_segment<const D: usize>(
+pub(crate) fn pieces_of_segment<const D: usize>(
     start: Point<D>,
     end: Point<D>,
     length: f64,
@@ -127,12 +142,13 @@ struct Around<'a, M, const D: usize> {
     origin: Point<D>,
     axes: usize,
     height: f64,
+    by_bodies: bool,
 }
 
 impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
     fn new(markers: &'a mut M, filter: Filter, origin: Point<D>) -> Self {
         let (axes, height) = markers.height().map_or((D, f64::INFINITY), |height| (2, height));
-        Self { markers, filter, origin, axes, height }
+        Self { markers, filter, origin, axes, height, by_bodies: true }
     }
 
     fn area_near(&self, mut core: Aabb<D>, radius: f64) -> Aabb<D> {
@@ -145,7 +161,7 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
     /// Visits the markers on this floor that may be within `radius` of `core`, with their squared distance.
     fn near(&mut self, core: Aabb<D>, radius: f64, mut visit: impl FnMut(Marker<D>, f64)) {
         let Self { origin, axes, height, .. } = *self;
-        self.markers.scan(&self.area_near(core, radius), self.filter, |marker| {
+        self.markers.scan(&self.area_near(core, radius), self.filter, self.by_bodies, |marker| {
             if (marker.position[D - 1] - origin[D - 1]).abs() <= height {
                 visit(marker, distance2(&origin, &marker.position, axes));
             }
@@ -153,8 +169,9 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
     }
 
     fn within(&mut self, radius: f64, mut visit: impl FnMut(Marker<D>, f64)) {
-        self.near(Aabb::at(self.origin), radius, |marker, apart| {
-            if apart <= radius * radius {
+        let origin = self.origin;
+        self.near(Aabb::at(origin), radius, |marker, apart| {
+            if marker.figure_from(&origin).map_or(apart <= radius * radius, |figure| figure.meets_circle(radius)) {
                 visit(marker, apart);
             }
         });
@@ -167,7 +184,7 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
         let way: Point<D> = array::from_fn(|axis| end[axis] - start[axis]);
         let mut found = Vec::new();
         for piece in pieces_of_segment(start, *end, length2.sqrt(), 4.0 * greater(radius, self.markers.grain())) {
-            self.near(piece, radius, |Marker { id, position }, apart| {
+            self.near(piece, radius, |marker @ Marker { id, position, .. }, apart| {
                 let offset: Point<D> = array::from_fn(|axis| position[axis] - start[axis]);
                 let along: f64 = (0..axes).map(|axis| offset[axis] * way[axis]).sum();
                 let is_near = match along {
@@ -175,7 +192,8 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
                     _ if along >= length2 => distance2(end, &position, axes) <= radius * radius,
                     _ => cross2(&offset, &way, axes) <= radius * radius * length2,
                 };
-                if is_near {
+                let touches = |figure: Figure| figure.is_near_segment(Segment([0.0; 2], [way[0], way[1]]), radius);
+                if marker.figure_from(&start).map_or(is_near, touches) {
                     found.push((apart, id));
                 }
             });

@@ -1,13 +1,20 @@
 //! An entity's options: read from a table, and given back as one.
 
+use std::ffi::c_int;
+
 use super::caller::Excerpt;
+use super::groups::{TIES, groups_at, read_groups};
+use super::lists;
+use super::shapes::{Outlined, append_points, check_floor, push_body, push_view};
 use super::handle::Handle;
-use super::host::{Attached, on_space};
+use super::host::{Attached, World, on_space};
 use super::options::Options;
 use super::stack::Stack;
 use super::value::{Value, name_of};
 use crate::index::Role;
-use crate::sight::{LayerRoles, NO_LIMIT, Profile};
+use crate::plane::Xy;
+use crate::Id;
+use crate::sight::{self, Body, LayerRoles, Lists, NO_LIMIT, Profile, Tie, View};
 
 const MODES: [(&str, Role); 5] = [
     ("wm", Role::BOTH),
@@ -17,8 +24,8 @@ const MODES: [(&str, Role); 5] = [
     ("", Role { watcher: false, marker: false }),
 ];
 
-const KEYS: [&str; 10] =
-    ["mode", "radius", "margin", "beacon", "seen_within", "category", "mask", "limit", "priority", "layers"];
+const KEYS: [&str; 19] =
+    ["mode", "radius", "margin", "beacon", "seen_within", "category", "mask", "limit", "priority", "layers", "view", "body", "heading", "through_walls", "fog", "groups", "only_for", "always_for", "shares_with"];
 
 /// The options that a table names. They are laid over a profile only once no more Lua can run.
 #[derive(Clone, Copy, Default)]
@@ -33,6 +40,13 @@ pub struct Patch {
     limit: Option<u32>,
     priority: Option<i64>,
     layers: Option<LayerRoles>,
+    view: Option<Outlined<View>>,
+    body: Option<Outlined<Body>>,
+    heading: Option<f64>,
+    through_walls: Option<bool>,
+    fog: Option<u32>,
+    /// By tie: the index of a checked list.
+    groups: [Option<c_int>; 4],
 }
 
 impl Patch {
@@ -62,7 +76,7 @@ impl Patch {
                 None
             }
         };
-        Self {
+        let patch = Self {
             role: options.get("mode").map(|mode| mode.choice(&MODES)).or(layers.map(LayerRoles::overall)),
             radius: options.get("radius").map(Value::distance),
             margin: options.get("margin").map(Value::distance),
@@ -73,11 +87,69 @@ impl Patch {
             limit: options.get("limit").map(read_limit),
             priority: options.get("priority").map(Value::integer),
             layers,
+            view: options.get("view").map(Outlined::read_view),
+            body: options.get("body").map(Outlined::read_body),
+            heading: options.get("heading").map(Value::heading),
+            through_walls: options.get("through_walls").map(Value::boolean),
+            fog: options.get("fog").map(Value::bits),
+            groups: [options.get(TIES[0]), options.get(TIES[1]), options.get(TIES[2]), options.get(TIES[3])].map(|groups| groups.map(read_groups)),
+        };
+        if patch.names_lists() || patch.fog.is_some() {
+            patch.check_against_space(handle, &options);
+        }
+        patch
+    }
+
+    /// The options that result. It runs no Lua.
+    #[inline(always)]
+    pub fn over(&self, stack: Stack, base: &sight::Options) -> sight::Options {
+        let heading = self.heading.unwrap_or(base.heading);
+        let mut options = sight::Options { profile: self.over_profile(&base.profile), heading, lists: base.lists.clone() };
+        if self.names_lists() {
+            self.replace_lists(stack, &mut options);
+        }
+        options
+    }
+
+    #[inline(always)]
+    fn names_lists(&self) -> bool {
+        self.view.is_some() || self.body.is_some() || self.groups != [None; 4]
+    }
+
+    #[inline(never)]
+    fn replace_lists(&self, stack: Stack, options: &mut sight::Options) {
+        let mut lists = options.lists.take().map_or_else(Lists::default, |lists| *lists);
+        if let Some(view) = self.view {
+            (options.profile.view, lists.polygon) = view.take(stack);
+        }
+        if let Some(body) = self.body {
+            (options.profile.body, lists.path) = body.take(stack);
+        }
+        for (list, table) in lists.groups.iter_mut().zip(self.groups) {
+            table.into_iter().for_each(|table| *list = groups_at(stack, table));
+        }
+        options.lists = lists.boxed();
+    }
+
+    /// Refuses what this kind of space cannot have. A default is always accepted.
+    #[inline(never)]
+    fn check_against_space<const N: usize>(&self, handle: &Handle, options: &Options<N>) {
+        let has_height = handle.core(|host| on_space!(host.world, |space| space.config().height.is_some()));
+        let is_layered = layer_count(handle).is_some();
+        let shapes = [("view", self.view.map(|view| view.is_default())), ("body", self.body.map(|body| body.is_default()))];
+        for (name, _) in shapes.into_iter().filter(|&(_, is_default)| is_default == Some(false)) {
+            check_floor(options.require(name), is_layered, handle.dims == 2 || has_height);
+        }
+        let shares = self.groups[Tie::SharesWith as usize].is_some_and(|table| handle.stack().raw_length(table) > 0);
+        for (name, is_used) in [("shares_with", shares), ("fog", self.fog.is_some_and(|fog| fog != 0))] {
+            if is_layered && is_used {
+                options.forbid(&[name], "does not apply in a layered space");
+            }
         }
     }
 
     #[inline(always)]
-    pub fn over(&self, base: &Profile) -> Profile {
+    fn over_profile(&self, base: &Profile) -> Profile {
         Profile {
             role: self.role.unwrap_or(base.role),
             radius: self.radius.unwrap_or(base.radius),
@@ -89,13 +161,49 @@ impl Patch {
             limit: self.limit.unwrap_or(base.limit),
             priority: self.priority.unwrap_or(base.priority),
             layers: self.layers.unwrap_or(base.layers),
-            status: base.status,
+            through_walls: self.through_walls.unwrap_or(base.through_walls),
+            fog: self.fog.unwrap_or(base.fog),
+            ..*base
         }
     }
 }
 
-/// Pushes a table that [`Patch::read`] accepts. May collect.
-pub fn push_profile(handle: &Handle, profile: &Profile) {
+/// Pushes a table of an entity's options that [`Patch::read`] accepts, or nil. May collect.
+pub fn push_options(handle: &Handle, id: Id) {
+    let stack = handle.stack();
+    let outline = |options: sight::Options| {
+        (options.profile, options.heading, Tie::ALL.map(|tie| options.lists.as_ref().is_some_and(|lists| !lists.groups[tie as usize].is_empty())))
+    };
+    let (found, default_view) = handle.core(|host| on_space!(host.world, |space| (space.options(id).map(outline), space.config().view)));
+    let Some((profile, heading, ties)) = found else { return stack.push_nil() };
+    // Each list is fetched by itself, since Rust may hold none while Lua makes a table.
+    let fetch = |append: &dyn Fn(&Lists, &mut Vec<i64>), world: &mut World, words: &mut Vec<i64>| {
+        on_space!(*world, |space| space.options(id).and_then(|options| options.lists).into_iter().for_each(|lists| append(&lists, words)))
+    };
+    let push_points = |points: fn(&Lists) -> &[Xy]| lists::push_numbers(handle, |world, words| fetch(&|lists, words| append_points(points(lists), words), world, words));
+    push_profile(handle, &profile);
+    if (profile.view, default_view) != (View::Default, View::Default) {
+        stack.set_field("view", || push_view(stack, profile.view, || push_points(|lists| &lists.polygon)));
+    }
+    if profile.body != Body::Point {
+        stack.set_field("body", || push_body(stack, profile.body, || push_points(|lists| &lists.path)));
+    }
+    if heading != 0.0 {
+        stack.set_field("heading", || stack.push_number(heading));
+    }
+    if profile.through_walls {
+        stack.set_field("through_walls", || stack.push_boolean(true));
+    }
+    if profile.fog != 0 {
+        stack.set_field("fog", || stack.push_integer(profile.fog.into()));
+    }
+    for tie in (0..TIES.len()).filter(|&tie| ties[tie]) {
+        stack.set_field(TIES[tie], || lists::push_list(handle, None, |world, words| fetch(&|lists, words| words.extend(&lists.groups[tie]), world, words)));
+    }
+}
+
+/// Pushes the options that are always listed.
+fn push_profile(handle: &Handle, profile: &Profile) {
     let stack = handle.stack();
     stack.push_table(0, 9);
     if let Some(count) = layer_count(handle) {

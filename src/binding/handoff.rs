@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use super::entity::{Patch, push_profile};
+use super::entity::{Patch, push_options};
 use super::handle::{Handle, Receiver, narrow, pad};
 use super::host::on_space;
 use super::method::Method;
@@ -24,8 +24,8 @@ fn number_of(state: Override) -> i64 {
 extern "C-unwind" fn export(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "export", Receiver::Space);
     let id = handle.value(2, "id").integer();
-    let state = handle.core(|host| on_space!(host.world, |space| space.position(id).map(pad).zip(space.profile(id))));
-    let Some((position, profile)) = state else {
+    let state = handle.core(|host| on_space!(host.world, |space| space.position(id).map(|position| (pad(position), space.parent(id).map(|(parent, offset)| (parent, pad(offset)))))));
+    let Some((position, parent)) = state else {
         stack.push_nil();
         return 1;
     };
@@ -43,7 +43,11 @@ extern "C-unwind" fn export(stack: Stack) -> c_int {
     stack.push_table(0, 5);
     stack.set_field("id", || stack.push_integer(id));
     stack.set_field("position", || stack.push_array(handle.dims, |axis| stack.push_number(position[axis])));
-    stack.set_field("options", || push_profile(&handle, &profile));
+    stack.set_field("options", || push_options(&handle, id));
+    if let Some((parent, offset)) = parent {
+        stack.set_field("parent", || stack.push_integer(parent));
+        stack.set_field("offset", || stack.push_array(handle.dims, |axis| stack.push_number(offset[axis])));
+    }
     stack.set_field("visible", || {
         lists::push_list(&handle, None, |world, list| on_space!(*world, |space| space.reads().visible(id, list)))
     });
@@ -53,9 +57,14 @@ extern "C-unwind" fn export(stack: Stack) -> c_int {
 
 extern "C-unwind" fn adopt(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "adopt", Receiver::Space);
-    let record = Options::read(handle.value(2, "record"), &["id", "position", "options", "visible", "overrides"]);
+    let record = Options::read(handle.value(2, "record"), &["id", "position", "options", "visible", "overrides", "parent", "offset"]);
     let id = record.require("id").integer();
     let position: [f64; 3] = record.require("position").numbers(handle.dims, |value| value.coordinate());
+    let offset: Option<[f64; 3]> = record.get("offset").map(|offset| offset.numbers(handle.dims, |value| value.coordinate()));
+    let parent = record.get("parent").map(Value::integer);
+    if parent.is_none() {
+        record.forbid(&["offset"], "needs a parent");
+    }
     let patch = Patch::for_new_entity(&handle, record.get("options"));
 
     // The checked numbers wait in a table of our own, since Rust may hold none while Lua can still raise.
@@ -85,8 +94,8 @@ extern "C-unwind" fn adopt(stack: Stack) -> c_int {
         let (visible, overrides) = numbers.split_at(seen);
         let overrides: Vec<_> = overrides.chunks(2).map(|entry| (entry[0], OVERRIDES[entry[1] as usize].1)).collect();
         on_space!(host.world, |space| {
-            let profile = patch.over(space.default_profile());
-            space.adopt(&Transfer { id, position: narrow(position), profile, visible, overrides: &overrides })
+            let (options, parent) = (patch.over(stack, space.default_options()), parent.map(|parent| (parent, narrow(offset.unwrap_or_default()))));
+            space.adopt(&Transfer { id, position: narrow(position), options, parent, visible, overrides: &overrides })
         })
     })
 }

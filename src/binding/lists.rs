@@ -18,6 +18,17 @@ pub fn push_list(handle: &Handle, out: Option<c_int>, make: impl Fn(&mut World, 
     push_words(handle, out, |first, ids| handle.stack().set_integers(-1, first, ids), make);
 }
 
+/// [`push_list`] for numbers, which `make` appends as their bits.
+pub fn push_numbers(handle: &Handle, make: impl Fn(&mut World, &mut Vec<i64>) -> Option<()>) {
+    let store = |first: i64, words: &[i64]| {
+        for (key, &bits) in (first..).zip(words) {
+            handle.stack().push_number(f64::from_bits(bits as u64));
+            handle.stack().raw_set(-2, key);
+        }
+    };
+    push_words(handle, None, store, make);
+}
+
 /// [`push_list`] for words that `store` puts into the table on top, from a key on.
 pub fn push_words(
     handle: &Handle,

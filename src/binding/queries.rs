@@ -96,7 +96,7 @@ extern "C-unwind" fn sector(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "query_sector", Receiver::Space);
     let (apex, next) = read_point(&handle);
     let radius = handle.value(next, "r").distance();
-    let heading = handle.value(next + 1, "heading").number("a finite number of radians", f64::is_finite);
+    let heading = handle.value(next + 1, "heading").heading();
     let angle = handle.value(next + 2, "angle");
     let angle = angle.number("from 0 to 2 pi, in radians and not degrees", |angle| (0.0..=TAU).contains(&angle));
     answer!(handle, QueryOptions::at(&handle, next + 3), Query::Sector { apex: narrow(apex), radius, heading, angle })

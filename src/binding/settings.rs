@@ -8,6 +8,8 @@ use super::class::{SPACE, create};
 use super::entity::{push_limit, read_limit};
 use super::handle::{Handle, Receiver};
 use super::host::{Attached, World, on_space};
+use super::lists;
+use super::shapes::{Outlined, append_points, check_floor, push_view};
 use super::method::Method;
 use super::observers::{SPACE_EVENTS, attach_shorthands};
 use super::options::Options;
@@ -17,7 +19,7 @@ use crate::geometry::MIN_CELL;
 use crate::index::Structure;
 use crate::memory::DEFAULT_MAX_BYTES;
 use crate::metric::Shape;
-use crate::sight::{Config, Layer, LodBand, MAX_LAYERS, NO_LIMIT, Space};
+use crate::sight::{Config, Layer, LodBand, MAX_LAYERS, NO_LIMIT, Space, View};
 
 macro_rules! constructors {
     ($($name:ident: $structure:expr,)*) => {
@@ -49,7 +51,7 @@ const SHAPES: [(&str, Shape); 3] = [("circle", Shape::Circle), ("box", Shape::Bo
 
 const LAYER_KEYS: [&str; 5] = ["radius", "margin", "shape", "cell_size", "index"];
 
-const KEYS: [&str; 20] = [
+const KEYS: [&str; 22] = [
     "radius",
     "margin",
     "shape",
@@ -57,6 +59,8 @@ const KEYS: [&str; 20] = [
     "index",
     "layers",
     "limit",
+    "view",
+    "tile_size",
     "dims",
     "height",
     "bounds",
@@ -108,6 +112,11 @@ fn new_space(stack: Stack, name: &'static str, structure: Option<Structure>) -> 
     let moves = moves.unwrap_or(options.get("on_move").is_some() || options.get("lod").is_some());
     let limit = options.get("limit").map_or(NO_LIMIT, read_limit);
     let height = options.get("height").map(Value::distance);
+    let view = options.get("view").map(Outlined::read_view).filter(|view| !view.is_default());
+    if view.is_some() {
+        check_floor(options.require("view"), structure.is_none(), dims == 2 || height.is_some());
+    }
+    let tile_size = options.get("tile_size").map(read_cell_size);
     let bounds = options.get("bounds").map(|bounds| read_bounds(bounds, dims));
     let lod = options.get("lod").map(read_lod);
     let max_bytes = read_max_bytes(options.get("max_bytes"));
@@ -120,7 +129,8 @@ fn new_space(stack: Stack, name: &'static str, structure: Option<Structure>) -> 
     let handle = create(stack, name, SPACE, || {
         let (layers, layered) = (layers.iter().collect(), structure.is_none());
         let lod = lod.iter().flat_map(Few::iter).collect();
-        let config = Config { layers, layered, limit, height, bounds, deferred, moves, lod, max_bytes };
+        let (view, polygon) = view.map(|view| view.take(stack)).unwrap_or_default();
+        let config = Config { layers, layered, limit, view, polygon, tile_size, height, bounds, deferred, moves, lod, max_bytes };
         if dims == 2 { World::Space2(Space::new(config).into()) } else { World::Space3(Space::new(config).into()) }
     });
     if structure.is_none() {
@@ -175,16 +185,19 @@ fn read_lod(lod: Value) -> Few<LodBand, MAX_LOD_BANDS> {
     })
 }
 
+fn read_cell_size(size: Value) -> f64 {
+    size.number("a finite number of at least 0.001", |size| size >= MIN_CELL && size.is_finite())
+}
+
 fn read_layer<const N: usize>(options: &Options<N>, radius: f64, structure: Structure) -> Layer {
     let default = Layer::new(structure, radius);
-    let is_cell_size = |size: f64| size >= MIN_CELL && size.is_finite();
     Layer {
         structure: options.get("index").map_or(structure, |index| index.choice(&STRUCTURES)),
         shape: options.get("shape").map_or(default.shape, |shape| shape.choice(&SHAPES)),
         margin: options.get("margin").map_or(default.margin, Value::distance),
         cell_size: options
             .get("cell_size")
-            .map_or(default.cell_size, |size| size.number("a finite number of at least 0.001", is_cell_size)),
+            .map_or(default.cell_size, read_cell_size),
         radius,
     }
 }
@@ -268,6 +281,13 @@ pub extern "C-unwind" fn config(stack: Stack) -> c_int {
     stack.set_field("max_bytes", || push_max_bytes(stack, setting!(max_bytes)));
     if let Some(height) = setting!(height) {
         stack.set_field("height", || stack.push_number(height));
+    }
+    if setting!(view) != View::Default {
+        let push_corners = || lists::push_numbers(&handle, |world, words| on_space!(*world, |space| append_points(&space.config().polygon, words)));
+        stack.set_field("view", || push_view(stack, setting!(view), push_corners));
+    }
+    if let Some(size) = setting!(tile_size) {
+        stack.set_field("tile_size", || stack.push_number(size));
     }
     if let Some(corners) = setting!(bounds) {
         let push = |at: usize| stack.push_number(corners[at / handle.dims][at % handle.dims]);

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use super::common::XYZ;
 use super::delivery::{self, Reply};
-use super::entity::{Patch, push_profile};
+use super::entity::{Patch, push_options};
 use super::handle::{Handle, Receiver, narrow};
 use super::host::on_space;
 use super::method::Method;
@@ -19,6 +19,7 @@ pub const METHODS: &[Method] = &[
     Method::delivering("add", add),
     Method::delivering("move_many", move_many),
     Method::delivering("set", set),
+    Method::delivering("turn", turn),
     Method::delivering("override", set_override),
     Method::delivering("remove", remove),
     Method::delivering("flush", flush),
@@ -40,7 +41,7 @@ extern "C-unwind" fn add(stack: Stack) -> c_int {
     let (id, position) = (handle.value(2, "id").integer(), handle.point(3, XYZ));
     let patch = Patch::for_new_entity(&handle, handle.trailing(3 + handle.dims as c_int, "options"));
     delivery::change(&handle, |host| {
-        on_space!(host.world, |space| space.add(id, narrow(position), &patch.over(space.default_profile())))
+        on_space!(host.world, |space| space.add(id, narrow(position), patch.over(stack, space.default_options())))
     })
 }
 
@@ -89,9 +90,15 @@ extern "C-unwind" fn set(stack: Stack) -> c_int {
     let (id, patch) = (handle.value(2, "id").integer(), Patch::read(&handle, handle.value(3, "options")));
     delivery::change(&handle, |host| {
         on_space!(host.world, |space| {
-            space.profile(id).ok_or(Error::UnknownId(id)).and_then(|profile| space.set(id, &patch.over(&profile)))
+            space.options(id).ok_or(Error::UnknownId(id)).and_then(|options| space.set(id, patch.over(stack, &options)))
         })
     })
+}
+
+extern "C-unwind" fn turn(stack: Stack) -> c_int {
+    let handle = Handle::open(stack, "turn", Receiver::Space);
+    let (id, heading) = (handle.value(2, "id").integer(), handle.value(3, "heading").heading());
+    delivery::small_change(&handle, |host| on_space!(host.world, |space| space.turn(id, heading)))
 }
 
 extern "C-unwind" fn set_override(stack: Stack) -> c_int {
@@ -140,10 +147,6 @@ extern "C-unwind" fn sees(stack: Stack) -> c_int {
 
 extern "C-unwind" fn get(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "get", Receiver::Space);
-    let id = handle.value(2, "id").integer();
-    match handle.core(|host| on_space!(host.world, |space| space.profile(id))) {
-        Some(profile) => push_profile(&handle, &profile),
-        None => stack.push_nil(),
-    }
+    push_options(&handle, handle.value(2, "id").integer());
     1
 }

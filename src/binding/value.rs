@@ -76,6 +76,11 @@ impl<'call> Value<'call> {
         }
     }
 
+    #[inline(always)]
+    pub fn heading(self) -> f64 {
+        self.number("a finite number of radians", f64::is_finite)
+    }
+
     pub fn distance(self) -> f64 {
         // Adding zero turns -0 into 0.
         self.number("a number from 0 to math.huge", |number| number >= 0.0) + 0.0
@@ -257,6 +262,21 @@ impl<'call> Value<'call> {
         let value = read(Self { index: top + 1, element: at + 1, ..self });
         stack.set_top(top);
         value
+    }
+
+    /// Pushes a copy of an array whose length has been taken, and returns its index. No other code can change the copy.
+    pub fn checked_copy(self, length: usize, check: impl Fn(Self)) -> c_int {
+        let stack = self.caller.stack;
+        stack.reserve(20);
+        stack.push_table(length, 0);
+        let copy = stack.top();
+        for at in 0..length {
+            self.element(at, |element| {
+                check(element);
+                stack.raw_set(copy, at as i64 + 1);
+            });
+        }
+        copy
     }
 
     /// An array of just `length` numbers, padded with zeros.

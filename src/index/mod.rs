@@ -9,6 +9,7 @@ mod classes;
 mod crosslist;
 mod grid;
 mod overview;
+mod paths;
 mod quadtree;
 mod rtree;
 mod scratch;
@@ -18,6 +19,7 @@ mod tower;
 pub(crate) use beam::Beam;
 pub(crate) use block::{Block, Found, LANES};
 pub(crate) use classes::Classes;
+pub(crate) use paths::Paths;
 pub(crate) use scratch::Scratch;
 
 use crate::Slot;

@@ -25,6 +25,7 @@ impl Kernel {
         let is_moving = matches!(probe.report, Report::Crossed | Report::Either);
         // Constant arguments give each case a loop of its own.
         let count = match (test.metric.shape, is_moving) {
+            _ if test.along_y.is_some() => test_rectangles::<L, D>(probe, found, hits),
             (Shape::Circle, true) => test_blocks::<L, D>(Shape::Circle, true, probe, found, hits),
             (Shape::Circle, false) => test_blocks::<L, D>(Shape::Circle, false, probe, found, hits),
             (Shape::Box, true) => test_blocks::<L, D>(Shape::Box, true, probe, found, hits),
@@ -42,15 +43,15 @@ impl Kernel {
         let (wanted, except) = (probe.test.flags, probe.except);
         let roles @ Roles { targets, watchers } = Roles::wanted_by(probe.test);
         let (start, end) = (all_if(probe.report != Report::End), all_if(probe.report != Report::Start));
-        let [exact, stored] = [Near::EXACT, Near::STORED].map(|flag| all_if(wanted & flag != 0));
+        let [exact, stored, by_range] = [Near::EXACT, Near::STORED, Near::BY_RANGE].map(|flag| all_if(wanted & flag != 0));
         // Byte `n` of the masks has the lanes for bit `n` of the flags.
-        let kept = u64::from_le_bytes([start, end, end, targets, watchers, exact, stored, 0]);
+        let kept = u64::from_le_bytes([start, end, end, targets, watchers, exact, stored, by_range]);
         let first = self.near.len();
         self.near.resize(first + LANES * count, Near { slot: 0, flags: 0 });
         let (near, mut listed) = (&mut self.near[first..], 0);
         for hit in &self.hits[..count] {
             let block = &blocks[hit.block as usize];
-            let masks = [hit.was_in, hit.is_in, hit.stays, block.markers, block.watchers, u8::MAX, u8::MAX, 0];
+            let masks = [hit.was_in, hit.is_in, hit.stays, block.markers, block.watchers, u8::MAX, u8::MAX, u8::MAX];
             let (masks, lanes) = (kept & u64::from_le_bytes(masks), hit.reported & roles.lanes_in(block));
             // Every lane is written, and only some are kept: a branch on each would often be mispredicted.
             for (lane, &slot) in block.slots.iter().enumerate() {
@@ -133,6 +134,38 @@ fn test_blocks<L: Lanes, const D: usize>(
             stayed &= before.at_most(L::splat(height.maybe));
             is_in &= after.at_most(L::splat(height.maybe));
             stays &= after.at_most(L::splat(height.sure));
+        }
+        let reported = if is_moving { is_in & !(was_in & crossed) | stayed & !(stays & crossed) } else { stayed };
+        hits[count] = Hit { was_in, is_in, stays, reported, block: pick };
+        count += usize::from(reported & roles.lanes_in(block) != 0);
+    }
+    count
+}
+
+/// [`test_blocks`] for views that have a reach of their own along each axis. In three dimensions they need floors.
+#[inline(always)]
+fn test_rectangles<L: Lanes, const D: usize>(probe: &Probe<D>, found: Found<D>, hits: &mut [Hit]) -> usize {
+    let RangeTest { metric, enter, stay, along_y, height, .. } = *probe.test;
+    let bands = [[enter, stay], along_y.unwrap_or([enter, stay]), [height; 2]];
+    let is_moving = matches!(probe.report, Report::Crossed | Report::Either);
+    let start = if probe.report == Report::End { probe.to } else { probe.from };
+    let (ends, cell_size) = ([start, if is_moving { probe.to } else { start }], L::splat(metric.cell_size));
+    let is_in_cells = |axis: usize| metric.shape == Shape::Cell && axis < 2;
+    let ends: [Point<D>; 2] = ends.map(|end| std::array::from_fn(|axis| if is_in_cells(axis) { metric.cell(end[axis]) } else { end[axis] }));
+    let (crossed, roles, mut count) = (all_if(probe.report == Report::Crossed), Roles::wanted_by(probe.test), 0);
+    for &pick in found.picks {
+        let block = &found.blocks[pick as usize];
+        let [mut was_in, mut stayed, mut is_in, mut stays] = [u8::MAX; 4];
+        for axis in 0..D {
+            let ([enter, stay], mut points) = (bands[axis], L::load(&block.coordinates[axis]));
+            if is_in_cells(axis) {
+                points = points.div(cell_size).floor();
+            }
+            let (before, after) = (points.sub(L::splat(ends[0][axis])).abs(), points.sub(L::splat(ends[1][axis])).abs());
+            was_in &= before.at_most(L::splat(enter.sure));
+            stayed &= before.at_most(L::splat(stay.maybe));
+            is_in &= after.at_most(L::splat(enter.maybe));
+            stays &= after.at_most(L::splat(stay.sure));
         }
         let reported = if is_moving { is_in & !(was_in & crossed) | stayed & !(stays & crossed) } else { stayed };
         hits[count] = Hit { was_in, is_in, stays, reported, block: pick };

@@ -11,6 +11,11 @@ pub struct Band {
     pub maybe: f64,
 }
 
+impl Band {
+    /// As `sure`: no distance is short enough to be sure of.
+    pub const NEVER: f64 = f64::NEG_INFINITY;
+}
+
 /// Which points a probe reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Report {
@@ -31,9 +36,11 @@ pub struct RangeTest {
     /// The distance at which a pair forms, and that up to which it lasts: squared for circles, in cells for cells.
     pub enter: Band,
     pub stay: Band,
+    /// For rectangles: `enter` and `stay` along y. Those above then apply along x.
+    pub along_y: Option<[Band; 2]>,
     /// The vertical distance, where the metric leaves that axis out.
     pub height: Band,
-    /// Which of [`Near::TARGET`] and [`Near::WATCHER`] to look for, and whether [`Near::EXACT`] and [`Near::STORED`] hold.
+    /// Which of [`Near::TARGET`] and [`Near::WATCHER`] to look for, and the later flags that hold for all.
     pub flags: u8,
 }
 
@@ -41,18 +48,25 @@ impl RangeTest {
     /// `enter` and `stay` are plain distances here.
     #[inline]
     pub fn new(metric: Metric, enter: Band, stay: Band, height: Band, flags: u8) -> Self {
+        Self::per_axis(metric, [enter; 2], [stay; 2], height, flags)
+    }
+
+    /// With distances along x and along y, which must be the same for circles.
+    #[inline]
+    pub fn per_axis(metric: Metric, enter: [Band; 2], stay: [Band; 2], height: Band, flags: u8) -> Self {
         let convert = |Band { sure, maybe }| match metric.shape {
-            Shape::Circle => Band { sure: sure * sure, maybe: maybe * maybe },
+            Shape::Circle => Band { sure: sure * sure.abs(), maybe: maybe * maybe },
             Shape::Box => Band { sure, maybe },
-            Shape::Cell => Band { sure: metric.cells_reached(sure).0, maybe: metric.cells_reached(maybe).1 },
+            Shape::Cell => Band { sure: if sure < 0.0 { sure } else { metric.cells_reached(sure).0 }, maybe: metric.cells_reached(maybe).1 },
         };
-        Self { metric, enter: convert(enter), stay: convert(stay), height, flags }
+        let along_y = ((enter[0], stay[0]) != (enter[1], stay[1])).then(|| [enter[1], stay[1]].map(convert));
+        Self { metric, enter: convert(enter[0]), stay: convert(stay[0]), along_y, height, flags }
     }
 
     /// Whether all pairs have the same ranges.
     #[inline]
     pub fn is_sharp(&self) -> bool {
-        [self.enter, self.stay, self.height].iter().all(|band| band.sure == band.maybe)
+        [self.enter, self.stay, self.height].iter().chain(self.along_y.iter().flatten()).all(|band| band.sure == band.maybe)
     }
 }
 
@@ -89,6 +103,15 @@ impl Near {
     pub const EXACT: u8 = 1 << 5;
     /// Its pairs with the mover are stored.
     pub const STORED: u8 = 1 << 6;
+
+    /// Range alone decides, so a pair lasts where it has [`Near::STAYS`].
+    pub const BY_RANGE: u8 = 1 << 7;
+
+    /// A point that was found without the kernel.
+    #[inline(always)]
+    pub fn new(slot: Slot, flags: u8) -> Self {
+        Self { slot, flags }
+    }
 
     #[inline(always)]
     pub fn has(self, flag: u8) -> bool {

@@ -8,7 +8,7 @@ use super::decide::{self, Scratch, SettleMode, TARGETS, Taken, implicit};
 use super::output::Output;
 use super::reader::Reader;
 use super::reads::Reads;
-use super::scene::{Config, Move, Scene, Side};
+use super::scene::{Config, Move, Scene, Side, Tie};
 use super::state::Sight;
 use crate::Slot;
 use crate::error::{Error, Result};
@@ -61,9 +61,19 @@ impl<const D: usize> Engine<D> {
         }
     }
 
+    /// Moves an entity and all that it carries, and puts them in line.
+    #[inline(always)]
+    pub fn enqueue_move(&mut self, slot: Slot, to: Point<D>) {
+        let Move { from, edit, .. } = self.scene.move_to(slot, to);
+        self.enqueue(slot, edit, from);
+        if self.scene.families().is_in_use() {
+            self.carry_children(slot);
+        }
+    }
+
     /// Follows a move, now or at the next flush.
     #[inline(always)]
-    pub fn after_move(&mut self, slot: Slot, Move { from, edit, may_have_grown }: Move<D>) {
+    pub fn after_move(&mut self, slot: Slot, Move { from, edit, may_have_grown }: Move<D>) -> Result<()> {
         if may_have_grown {
             budget::recount_bytes(self);
         }
@@ -71,8 +81,9 @@ impl<const D: usize> Engine<D> {
         if config.deferred {
             self.enqueue(slot, edit, from);
         } else if edit > Edit::Harmless || config.moves || self.store.has_leftovers() {
-            self.step(slot, &from, edit);
+            return self.step(slot, &from, edit);
         }
+        Ok(())
     }
 
     /// Decides the implicit pairs of an entity that was just added.
@@ -91,38 +102,40 @@ impl<const D: usize> Engine<D> {
         }
     }
 
-    /// Decides those of an entity that was as `before`.
-    pub fn compare_implicit_pairs(&mut self, before: Side<D>) {
+    /// Follows [`Engine::end_implicit_pairs`] when the entity, which was at `from`, was only edited.
+    pub fn renew_implicit_pairs(&mut self, slot: Slot, from: &Point<D>) {
         if !self.scene.stores_all() {
-            let tells_moves = self.has_moved(before.slot, before.position) && self.output.wants_moves();
-            implicit::difference(&self.scene, &mut self.scratch.finder, before, tells_moves, &mut self.delta.implicit);
+            self.begin_implicit_pairs(slot);
+            let tells_moves = self.has_moved(slot, from) && self.output.wants_moves();
+            implicit::keep_difference(&self.scene, &mut self.scratch, slot, tells_moves, &mut self.delta.implicit);
         }
     }
 
     /// Follows any other edit of one entity, which was at `from`. Its implicit pairs must be decided already.
     #[inline]
-    pub fn after_edit(&mut self, slot: Slot, from: Point<D>) {
+    pub fn after_edit(&mut self, slot: Slot, from: Point<D>) -> Result<()> {
         if self.scene.config().deferred {
             self.enqueue(slot, Edit::Changed, from);
-            return budget::recount_bytes(self);
+            budget::recount_bytes(self);
+            return Ok(());
         }
-        if self.scene.has_stored_views() || self.store.pairs().count() > 0 || self.store.has_leftovers() {
-            self.settle_at_once(slot, &from);
-        } else if self.store.records()[slot].is_removed {
+        if self.scene.has_stored_views() || self.store.pairs().count() > 0 || self.store.has_leftovers() || self.scene.has_lights() {
+            self.take_one(slot, &from);
+            return self.settle_one();
+        }
+        if self.store.records()[slot].is_removed {
             self.delta.removed.push(slot);
         }
-        self.commit();
-        budget::tidy(self);
+        self.commit_and_tidy()
     }
 
     /// Follows a new override.
-    pub fn after_override(&mut self, pair: Pair) {
+    pub fn after_override(&mut self, pair: Pair) -> Result<()> {
         if self.scene.config().deferred || self.store.has_leftovers() {
             return self.after_edit(pair[0], *self.scene.position(pair[0]));
         }
         decide::one_pair(Sight { scene: &self.scene, store: &self.store }, &mut self.scratch, pair, &mut self.delta);
-        self.commit();
-        budget::tidy(self);
+        self.commit_and_tidy()
     }
 
     /// Settles what was put in line, unless that is for the next flush to do.
@@ -136,28 +149,17 @@ impl<const D: usize> Engine<D> {
 
     /// Settles the `most` entities that have waited longest.
     pub fn flush(&mut self, most: usize) -> Result<()> {
-        let (sight, line) = (Sight { scene: &self.scene, store: &self.store }, self.store.line());
-        let (count, has_moves) = (most.min(line.len()), sight.config().moves);
-        let is_complete = count == line.len();
-        // Once other pairs are judged while an entity waits, what it has done since says too little about its own.
-        let least = if is_complete && !self.store.has_leftovers() { Edit::Harmless } else { Edit::Changed };
-        self.taken.reserve_exact(count);
-        let mut removals = 0;
-        for &slot in line.range(..count) {
-            let record = &sight.store.records()[slot];
-            let has_moved = has_moves && !record.is_removed && self.origins[slot] != *sight.position(slot);
-            self.taken.push(Taken { slot, edit: record.edit.map_or(least, |edit| edit.max(least)), has_moved });
-            removals += usize::from(record.is_removed);
+        let waiting = self.store.line().len();
+        self.delta.taken = most.min(waiting);
+        let sight = Sight { scene: &self.scene, store: &self.store };
+        decide::take_from_line(sight, &self.origins, self.delta.taken, &mut self.taken);
+        let is_blocked = self.scene.has_lights() && !self.relight(self.budget.max_bytes().saturating_sub(self.held_bytes()));
+        self.settle_taken(most >= waiting, 0, is_blocked);
+        let outcome = self.commit_and_tidy();
+        if self.output.queue.recycle_if_idle() {
+            budget::recount_bytes(self);
         }
-        if removals > 0 {
-            self.taken.sort_by_key(|taken| !sight.is_removed(taken.slot));
-        }
-        self.delta.taken = count;
-        let is_stopped = self.settle_taken(is_complete, 0);
-        self.commit();
-        self.output.queue.recycle_if_idle();
-        budget::tidy(self);
-        if is_stopped { Err(Error::Stopped(self.budget.max_bytes())) } else { Ok(()) }
+        outcome
     }
 
     /// Stores one watcher's view from now on.
@@ -200,12 +202,22 @@ impl<const D: usize> Engine<D> {
     }
 
     #[inline(never)]
-    fn step(&mut self, slot: Slot, from: &Point<D>, edit: Edit) {
-        if self.scene.config().layered || self.store.has_leftovers() {
-            return self.settle_move(slot, from);
+    fn carry_children(&mut self, parent: Slot) {
+        let mut carried = 0;
+        // Moving one needs the whole scene, so the set cannot stay borrowed.
+        while let Some(child) = self.scene.families().children(parent).next_from(&mut carried) {
+            self.enqueue_move(child, self.scene.families().place_of(child, self.scene.position(parent)));
         }
+    }
+
+    #[inline(never)]
+    fn step(&mut self, slot: Slot, from: &Point<D>, edit: Edit) -> Result<()> {
         let has_moved = self.has_moved(slot, from);
         let tells_moves = has_moved && self.output.wants_moves() && self.scene.has_implicit_views();
+        let is_unusual = self.scene.config().layered || self.store.has_leftovers();
+        if (is_unusual || self.scene.has_lights()) && self.take_mover(slot, from, is_unusual, tells_moves) {
+            return self.settle_one();
+        }
         if edit > Edit::Harmless || tells_moves {
             let sight = Sight { scene: &self.scene, store: &self.store };
             decide::step(sight, &mut self.scratch, slot, from, tells_moves, &mut self.delta);
@@ -213,43 +225,74 @@ impl<const D: usize> Engine<D> {
         if has_moved && self.scene.has_stored_views() {
             self.delta.moved.push(slot);
         }
-        if self.delta.is_quiet() {
-            return;
+        if !self.delta.is_quiet() {
+            let pair_bytes = self.store.pairs().bytes();
+            self.commit();
+            let has_grown = self.output.queue.take_growth() || self.store.pairs().bytes() > pair_bytes;
+            if has_grown || self.output.queue.wants(Kind::Batch) || !self.readers.is_empty() {
+                budget::recount_bytes(self);
+            }
         }
-        let pair_bytes = self.store.pairs().bytes();
-        self.commit();
-        let has_grown = self.output.queue.take_growth() || self.store.pairs().bytes() > pair_bytes;
-        if has_grown || self.output.queue.wants(Kind::Batch) || !self.readers.is_empty() {
-            budget::recount_bytes(self);
-        }
+        Ok(())
     }
 
+    /// Takes a mover and decides its implicit pairs, unless it turns out that a plain step will do.
     #[cold]
-    fn settle_move(&mut self, slot: Slot, from: &Point<D>) {
-        let profile = *self.scene.profile(slot);
-        self.compare_implicit_pairs(Side { slot, position: from, profile: &profile });
-        self.after_edit(slot, *from);
+    fn take_mover(&mut self, slot: Slot, from: &Point<D>, is_unusual: bool, tells_moves: bool) -> bool {
+        self.take_one(slot, from);
+        if !is_unusual && self.taken.iter().all(|taken| !taken.is_relit) {
+            self.taken.clear();
+            budget::recount_bytes(self);
+            return false;
+        }
+        if self.scene.has_implicit_views() {
+            let before = Side { position: from, ..self.scene.side(slot) };
+            decide::step_implicit(&self.scene, &mut self.scratch.finder, before, tells_moves, &mut self.delta.implicit);
+        }
+        true
     }
 
-    /// Decides the stored pairs of one entity, ahead of any that a stop has left waiting.
-    fn settle_at_once(&mut self, slot: Slot, from: &Point<D>) {
-        let (record, is_alone) = (self.store.records()[slot], !self.store.has_leftovers());
+    /// Takes one entity, ahead of any that a stop has left waiting, and settles its lights.
+    fn take_one(&mut self, slot: Slot, from: &Point<D>) {
+        let record = self.store.records()[slot];
         let from = if record.edit.is_some() { &self.origins[slot] } else { from };
-        self.taken.push(Taken {
-            slot,
-            edit: Edit::Changed,
-            has_moved: !record.is_removed && self.has_moved(slot, from),
-        });
-        // Alone, it changes at most a few pairs of each other entity. Among waiting ones, it may fill whole views.
-        self.settle_taken(is_alone, if is_alone { usize::MAX } else { 1 });
-        if record.edit.is_some() {
+        let has_moved = !record.is_removed && self.has_moved(slot, from);
+        self.taken.push(Taken { slot, edit: Edit::Changed, has_moved, is_relit: false });
+        if self.scene.has_lights() {
+            self.relight(usize::MAX);
+        }
+    }
+
+    /// Ends the change of the entity from [`Engine::take_one`].
+    fn settle_one(&mut self) -> Result<()> {
+        let (is_alone, is_waiting) = (!self.store.has_leftovers(), self.sight().is_waiting(self.taken[0].slot));
+        // Alone, it changes at most a few pairs of each other entity. With others, it may fill whole views.
+        let is_small = is_alone && self.taken.len() == 1 && !self.scene.families().involves(self.taken[0].slot);
+        self.settle_taken(is_alone, if is_small { usize::MAX } else { 1 }, false);
+        if is_waiting {
             // Its place in the line keeps its slot.
             self.delta.removed.clear();
         }
+        // The caller has heard of an earlier stop already.
+        self.commit_and_tidy().or_else(|stop| if is_alone { Err(stop) } else { Ok(()) })
     }
 
-    /// Returns whether it stopped at `max_bytes`.
-    fn settle_taken(&mut self, is_complete: bool, free_steps: usize) -> bool {
+    /// Settles the lights of the taken, and takes those whom that lights or darkens. Returns whether all fit in `room`.
+    #[inline(never)]
+    fn relight(&mut self, room: usize) -> bool {
+        let (mut delta, mut relit) = (Delta::default(), Vec::new());
+        let fits = decide::relight(Sight { scene: &self.scene, store: &self.store }, &mut self.scratch, &self.taken, room, &mut delta);
+        let ((lights, details), note) = (self.scene.lights_mut(), &mut |slot| relit.push(slot));
+        let changed = self.taken.iter().filter(|taken| taken.edit == Edit::Changed).map(|taken| taken.slot);
+        lights.switch(&delta.leaves, false, note);
+        changed.clone().for_each(|source| lights.share_with(source, details.groups(source, Tie::SharesWith), note));
+        lights.switch(&delta.enters, true, note);
+        changed.filter(|&slot| self.store.records()[slot].is_removed).for_each(|slot| lights.free(slot));
+        decide::take_relit(Sight { scene: &self.scene, store: &self.store }, relit, &mut self.taken);
+        fits
+    }
+
+    fn settle_taken(&mut self, is_complete: bool, free_steps: usize, is_blocked: bool) {
         let reused = || self.output.queue.spare_bytes() + self.delta.bytes();
         let allowance = Allowance {
             max_bytes: self.budget.max_bytes(),
@@ -257,7 +300,7 @@ impl<const D: usize> Engine<D> {
             has_moves: self.scene.config().moves,
             queues_moves: self.output.wants_moves(),
         };
-        let mode = SettleMode { is_complete, origins: &self.origins, allowance, free_steps };
+        let mode = SettleMode { is_complete, origins: &self.origins, allowance, free_steps, is_blocked };
         decide::settle(
             Sight { scene: &self.scene, store: &self.store },
             &mut self.scratch,
@@ -267,15 +310,21 @@ impl<const D: usize> Engine<D> {
         );
         memory::recycle(&mut self.taken);
 
-        let is_stopped = !self.delta.unsettled.is_empty();
-        if is_stopped || self.store.has_leftovers() {
+        if !self.delta.unsettled.is_empty() || self.store.has_leftovers() {
             // Those that wait on were settled here, unless they have yet to be.
             let newly_waiting = self.delta.unsettled.iter().filter(|&&slot| self.store.records()[slot].edit.is_none());
             for &slot in newly_waiting.chain(&self.delta.moved) {
                 self.origins[slot] = *self.scene.position(slot);
             }
         }
-        is_stopped
+    }
+
+    #[inline(never)]
+    fn commit_and_tidy(&mut self) -> Result<()> {
+        let is_stopped = !self.delta.unsettled.is_empty();
+        self.commit();
+        budget::tidy(self);
+        if is_stopped { Err(Error::Stopped(self.budget.max_bytes())) } else { Ok(()) }
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@
 
 mod decide;
 mod engine;
+mod explain;
 mod output;
 mod reader;
 mod reads;
@@ -14,8 +15,10 @@ mod scene;
 mod space;
 mod state;
 
+pub use explain::{Explanation, Reason};
+pub use rule::Verdict;
 pub use reader::{Reader, ReaderKey};
 pub use reads::Reads;
-pub use scene::{Config, Layer, LayerRoles, LodBand, MAX_LAYERS, NO_LIMIT, Override, Profile, Status};
+pub use scene::{Body, Group, Lists, MAX_TILES_A_SIDE, Options, Tie, Tile, TileBox, TileNumber, Tiles, View, Config, Layer, LayerRoles, LodBand, MAX_LAYERS, NO_LIMIT, Override, Profile, Status};
 pub use space::{Space, Transfer};
 pub use state::Sight;

@@ -2,15 +2,17 @@
 
 use std::any::Any;
 
+use super::decide;
 use super::engine::Engine;
 use super::reader::{Reader, ReaderKey};
 use super::reads::Reads;
-use super::scene::{Config, Override, Profile, Side};
+use super::scene::{Config, MAX_CHAIN, Options, Override, Profile, Tile, Tiles, View};
 use super::state::Sight;
 use crate::error::{Error, Result};
 use crate::events::Queue;
 use crate::geometry::{Aabb, Point};
 use crate::memory;
+use crate::plane::Xy;
 use crate::store::Edit;
 use crate::store::budget::{self, Budgeted, check_budget};
 use crate::{Id, Slot};
@@ -25,7 +27,9 @@ pub struct Transfer<'a, const D: usize> {
     /// Where it is.
     pub position: Point<D>,
     /// Its options.
-    pub profile: Profile,
+    pub options: Options,
+    /// What it is attached to, and its offset.
+    pub parent: Option<(Id, [f64; D])>,
     /// Whom it has been told that it sees.
     pub visible: &'a [Id],
     /// Its own overrides, by target.
@@ -36,35 +40,82 @@ pub struct Transfer<'a, const D: usize> {
 #[repr(C)]
 pub struct Space<const D: usize> {
     engine: Engine<D>,
-    default_profile: Profile,
+    default_options: Options,
 }
 
 impl<const D: usize> Space<D> {
     /// An empty space.
     pub fn new(config: Config) -> Self {
-        Self { default_profile: config.default_profile(), engine: Engine::new(config) }
+        Self { default_options: config.default_options(), engine: Engine::new(config) }
     }
 
     /// Adds an entity.
-    pub fn add(&mut self, id: Id, position: Point<D>, profile: &Profile) -> Result<()> {
+    pub fn add(&mut self, id: Id, position: Point<D>, options: impl Into<Options>) -> Result<()> {
         if self.has(id) {
             return Err(Error::IdPresent(id));
         }
         check_budget(&mut self.engine)?;
         let slot = self.open(id, position);
-        self.engine.scene.set_options(slot, profile);
+        self.engine.scene.set_options(slot, options.into());
         self.engine.begin_implicit_pairs(slot);
-        self.engine.after_edit(slot, position);
-        Ok(())
+        self.engine.after_edit(slot, position)
     }
 
     /// Moves an entity, by a step or a jump.
     #[inline(always)]
     pub fn move_to(&mut self, id: Id, to: Point<D>) -> Result<()> {
         let slot = self.slot_to_change(id)?;
+        if self.engine.scene.families().involves(slot) {
+            return self.move_family(slot, to);
+        }
         let movement = self.engine.scene.move_to(slot, to);
-        self.engine.after_move(slot, movement);
-        Ok(())
+        self.engine.after_move(slot, movement)
+    }
+
+    /// Gives an entity a heading, in radians.
+    pub fn turn(&mut self, id: Id, heading: f64) -> Result<()> {
+        let slot = self.slot_to_change(id)?;
+        let (position, turns_view) = (*self.sight().position(slot), matches!(self.sight().profile(slot).view, View::Wedge { .. }));
+        if self.config().deferred {
+            self.engine.scene.turn(slot, heading);
+            self.engine.enqueue(slot, if turns_view { Edit::Moved } else { Edit::Harmless }, position);
+            return Ok(());
+        }
+        self.engine.end_implicit_pairs(slot);
+        self.engine.scene.turn(slot, heading);
+        self.engine.renew_implicit_pairs(slot, &position);
+        self.engine.after_edit(slot, position)
+    }
+
+    /// Puts a child at an offset from a parent, and keeps it there.
+    pub fn attach(&mut self, child: Id, parent: Id, offset: [f64; D]) -> Result<()> {
+        self.check_attachment(child, self.engine.store.records().require(child).map(Some)?, parent)?;
+        self.store_all_views()?;
+        let records = self.engine.store.records();
+        self.set_parent(records.require(child)?, Some((records.require(parent)?, offset)));
+        self.engine.after_enqueuing()
+    }
+
+    /// Leaves a child where it is. Returns whether it was attached.
+    pub fn detach(&mut self, id: Id) -> Result<bool> {
+        let slot = self.slot_to_change(id)?;
+        if self.sight().parent(slot).is_none() {
+            return Ok(false);
+        }
+        self.set_parent(slot, None);
+        self.engine.after_enqueuing().map(|()| true)
+    }
+
+    /// Writes rows of these `lengths`, from the tile of a point on. `read_row` appends the tiles of the row with a number.
+    pub fn set_tiles(&mut self, at: Xy, lengths: &[usize], read_row: impl FnMut(usize, &mut Vec<Tile>)) -> Result<()> {
+        let first = self.tiles()?.number_at(&at);
+        let growth = self.tiles()?.growth_for(first, lengths)?;
+        budget::check_room_for(&mut self.engine, growth)?;
+        let changed = self.engine.scene.write_tiles(first, lengths, read_row);
+        for slot in changed.map(|area| decide::ends_near(&self.engine.scene, &area)).unwrap_or_default() {
+            self.engine.enqueue(slot, Edit::Changed, *self.engine.scene.position(slot));
+        }
+        self.engine.after_enqueuing()
     }
 
     /// Starts a `move_many`, and forgets any that was refused half-way.
@@ -78,6 +129,7 @@ impl<const D: usize> Space<D> {
     #[inline(always)]
     pub fn stage(&mut self, id: Id, to: Point<D>) -> Result<()> {
         let slot = self.engine.store.records().require(id)?;
+        self.check_movable(slot)?;
         if self.engine.staged.len() > 2 * self.engine.store.records().capacity() {
             self.drop_overtaken_moves();
         }
@@ -88,28 +140,21 @@ impl<const D: usize> Space<D> {
     /// Makes all the staged moves as one change.
     pub fn move_staged(&mut self) -> Result<()> {
         let mut staged = std::mem::take(&mut self.engine.staged);
-        check_budget(&mut self.engine)?;
-        if !self.engine.scene.stores_all() {
-            self.engine.store_all_views()?;
-        }
-        for &(slot, to) in &staged {
-            let movement = self.engine.scene.move_to(slot, to);
-            self.engine.enqueue(slot, movement.edit, movement.from);
-        }
+        self.store_all_views()?;
+        staged.iter().for_each(|&(slot, to)| self.engine.enqueue_move(slot, to));
         memory::recycle(&mut staged);
         self.engine.staged = staged;
         self.engine.after_enqueuing()
     }
 
     /// Replaces an entity's options.
-    pub fn set(&mut self, id: Id, profile: &Profile) -> Result<()> {
-        let slot = self.slot_to_change(id)?;
-        if profile.has_history() {
+    pub fn set(&mut self, id: Id, options: impl Into<Options>) -> Result<()> {
+        let (slot, options) = (self.slot_to_change(id)?, options.into());
+        if options.needs_stored_view() {
             self.engine.store_view(slot);
         }
-        let from = self.edit(slot, *self.engine.scene.position(slot), profile);
-        self.engine.after_edit(slot, from);
-        Ok(())
+        let from = self.edit(slot, *self.engine.scene.position(slot), options);
+        self.engine.after_edit(slot, from)
     }
 
     /// Sets or clears the override of one pair.
@@ -122,7 +167,7 @@ impl<const D: usize> Space<D> {
         }
         if self.engine.scene.stores_view(self.engine.scene.profile(watcher)) {
             self.engine.scene.set_override(watcher, target, state);
-            self.engine.after_override([watcher, target]);
+            self.engine.after_override([watcher, target])?;
         }
         Ok(())
     }
@@ -130,9 +175,18 @@ impl<const D: usize> Space<D> {
     /// Removes an entity, whatever the memory. Returns whether it was present.
     pub fn remove(&mut self, id: Id) -> bool {
         let Some(slot) = self.engine.store.remove(id) else { return false };
+        let children: Vec<_> = self.engine.scene.families().children(slot).iter().collect();
+        children.iter().for_each(|&child| self.set_parent(child, None));
         self.engine.end_implicit_pairs(slot);
         self.engine.scene.remove(slot);
-        self.engine.after_edit(slot, *self.engine.scene.position(slot));
+        let position = *self.engine.scene.position(slot);
+        // What there is no room for waits, and the next flush says so.
+        _ = if children.is_empty() {
+            self.engine.after_edit(slot, position)
+        } else {
+            self.engine.enqueue(slot, Edit::Changed, position);
+            self.engine.after_enqueuing()
+        };
         true
     }
 
@@ -143,19 +197,27 @@ impl<const D: usize> Space<D> {
 
     /// Adds an entity, or takes over the one with its id. Only the differences from its view fire.
     pub fn adopt(&mut self, transfer: &Transfer<D>) -> Result<()> {
-        let Transfer { id, position, ref profile, visible, overrides } = *transfer;
+        let Transfer { id, position, ref options, parent, visible, overrides } = *transfer;
+        let parent = parent.filter(|&(parent, _)| parent == id || self.has(parent));
+        if let Some((parent, _)) = parent {
+            self.check_attachment(id, self.sight().find(id), parent)?;
+            self.store_all_views()?;
+        }
         // A view of an ordinary size goes through like any other change.
         let ids = (visible.len() + overrides.len()).saturating_sub(self.count());
         budget::check_room_for(&mut self.engine, ids * BYTES_PER_ADOPTED_ID)?;
         let slot = self.sight().find(id).unwrap_or_else(|| self.open(id, position));
         self.forget_view(slot);
-        let from = self.edit(slot, position, profile);
+        let from = self.edit(slot, position, options.clone());
         for &(target, state) in overrides {
             if let Some(target) = self.sight().find(target).filter(|&target| target != slot) {
                 self.engine.scene.set_override(slot, target, Some(state));
             }
         }
         self.engine.enqueue(slot, Edit::Changed, from);
+        if parent.is_some() || self.sight().has_families() {
+            self.set_parent(slot, parent.and_then(|(parent, offset)| Some((self.sight().find(parent)?, offset))));
+        }
 
         let mut visible: Vec<_> = visible.iter().copied().filter(|&target| target != id).collect();
         visible.sort_unstable();
@@ -169,9 +231,9 @@ impl<const D: usize> Space<D> {
     pub fn release_view(&mut self, id: Id) -> Result<()> {
         let slot = self.engine.store.records().require(id)?;
         self.forget_view(slot);
-        let from = self.edit(slot, *self.engine.scene.position(slot), &self.engine.scene.profile(slot).blinded());
-        self.engine.after_edit(slot, from);
-        Ok(())
+        let options = self.engine.scene.options(slot);
+        let from = self.edit(slot, *self.engine.scene.position(slot), Options { profile: options.profile.blinded(), ..options });
+        self.engine.after_edit(slot, from)
     }
 
     /// Has an entity's view stored from now on, for a reader.
@@ -235,8 +297,29 @@ impl<const D: usize> Space<D> {
     }
 
     /// The options of an entity that names none.
+    pub fn default_options(&self) -> &Options {
+        &self.default_options
+    }
+
+    /// Their profile.
     pub fn default_profile(&self) -> &Profile {
-        &self.default_profile
+        &self.default_options.profile
+    }
+
+    /// Its tiles.
+    pub fn tiles(&self) -> Result<&Tiles> {
+        self.engine.scene.tiles().ok_or(Error::NoTiles)
+    }
+
+    /// What an entity is attached to, and its offset.
+    pub fn parent(&self, id: Id) -> Option<(Id, [f64; D])> {
+        let slot = self.sight().find(id)?;
+        Some((self.sight().id(self.sight().parent(slot)?), self.engine.scene.families().offset(slot)))
+    }
+
+    /// A copy of an entity's options.
+    pub fn options(&self, id: Id) -> Option<Options> {
+        Some(self.engine.scene.options(self.sight().find(id)?))
     }
 
     /// Whether an entity is present.
@@ -249,7 +332,7 @@ impl<const D: usize> Space<D> {
         Some(*self.sight().position(self.sight().find(id)?))
     }
 
-    /// An entity's options.
+    /// Their profile.
     pub fn profile(&self, id: Id) -> Option<Profile> {
         Some(*self.sight().profile(self.sight().find(id)?))
     }
@@ -323,12 +406,53 @@ impl<const D: usize> Space<D> {
     }
 
     /// Gives an entity a position and options, and decides its implicit pairs. Returns where it was.
-    fn edit(&mut self, slot: Slot, position: Point<D>, profile: &Profile) -> Point<D> {
-        let old = *self.engine.scene.profile(slot);
+    fn edit(&mut self, slot: Slot, position: Point<D>, options: Options) -> Point<D> {
+        self.engine.end_implicit_pairs(slot);
         let from = self.engine.scene.move_to(slot, position).from;
-        self.engine.scene.set_options(slot, profile);
-        self.engine.compare_implicit_pairs(Side { slot, position: &from, profile: &old });
+        self.engine.scene.set_options(slot, options);
+        self.engine.renew_implicit_pairs(slot, &from);
         from
+    }
+
+    /// Refuses, like any change, while there is no memory.
+    fn store_all_views(&mut self) -> Result<()> {
+        if self.engine.scene.stores_all() { check_budget(&mut self.engine) } else { self.engine.store_all_views() }
+    }
+
+    #[inline(always)]
+    fn check_movable(&self, slot: Slot) -> Result<()> {
+        let is_attached = self.sight().has_families() && self.sight().parent(slot).is_some();
+        if is_attached { Err(Error::Attached(self.sight().id(slot))) } else { Ok(()) }
+    }
+
+    /// The child has no slot if it is yet to be added.
+    fn check_attachment(&self, child: Id, slot: Option<Slot>, parent: Id) -> Result<()> {
+        let families = self.engine.scene.families();
+        if child == parent {
+            return Err(Error::Cycle(child));
+        }
+        let parent = self.engine.store.records().require(parent)?;
+        if families.lineage(parent).any(|ancestor| Some(ancestor) == slot) {
+            return Err(Error::Cycle(child));
+        }
+        let chain = families.lineage(parent).count() + slot.map_or(0, |slot| families.height(slot));
+        if chain > MAX_CHAIN { Err(Error::ChainTooLong(MAX_CHAIN)) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn move_family(&mut self, root: Slot, to: Point<D>) -> Result<()> {
+        self.check_movable(root)?;
+        self.engine.enqueue_move(root, to);
+        self.engine.after_enqueuing()
+    }
+
+    /// Puts a child in its place, and it and its own children in line.
+    fn set_parent(&mut self, child: Slot, parent: Option<(Slot, [f64; D])>) {
+        let from = *self.engine.scene.position(child);
+        self.engine.scene.set_parent(child, parent);
+        self.engine.enqueue(child, Edit::Changed, from);
+        let place = parent.map(|(parent, _)| self.engine.scene.families().place_of(child, self.engine.scene.position(parent)));
+        self.engine.enqueue_move(child, place.unwrap_or(from));
     }
 
     /// Empties the views of an entity and of the removed ones with its id, and drops its overrides.

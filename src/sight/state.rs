@@ -1,6 +1,6 @@
 //! A space as deciding, the output and readers see it: to be read, not changed.
 
-use super::scene::{Config, Profile, Scene};
+use super::scene::{Config, Profile, Scene, Tie};
 use crate::geometry::Point;
 use crate::store::{SlotSet, Store, VIEW, WATCHERS};
 use crate::{Id, Slot};
@@ -60,6 +60,30 @@ impl<'a, const D: usize> Sight<'a, D> {
     #[inline(always)]
     pub fn profile(self, slot: Slot) -> &'a Profile {
         self.scene.profile(slot)
+    }
+
+    /// The entity that it is attached to.
+    #[inline(always)]
+    pub fn parent(self, slot: Slot) -> Option<Slot> {
+        self.scene.families().parent(slot)
+    }
+
+    /// Whether anything was ever attached in this space.
+    #[inline(always)]
+    pub fn has_families(self) -> bool {
+        self.scene.families().is_in_use()
+    }
+
+    /// Above that of its parent, and 0 if it was never attached. It outlasts a `detach` and a removal.
+    #[inline(always)]
+    pub fn generation(self, slot: Slot) -> u64 {
+        self.scene.families().generation(slot)
+    }
+
+    /// Whether a watcher is in a group of a target's `always_for`.
+    #[inline]
+    pub fn is_friend(self, watcher: Slot, target: Slot) -> bool {
+        self.scene.details().common_group(watcher, target, Tie::AlwaysFor).is_some()
     }
 
     /// Whom it sees, if its view is stored.

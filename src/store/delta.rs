@@ -14,6 +14,8 @@ pub struct Delta {
     pub enters: Vec<Pair>,
     /// The targets that are settled at a new position, which concerns each stored pair of theirs that lasts.
     pub moved: Vec<Slot>,
+    /// The entities that are new, or whose options or parent may have changed, where views are stored.
+    pub reconfigured: Vec<Slot>,
     /// What happens to the pairs that are not stored.
     pub implicit: ImplicitPairs,
     /// The removed entities whose pairs all end here. Their slots are freed.
@@ -82,7 +84,7 @@ impl Delta {
     pub fn clear(&mut self) {
         let ImplicitPairs { leaves, enters, moves } = &mut self.implicit;
         [leaves, enters, moves, &mut self.leaves, &mut self.enters].into_iter().for_each(memory::recycle);
-        [&mut self.moved, &mut self.removed, &mut self.unsettled].into_iter().for_each(memory::recycle);
+        [&mut self.moved, &mut self.reconfigured, &mut self.removed, &mut self.unsettled].into_iter().for_each(memory::recycle);
         memory::recycle(&mut self.watched);
         self.taken = 0;
     }
@@ -92,6 +94,6 @@ impl Delta {
     pub fn bytes(&self) -> usize {
         let ImplicitPairs { leaves, enters, moves } = &self.implicit;
         let pairs = leaves.bytes() + enters.bytes() + moves.bytes() + self.leaves.bytes() + self.enters.bytes();
-        pairs + self.moved.bytes() + self.removed.bytes() + self.unsettled.bytes() + self.watched.bytes()
+        pairs + self.moved.bytes() + self.reconfigured.bytes() + self.removed.bytes() + self.unsettled.bytes() + self.watched.bytes()
     }
 }

@@ -122,6 +122,12 @@ impl<Cursor: Copy> Meter<Cursor> {
         }
     }
 
+    /// Whether one more pair may begin.
+    pub fn has_room_for_an_enter(&self, delta: &Delta) -> bool {
+        let (leaves, enters) = (delta.leaves.len(), delta.enters.len() + 1);
+        self.free_steps > 0 || enters <= leaves || self.has_room_for_pairs(leaves, enters)
+    }
+
     /// Pairs grow only while there is room left for the leaves and moves that they will fire.
     fn has_room_for_pairs(&self, leaves: usize, enters: usize) -> bool {
         let reserved = self.pair_count.saturating_sub(leaves) * (BYTES_PER_STORED_PAIR + self.reserved_per_move);

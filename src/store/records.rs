@@ -71,6 +71,11 @@ impl Records {
         self.departed_with_id(id).chain(self.find(id))
     }
 
+    /// All removed entities that may still have pairs.
+    pub fn departed(&self) -> impl Iterator<Item = Slot> {
+        self.departed.iter().map(|&(_, slot)| slot)
+    }
+
     /// Whether any removed entity may still have pairs.
     pub fn has_departed(&self) -> bool {
         !self.departed.is_empty()

@@ -9,6 +9,9 @@ const VACANT: Slot = Slot::MAX;
 /// A hashed cell whose slot was removed. A search goes on past it.
 const VACATED: Slot = Slot::MAX - 1;
 
+/// How many hashed cells are read at once.
+const BUFFERED: usize = 64;
+
 /// Its order is arbitrary, but follows from the calls made.
 #[derive(Default)]
 pub struct SlotSet {
@@ -45,11 +48,21 @@ impl SlotSet {
 
     /// Visits its slots, faster than [`SlotSet::iter`] does.
     #[inline(always)]
-    pub fn for_each(&self, visit: impl FnMut(Slot)) {
-        match self.as_packed() {
-            Some(slots) => slots.iter().copied().for_each(visit),
-            None => self.iter().for_each(visit),
+    pub fn for_each(&self, mut visit: impl FnMut(Slot)) {
+        let (mut buffer, mut rest) = (None, self.as_packed().unwrap_or(&self.cells));
+        while !rest.is_empty() {
+            let slots = if self.is_packed() { std::mem::take(&mut rest) } else { take_slots(&mut rest, buffer.get_or_insert([0; BUFFERED])) };
+            slots.iter().for_each(|&slot| visit(slot));
         }
+    }
+
+    /// The next slot of a walk that holds no borrow. The cursor starts at 0.
+    #[inline]
+    pub fn next_from(&self, cursor: &mut usize) -> Option<Slot> {
+        let rest = self.as_packed().unwrap_or(&self.cells).get(*cursor..)?;
+        let at = rest.iter().position(|&cell| cell < VACATED)?;
+        *cursor += at + 1;
+        Some(rest[at])
     }
 
     /// Whether it holds a slot.
@@ -170,4 +183,15 @@ impl SlotSet {
         self.for_each(|slot| set.place(new_slot(slot)));
         set
     }
+}
+
+/// Takes some cells off the front, and returns their slots. A branch on each cell would often be mispredicted.
+#[inline(never)]
+fn take_slots<'a>(cells: &mut &[Slot], buffer: &'a mut [Slot; BUFFERED]) -> &'a [Slot] {
+    let mut count = 0;
+    for &cell in cells.split_off(..cells.len().min(BUFFERED)).unwrap_or_default() {
+        buffer[count % BUFFERED] = cell;
+        count += usize::from(cell < VACATED);
+    }
+    &buffer[..count]
 }

@@ -36,6 +36,14 @@ impl Agenda {
         }
     }
 
+    /// Calls all limited watchers that see a target.
+    pub fn call_limited_watchers<const D: usize>(&mut self, sight: Sight<D>, target: Slot) {
+        if sight.scene.census().capped > 0 {
+            let capped = sight.watchers(target).iter().filter(|&watcher| sight.profile(watcher).is_capped());
+            capped.for_each(|watcher| self.call_for_review(watcher));
+        }
+    }
+
     /// Takes the rule's verdict on a pair whose target has changed.
     #[inline(always)]
     pub fn judge_for_target<const D: usize>(

@@ -1,6 +1,7 @@
 //! Finds the entities with which one entity may have, gain or lose a pair.
 
-use super::plan::{Pass, Wanted, plan};
+use super::paths::{Ends, beyond_the_world, paths_near, watchers_along};
+use super::plan::{ALL_WATCHERS, PRIVATE_TARGETS, Pass, Route, STORED_WATCHERS, TARGETS, Wanted, plan};
 use crate::Slot;
 use crate::geometry::{Aabb, Point};
 use crate::index::{self, Search};
@@ -8,11 +9,14 @@ use crate::kernel::{Kernel, Near, Probe, Report};
 use crate::memory::{self, Footprint};
 use crate::metric::Shape;
 use crate::sight::rule;
-use crate::sight::scene::{LayerIndex, Profile, ProfileKey, Scene, Side};
-use crate::store::Pair;
+use crate::sight::scene::{ClassKey, LayerIndex, Profile, ProfileKey, Scene, Side, Tie};
+use crate::store::{Marks, Pair};
 
-/// How many profiles keep their plans at once.
-const CACHED_PROFILES: u32 = 16;
+/// How many plans are kept at once. It is prime, so that the usual profiles and wishes spread over them.
+const CACHED_PLANS: usize = 113;
+
+/// Up to this many entities of a phase are judged one by one. Beyond it, searching the place is quicker.
+const MOST_LISTED: usize = 96;
 
 /// A distance beyond which markers of at most `priority` are of no interest.
 #[derive(Clone, Copy)]
@@ -36,7 +40,7 @@ pub struct Subject<'a, const D: usize> {
 }
 
 impl<'a, const D: usize> Subject<'a, D> {
-    /// Asks for all that may be in range of something that is not, or no longer, in the scene.
+    /// Asks for all that may be in range of something that is not in the scene.
     #[inline(always)]
     pub fn around(side: Side<'a, D>, wanted: Wanted) -> Self {
         Self { side, key: None, wanted, from: side.position, report: Report::End, horizon: None }
@@ -51,8 +55,8 @@ impl<'a, const D: usize> Subject<'a, D> {
 
 #[derive(Default)]
 struct Plan<const D: usize> {
-    /// The profile and the edition of the scene that it was made for.
-    made_for: Option<(ProfileKey, u64)>,
+    /// The profile, the wish and the edition of the scene that it was made for.
+    made_for: Option<(ProfileKey, Wanted, u64)>,
     passes: Vec<Pass<D>>,
 }
 
@@ -61,9 +65,10 @@ struct Plan<const D: usize> {
 pub struct Finder<const D: usize> {
     kernel: Kernel,
     answer: index::Scratch<D>,
-    /// By layer, then profile, then what is wanted.
     plans: Vec<Plan<D>>,
     pass_bytes: usize,
+    /// For searches that may meet an entity twice.
+    listed: Marks,
 }
 
 impl<const D: usize> Finder<D> {
@@ -71,21 +76,30 @@ impl<const D: usize> Finder<D> {
     #[inline(always)]
     pub fn gather(&mut self, scene: &Scene<D>, subject: &Subject<D>) -> &[Near] {
         self.kernel.clear();
+        let wanted = if scene.details().has_groups() { self.list_phases(scene, subject) } else { subject.wanted };
         if scene.config().layered {
-            self.gather_in_layers(scene, subject);
+            self.gather_in_layers(scene, wanted, subject);
         } else {
-            self.gather_in(scene, 0, subject.side.profile, subject);
+            self.gather_in(scene, 0, subject.side.profile, wanted, subject);
         }
         &self.kernel.near
     }
 
-    /// The markers of a layer that may be in an area.
-    pub fn markers_in(&mut self, layer: &LayerIndex<D>, area: &Aabb<D>) -> &[Near] {
-        let whole_cells =
-            (layer.metric.shape == Shape::Cell).then(|| layer.metric.outer(&area.clamped(), 0.0, 0.0, false));
-        let search = Search::area(whole_cells.unwrap_or(*area));
+    /// The markers of a layer whose position may be in an area or, `by_bodies`, whose body may meet it.
+    pub fn markers_in(&mut self, scene: &Scene<D>, layer: &LayerIndex<D>, area: &Aabb<D>, by_bodies: bool) -> &[Near] {
         self.kernel.clear();
-        for class in layer.classes.classes.iter().filter(|class| class.summary.bounds.markers.is_some()) {
+        for class in &layer.classes.classes {
+            let Some(markers) = &class.summary.bounds.markers else { continue };
+            if let Some(paths) = class.summary.paths.as_ref().filter(|_| by_bodies) {
+                reset(&mut self.listed, scene, Slot::MAX);
+                let area = beyond_the_world(area.widened([0.0; D]).clamped().on_floor());
+                paths.search(&area, |slot, _| self.kernel.near.extend(self.listed.claim(slot).map(|_| Near::new(slot, Near::TARGET))));
+                continue;
+            }
+            let has_girth = by_bodies && class.key.has(ClassKey::BODIES);
+            let area = if has_girth { area.widened([markers.half_size.max; D]) } else { *area };
+            let whole_cells = (layer.metric.shape == Shape::Cell).then(|| layer.metric.outer(&area.clamped(), 0.0, 0.0, false));
+            let search = Search::area(whole_cells.unwrap_or(area));
             self.kernel.run_around(&search.area, class.index.search(&search, &mut self.answer));
         }
         &self.kernel.near
@@ -93,49 +107,84 @@ impl<const D: usize> Finder<D> {
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.kernel.bytes() + self.answer.bytes() + self.plans.bytes() + self.pass_bytes
+        self.kernel.bytes() + self.answer.bytes() + self.plans.bytes() + self.pass_bytes + self.listed.bytes()
+    }
+
+    /// Lists the pairs of a small phase by its groups, however many others stand there. Returns what is left to search for.
+    #[inline(never)]
+    fn list_phases(&mut self, scene: &Scene<D>, &Subject { side: Side { slot, profile, .. }, mut wanted, .. }: &Subject<D>) -> Wanted {
+        let (details, status, near) = (scene.details(), profile.status, &mut self.kernel.near);
+        let sets = |own: Tie, theirs: Tie| details.groups(slot, own).iter().map(move |&group| details.naming(group, theirs));
+        let is_small = |own, theirs| sets(own, theirs).map(|set| set.len()).sum::<usize>() <= MOST_LISTED;
+        let mut list = |listed: &mut Marks, other, direction| near.extend(listed.claim(other).map(|_| Near::new(other, direction | Near::STORED)));
+        if wanted & (TARGETS | PRIVATE_TARGETS) == TARGETS && (status.has_overrides || status.names(Tie::Member)) && profile.role.watcher {
+            if status.has_overrides || !is_small(Tie::Member, Tie::OnlyFor) {
+                wanted |= PRIVATE_TARGETS;
+            } else {
+                reset(&mut self.listed, scene, slot);
+                for set in sets(Tie::Member, Tie::OnlyFor) {
+                    set.for_each(|target| list(&mut self.listed, target, Near::TARGET));
+                }
+            }
+        }
+        if wanted & ALL_WATCHERS != 0 && status.names(Tie::OnlyFor) {
+            // Only a member, or a watcher with an override, can see it. The views of both are stored.
+            let is_listed = wanted & STORED_WATCHERS != 0 && is_small(Tie::OnlyFor, Tie::Member);
+            wanted &= if is_listed { !ALL_WATCHERS } else { !ALL_WATCHERS | STORED_WATCHERS };
+            if is_listed {
+                reset(&mut self.listed, scene, slot);
+                let watchers = sets(Tie::OnlyFor, Tie::Member).flat_map(|set| set.iter()).chain(scene.overrides().watchers_of(slot));
+                watchers.for_each(|watcher| list(&mut self.listed, watcher, Near::WATCHER));
+            }
+        }
+        wanted
     }
 
     #[inline(never)]
-    fn gather_in_layers(&mut self, scene: &Scene<D>, subject: &Subject<D>) {
+    fn gather_in_layers(&mut self, scene: &Scene<D>, wanted: Wanted, subject: &Subject<D>) {
         for layer in 0..scene.layers().len() {
-            self.gather_in(scene, layer, &scene.config().in_layer(subject.side.profile, layer), subject);
+            self.gather_in(scene, layer, &scene.config().in_layer(subject.side.profile, layer), wanted, subject);
         }
     }
 
-    fn gather_in(&mut self, scene: &Scene<D>, number: usize, profile: &Profile, subject: &Subject<D>) {
-        let (layer, made_for) = (&scene.layers()[number], subject.key.map(|key| (key, scene.edition())));
-        let row = subject.key.map_or(0, |key| 1 + key % CACHED_PROFILES) as usize * 7 + usize::from(subject.wanted) - 1;
-        let at = row * scene.layers().len() + number;
+    fn gather_in(&mut self, scene: &Scene<D>, number: usize, profile: &Profile, wanted: Wanted, subject: &Subject<D>) {
+        let (layer, made_for) = (&scene.layers()[number], subject.key.map(|key| (key, wanted, scene.edition())));
+        let at = (subject.key.unwrap_or(0) as usize * 7 + usize::from(wanted)) % CACHED_PLANS * scene.layers().len() + number;
         if made_for.is_none() || self.plans.get(at).is_none_or(|plan| plan.made_for != made_for) {
             memory::cover(&mut self.plans, at as u32);
             let Plan { made_for: old, passes } = &mut self.plans[at];
             self.pass_bytes -= passes.bytes();
             passes.clear();
-            plan(scene, layer, profile, subject.wanted, passes);
+            plan(scene, layer, profile, wanted, passes);
             (*old, self.pass_bytes) = (made_for, self.pass_bytes + passes.bytes());
         }
-        let (from, to, classes) = (subject.from, subject.side.position, &layer.classes.classes);
+        let (slot, from, to, classes) = (subject.side.slot, subject.from, subject.side.position, &layer.classes.classes);
+        let is_step = subject.report != Report::End;
         for pass in &self.plans[at].passes {
-            let is_step = matches!(subject.report, Report::Crossed | Report::Either);
+            let class = &classes[pass.class];
             let report = match subject.report {
                 _ if is_step && pass.finds_capped => Report::Either,
                 Report::Either if pass.test.flags & Near::STORED != 0 => Report::Crossed,
                 report => report,
             };
+            if pass.route != Route::Points {
+                let (ends, near) = (Ends { from, to, report }, &mut self.kernel.near);
+                reset(&mut self.listed, scene, slot);
+                match class.summary.paths.as_ref().filter(|_| pass.route == Route::TheirPaths) {
+                    Some(paths) => paths_near(paths, pass, ends, &mut self.listed, near),
+                    None => watchers_along(scene.details().path(slot), (&*class.index, &mut self.answer), pass, ends, &mut self.listed, near),
+                }
+                continue;
+            }
             if report == Report::Crossed && pass.is_unmoved_by(from, to, layer.span) {
                 continue;
             }
-            let class = &classes[pass.class];
-            let is_outranked = |horizon: &Horizon| {
-                class.summary.bounds.markers.is_some_and(|markers| markers.top_priority <= horizon.priority)
-            };
+            let is_outranked = |horizon: &Horizon| class.summary.bounds.markers.is_some_and(|markers| markers.top_priority <= horizon.priority);
             let pass = match subject.horizon.filter(is_outranked) {
                 Some(horizon) => &pass.within(horizon.distance),
                 None => pass,
             };
-            let reports: &[Report] =
-                if is_step && pass.is_jump(from, to) { &[Report::Start, Report::End] } else { &[report] };
+            let reports: &[Report] = if is_step && pass.is_jump(from, to) { &[Report::Start, Report::End] } else { &[report] };
             for &report in reports {
                 let search = pass.search(from, to, report);
                 if classes.len() > 1 && !search.area.meets(&class.summary.area) {
@@ -143,10 +192,19 @@ impl<const D: usize> Finder<D> {
                 }
                 let found = class.index.search(&search, &mut self.answer);
                 if !found.picks.is_empty() {
-                    self.kernel.run(&Probe { test: &pass.test, from, to, report, except: subject.side.slot }, found);
+                    self.kernel.run(&Probe { test: &pass.test, from, to, report, except: slot }, found);
                 }
             }
         }
+    }
+}
+
+/// Clears the marks, and marks the subject, if it is in the scene, so that it is not listed.
+fn reset<const D: usize>(listed: &mut Marks, scene: &Scene<D>, subject: Slot) {
+    listed.cover(scene.slot_count() as Slot);
+    listed.reset();
+    if subject != Slot::MAX {
+        listed.set_judged(subject);
     }
 }
 
@@ -157,6 +215,6 @@ pub fn verdict<const D: usize>(scene: &Scene<D>, near: Near, pair: Pair, seen: b
     if near.has(Near::EXACT) && !scene.config().layered {
         near.has(if seen { Near::STAYS } else { Near::IS_IN })
     } else {
-        rule::holds(scene, pair, seen)
+        (seen && near.has(Near::BY_RANGE) && near.has(Near::STAYS)) || rule::holds(scene, pair, seen)
     }
 }

@@ -2,35 +2,28 @@
 
 use super::gather::{Finder, Subject, verdict};
 use super::plan::{IMPLICIT_WATCHERS, TARGETS, Wanted};
+use super::scratch::Scratch;
 use crate::Slot;
 use crate::kernel::Near;
 use crate::memory;
 use crate::sight::rule;
-use crate::sight::scene::{Profile, Scene, Side};
-use crate::store::{ImplicitPairs, Pair};
+use crate::sight::scene::{Scene, Side};
+use crate::store::{ImplicitPairs, Pair, VIEW, WATCHERS};
 
-/// Appends all implicit pairs of an entity: the enters of one just added, or the leaves of one about to be removed.
-#[inline]
+/// Which of an entity's pairs are implicit.
+#[inline(always)]
+pub fn wanted_by<const D: usize>(scene: &Scene<D>, slot: Slot) -> Wanted {
+    if scene.stores_view(scene.profile(slot)) { IMPLICIT_WATCHERS } else { IMPLICIT_WATCHERS | TARGETS }
+}
+
+/// Appends all implicit pairs that an entity has now.
 pub fn all_pairs<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, slot: Slot, pairs: &mut Vec<Pair>) {
-    for_each_pair(
-        scene,
-        finder,
-        slot,
-        wanted_by(scene, scene.profile(slot)),
-        #[inline(always)]
-        |pair| memory::push(pairs, pair),
-    );
+    for_each_pair(scene, finder, slot, wanted_by(scene, slot), #[inline(always)] |pair| memory::push(pairs, pair));
 }
 
 /// Visits the `wanted` pairs of an entity, which must be implicit ones.
 #[inline(always)]
-pub fn for_each_pair<const D: usize>(
-    scene: &Scene<D>,
-    finder: &mut Finder<D>,
-    slot: Slot,
-    wanted: Wanted,
-    mut visit: impl FnMut(Pair),
-) {
+pub fn for_each_pair<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, slot: Slot, wanted: Wanted, mut visit: impl FnMut(Pair)) {
     for &near in finder.gather(scene, &Subject::of(scene, slot, wanted)) {
         near.for_each_pair(
             slot,
@@ -44,67 +37,43 @@ pub fn for_each_pair<const D: usize>(
     }
 }
 
-/// Decides what has changed since an entity was as `before`. If it `tells_moves`, the lasting pairs hear that it moved.
-pub fn difference<const D: usize>(
-    scene: &Scene<D>,
-    finder: &mut Finder<D>,
-    before: Side<D>,
-    tells_moves: bool,
-    pairs: &mut ImplicitPairs,
-) {
-    let (slot, after) = (before.slot, scene.side(before.slot));
-    for (side, is_after) in [(before, false), (after, true)] {
-        for &near in finder.gather(scene, &Subject::around(side, wanted_by(scene, after.profile))) {
-            near.for_each_pair(slot, |pair| {
-                let [saw, sees] = [before, after].map(|side| holds_with(scene, side, pair));
-                // Both searches may find a pair, and it belongs to the first if it held before.
-                if saw != is_after {
-                    note(pairs, pair, [saw, sees], tells_moves && pair[1] == slot);
-                }
-            });
-        }
+/// With all of an entity's pairs before an edit among the leaves, and all after it among the enters: drops those in both.
+///
+/// If it `tells_moves`, those of them in which it is the target hear that it moved.
+pub fn keep_difference<const D: usize>(scene: &Scene<D>, scratch: &mut Scratch<D>, slot: Slot, tells_moves: bool, pairs: &mut ImplicitPairs) {
+    let marks = &mut scratch.marks;
+    marks.cover(scene.slot_count() as Slot);
+    for side in [VIEW, WATCHERS] {
+        marks.reset();
+        pairs.leaves.iter().filter(|pair| pair[side] == slot).for_each(|pair| marks.set_seen(pair[1 - side]));
+        pairs.enters.retain(|pair| pair[side] != slot || !marks.is_seen(pair[1 - side]) || marks.claim(pair[1 - side]).is_none());
+        let lasting = pairs.leaves.extract_if(.., |pair| pair[side] == slot && marks.is_judged(pair[1 - side]));
+        pairs.moves.extend(lasting.filter(|_| tells_moves && side == WATCHERS));
     }
 }
 
 /// Decides a pair that a step has gathered.
 #[inline(always)]
-pub fn judge_step<const D: usize>(
-    scene: &Scene<D>,
-    near: Near,
-    before: Side<D>,
-    tells_moves: bool,
-    pairs: &mut ImplicitPairs,
-) {
+pub fn judge_step<const D: usize>(scene: &Scene<D>, near: Near, before: Side<D>, tells_moves: bool, pairs: &mut ImplicitPairs) {
     near.for_each_pair(
         before.slot,
         #[inline(always)]
         |pair| {
-            let verdicts = if near.has(Near::EXACT) {
-                [near.has(Near::WAS_IN), near.has(Near::IS_IN)]
-            } else {
-                [holds_with(scene, before, pair), rule::holds(scene, pair, false)]
-            };
-            note(pairs, pair, verdicts, tells_moves && pair[1] == before.slot);
+            let [saw, sees] =
+                if near.has(Near::EXACT) { [near.has(Near::WAS_IN), near.has(Near::IS_IN)] } else { before_and_after(scene, before, pair) };
+            pairs.decide(pair, saw, sees);
+            if tells_moves && saw && sees && pair[1] == before.slot {
+                memory::push(&mut pairs.moves, pair);
+            }
         },
     );
 }
 
-#[inline(always)]
-fn note(pairs: &mut ImplicitPairs, pair: Pair, [saw, sees]: [bool; 2], target_moved: bool) {
-    pairs.decide(pair, saw, sees);
-    if target_moved && saw && sees {
-        memory::push(&mut pairs.moves, pair);
-    }
-}
-
-#[inline(always)]
-fn wanted_by<const D: usize>(scene: &Scene<D>, profile: &Profile) -> Wanted {
-    if scene.stores_view(profile) { IMPLICIT_WATCHERS } else { IMPLICIT_WATCHERS | TARGETS }
-}
-
-/// The rule for a pair, with `stand_in` in place of the end that has its slot.
-#[inline(always)]
-fn holds_with<const D: usize>(scene: &Scene<D>, stand_in: Side<D>, pair: Pair) -> bool {
-    let side = |slot| if slot == stand_in.slot { stand_in } else { scene.side(slot) };
-    rule::can_see(scene, side(pair[0]), side(pair[1]), false)
+#[inline(never)]
+fn before_and_after<const D: usize>(scene: &Scene<D>, before: Side<D>, pair: Pair) -> [bool; 2] {
+    let other = scene.side(if pair[0] == before.slot { pair[1] } else { pair[0] });
+    [before, Side { position: scene.position(before.slot), ..before }].map(|mover| {
+        let [watcher, target] = if pair[0] == before.slot { [mover, other] } else { [other, mover] };
+        rule::can_see(scene, watcher, target, false, false)
+    })
 }

@@ -1,17 +1,26 @@
 //! Works out what a change does. Every function here reads the scene and the store, and writes a delta.
 
 mod agenda;
+mod doors;
 mod gather;
 pub mod implicit;
+mod lights;
+mod paths;
 mod plan;
 mod rank;
 mod review;
+mod riders;
 mod scratch;
 mod settle;
 mod step;
+mod taken;
 
+pub use doors::ends_near;
+pub use lights::relight;
+pub use rank::rank_of;
+pub use taken::{Taken, take_from_line, take_relit};
 pub use gather::{Finder, Subject};
 pub use plan::{ALL_WATCHERS, IMPLICIT_WATCHERS, TARGETS};
 pub use scratch::Scratch;
-pub use settle::{SettleMode, Taken, settle};
-pub use step::{one_pair, step};
+pub use settle::{SettleMode, settle};
+pub use step::{one_pair, step, step_implicit};

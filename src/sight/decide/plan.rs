@@ -1,26 +1,41 @@
 //! Which classes to search around an entity, and how far. That is the same for all entities of one profile.
 
-use crate::geometry::{Aabb, Point};
+use crate::geometry::{Aabb, Point, lesser};
 use crate::index::{Search, Structure};
-use crate::kernel::{Near, RangeTest, Report};
-use crate::metric::{Metric, Shape};
+use crate::kernel::{Band, Near, RangeTest, Report};
+use crate::metric::Shape;
 use crate::sight::rule::Reaches;
-use crate::sight::scene::{ClassBounds, ClassKey, LayerIndex, Profile, Scene};
+use crate::sight::scene::{ClassBounds, ClassKey, LayerIndex, Profile, Scene, ViewKind};
 
 /// Which of an entity's pairs are looked for: a bit for each kind.
 pub type Wanted = u8;
-/// Those in which it is the watcher.
+/// Those in which it is the watcher. The targets with `only_for` count only if they are wanted too.
 pub const TARGETS: Wanted = 1;
+pub const PRIVATE_TARGETS: Wanted = 8;
 /// Those in which it is the target of a watcher whose view is implicit, or is stored.
 pub const IMPLICIT_WATCHERS: Wanted = 2;
 pub const STORED_WATCHERS: Wanted = 4;
 pub const ALL_WATCHERS: Wanted = IMPLICIT_WATCHERS | STORED_WATCHERS;
+/// Those in which a source may light it.
+pub const SOURCES: Wanted = 16;
+
+/// How a pass finds its candidates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    /// By their positions, through the kernel.
+    Points,
+    /// They are paths that come near the subject.
+    TheirPaths,
+    /// They are watchers near the subject's path.
+    OwnPath,
+}
 
 /// One search of one class.
 #[derive(Clone, Copy)]
 pub struct Pass<const D: usize> {
     /// Its place among the classes of its layer.
     pub class: usize,
+    pub route: Route,
     pub test: RangeTest,
     /// It finds limited watchers, to whom every move within range matters.
     pub finds_capped: bool,
@@ -36,42 +51,44 @@ pub struct Pass<const D: usize> {
 
 /// Appends the passes for a profile in one layer.
 #[inline(never)]
-pub fn plan<const D: usize>(
-    scene: &Scene<D>,
-    layer: &LayerIndex<D>,
-    profile: &Profile,
-    wanted: Wanted,
-    passes: &mut Vec<Pass<D>>,
-) {
-    let own = ClassBounds::of(profile);
-    let stored_if = |is_stored: bool| if is_stored { Near::STORED } else { 0 };
+pub fn plan<const D: usize>(scene: &Scene<D>, layer: &LayerIndex<D>, profile: &Profile, wanted: Wanted, passes: &mut Vec<Pass<D>>) {
+    let (own, own_key) = (ClassBounds::of(profile), ClassKey::new(profile, 0));
     for (number, class) in layer.classes.classes.iter().enumerate() {
-        let (bounds, is_capped) = (&class.summary.bounds, class.key.has(ClassKey::CAPPED));
-        let is_stored = scene.stores_all() || class.key.has(ClassKey::STORED);
-        let seeing = own.watchers.zip(bounds.markers).filter(|_| wanted & TARGETS != 0);
-        let seen = bounds.watchers.zip(own.markers);
-        let seen = seen.filter(|_| wanted & if is_stored { STORED_WATCHERS } else { IMPLICIT_WATCHERS } != 0);
-        let [outward, inward] = [(seeing, scene.stores_view(profile)), (seen, is_stored)].map(|(ends, is_stored)| {
-            ends.map(|(watchers, markers)| (Reaches::between(&watchers, &markers, layer.height), stored_if(is_stored)))
-        });
-        let mut add = |(reaches, stored): (Reaches, u8), directions: u8| {
-            let test = range_test(layer.metric, &reaches, directions | stored);
-            let aligned = layer.aligned && class.key.level == 0;
+        let (key, bounds) = (class.key, &class.summary.bounds);
+        let is_stored = scene.stores_all() || key.has(ClassKey::STORED);
+        let wants_targets = wanted & if key.has(ClassKey::PRIVATE) { PRIVATE_TARGETS } else { TARGETS } != 0;
+        let wants_watchers = wanted & if is_stored { STORED_WATCHERS } else { IMPLICIT_WATCHERS } != 0
+            || (wanted & SOURCES != 0 && key.has(ClassKey::SOURCES));
+        let seeing = own.watchers.zip(bounds.markers).filter(|_| wants_targets && !key.has(ClassKey::RIDERS));
+        let seen = bounds.watchers.zip(own.markers).filter(|_| wants_watchers && !own_key.has(ClassKey::RIDERS));
+
+        let describe = |(watchers, markers), is_stored: bool, path_route: Option<Route>| {
+            (Reaches::between(&watchers, &markers, layer), if is_stored { Near::STORED } else { 0 }, path_route.unwrap_or(Route::Points))
+        };
+        let outward = seeing.map(|ends| describe(ends, scene.stores_view(profile), key.has(ClassKey::PATHS).then_some(Route::TheirPaths)));
+        let inward = seen.map(|ends| describe(ends, is_stored, own_key.has(ClassKey::PATHS).then_some(Route::OwnPath)));
+        let mut add = |(reaches, stored, route): (Reaches, u8, Route), directions: u8| {
+            let (test, aligned) = (range_test(&reaches, directions | stored), layer.aligned && key.level == 0 && route == Route::Points);
+            let by_views = seen.filter(|(watchers, markers)| directions == Near::WATCHER && Reaches::keep_within_views(watchers, markers));
             let is_plain = layer.metric.axes == D && profile.seen_within == f64::INFINITY;
+            let sees_all_of_view = by_views.is_some_and(|(watchers, _)| watchers.view == ViewKind::Default) && test.enter.sure == test.stay.maybe;
+            let (sure, jumps) = (reaches.enter[0].sure, reaches.stay.map(|stay| reaches.metric.jump::<D>(stay.maybe, reaches.height.maybe)));
             passes.reserve_exact(1);
             passes.push(Pass {
                 class: number,
+                route,
                 test,
-                finds_capped: is_capped && directions & Near::WATCHER != 0,
+                finds_capped: key.has(ClassKey::CAPPED) && directions & Near::WATCHER != 0,
                 reaches,
-                jump: layer.metric.jump(reaches.stay.maybe, reaches.height.maybe),
+                jump: std::array::from_fn(|axis| jumps[usize::from(axis == 1)][axis]),
                 aligned,
-                by_views: directions == Near::WATCHER
-                    && seen.is_some_and(|(watchers, markers)| Reaches::keep_within_views(&watchers, &markers)),
-                views_are_exact: aligned && is_plain && test.enter.sure == test.stay.maybe,
-                has_core: layer.classes.structure == Structure::Crosslist
-                    || layer.metric.shape == Shape::Cell
-                    || reaches.enter.sure > 2.0 * layer.cell_at(class.key.level),
+                by_views: by_views.is_some(),
+                views_are_exact: aligned && is_plain && sees_all_of_view,
+                has_core: sure != Band::NEVER
+                    && (route == Route::TheirPaths
+                        || layer.classes.structure == Structure::Crosslist
+                        || layer.metric.shape == Shape::Cell
+                        || sure > 2.0 * layer.cell_at(key.level)),
             });
         };
         match (outward, inward) {
@@ -85,25 +102,28 @@ pub fn plan<const D: usize>(
 }
 
 #[inline]
-fn range_test(metric: Metric, reaches: &Reaches, flags: u8) -> RangeTest {
-    let test = RangeTest::new(metric, reaches.enter, reaches.stay, reaches.height, flags);
-    if test.is_sharp() && reaches.only_range_matters { RangeTest { flags: flags | Near::EXACT, ..test } } else { test }
+fn range_test(reaches: &Reaches, flags: u8) -> RangeTest {
+    let test = RangeTest::per_axis(reaches.metric, reaches.enter, reaches.stay, reaches.height, flags);
+    let certainty = if test.is_sharp() { Near::EXACT | Near::BY_RANGE } else { Near::BY_RANGE };
+    if reaches.only_range_matters { RangeTest { flags: flags | certainty, ..test } } else { test }
 }
 
 impl<const D: usize> Pass<D> {
     /// Cut off at a distance beyond which no one is of interest.
     pub fn within(&self, horizon: f64) -> Self {
         let reaches = self.reaches.within(horizon);
-        Self { reaches, test: range_test(self.test.metric, &reaches, self.test.flags & !Near::EXACT), ..*self }
+        let test = RangeTest::per_axis(reaches.metric, reaches.enter, reaches.stay, reaches.height, self.test.flags);
+        // Within the horizon a band may have no width although the rule has more to say. It keeps the flags that it had.
+        Self { reaches, test, ..*self }
     }
 
     /// Whether a move cannot bring a pair into range or out of it: the reach covers everyone, or the cells stay the same.
     #[inline(always)]
     pub fn is_unmoved_by(&self, from: &Point<D>, to: &Point<D>, span: f64) -> bool {
-        let metric = &self.test.metric;
+        let (metric, [across, along]) = (&self.test.metric, self.reaches.enter);
         let keeps_cells = || metric.shape == Shape::Cell && metric.same_cell(from, to) && self.test.is_sharp();
         (D == 2 || self.reaches.height.sure == f64::INFINITY || from[D - 1] == to[D - 1])
-            && (self.reaches.enter.sure >= span || keeps_cells())
+            && (lesser(across.sure, along.sure) >= span || keeps_cells())
     }
 
     /// Whether nothing is in range at both ends of a move, so that the ground between them is of no interest.
@@ -116,18 +136,38 @@ impl<const D: usize> Pass<D> {
     #[inline(always)]
     pub fn search(&self, from: &Point<D>, to: &Point<D>, report: Report) -> Search<D> {
         let ends = [if report == Report::End { *to } else { *from }, if report == Report::Start { *from } else { *to }];
-        let (path, metric) = (Aabb::at(ends[0]).hull(&Aabb::at(ends[1])), &self.test.metric);
-        let Reaches { enter, stay, height, .. } = &self.reaches;
-        let mut search = Search {
-            area: metric.outer(&path, stay.maybe, height.maybe, self.aligned),
-            core: None,
+        let path = Aabb::at(ends[0]).hull(&Aabb::at(ends[1]));
+        Search {
+            area: self.outer(&path),
+            core: if report == Report::Crossed { self.inner(&path) } else { None },
             viewing: self.by_views.then_some(ends),
             views_are_exact: self.views_are_exact && report == Report::Crossed,
-        };
-        if self.has_core && report == Report::Crossed {
-            let core = metric.inner(&path, enter.sure, height.sure, self.aligned);
-            search.core = (!core.is_empty()).then(|| core.clamped());
         }
-        search
+    }
+
+    /// A box that holds all that may be in range of some point of `path`.
+    #[inline(always)]
+    pub fn outer(&self, path: &Aabb<D>) -> Aabb<D> {
+        let Reaches { metric, stay, height, .. } = &self.reaches;
+        self.by_axis(|axis| metric.outer(path, stay[axis].maybe, height.maybe, self.aligned))
+    }
+
+    /// A box in which all is in range of every point of `path`, if there is one worth having.
+    #[inline(always)]
+    pub fn inner(&self, path: &Aabb<D>) -> Option<Aabb<D>> {
+        let Reaches { metric, enter, height, .. } = &self.reaches;
+        let core = self.has_core.then(|| self.by_axis(|axis| metric.inner(path, enter[axis].sure, height.sure, self.aligned)))?;
+        (!core.is_empty()).then(|| core.clamped())
+    }
+
+    /// A box that is as `make` gives it for the reach along x, and along y for that along y.
+    #[inline(always)]
+    fn by_axis(&self, make: impl Fn(usize) -> Aabb<D>) -> Aabb<D> {
+        let mut area = make(0);
+        if self.test.along_y.is_some() {
+            let other = make(1);
+            (area.min[1], area.max[1]) = (other.min[1], other.max[1]);
+        }
+        area
     }
 }

@@ -5,6 +5,7 @@ use super::plan::{STORED_WATCHERS, TARGETS};
 use super::scratch::Scratch;
 use crate::Slot;
 use crate::sight::rule;
+use crate::sight::scene::Scene;
 use crate::sight::state::Sight;
 use crate::store::{Delta, Marks, Pair, VIEW, WATCHERS, pair_on};
 
@@ -27,6 +28,13 @@ pub fn review_view<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, wa
 
 /// Decides who sees a target, but for the watchers that are under review.
 pub fn review_watchers<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, target: Slot, delta: &mut Delta) {
+    if sight.has_families() && sight.generation(target) > 0 {
+        // A rider takes no place under a limit, and it may just have become one or ceased to be.
+        scratch.agenda.call_limited_watchers(sight, target);
+        if sight.profile(target).status.is_rider {
+            return;
+        }
+    }
     let Scratch { finder, marks, agenda } = scratch;
     judge_each::<D, WATCHERS>(sight, finder, marks, target, |pair, verdicts| {
         agenda.judge_for_target(sight, pair, verdicts, delta)
@@ -52,19 +60,24 @@ fn judge_each<const D: usize, const SIDE: usize>(
             judged(pair, [seen, verdict(scene, near, pair, seen)]);
         }
     }
-    let judge_distant = |other| {
+    let mut judge_distant = |other, is_lit| {
         if let Some(seen) = marks.claim(other) {
-            let pair = pair_on(SIDE, slot, other);
+            let pair @ [watcher, target] = pair_on(SIDE, slot, other);
             unjudged -= usize::from(seen);
-            judged(pair, [seen, rule::holds(scene, pair, seen)]);
+            judged(pair, [seen, if is_lit { sees_while_lit(scene, watcher, target, seen) } else { rule::holds(scene, pair, seen) }]);
         }
     };
     if SIDE == VIEW {
         rule::for_each_distant_target(scene, slot, judge_distant);
     } else {
-        rule::for_each_distant_watcher(scene, slot, judge_distant);
+        rule::for_each_distant_watcher(scene, slot, |other| judge_distant(other, false));
     }
     for other in partners.iter().filter(|&other| marks.is_seen(other)).take(unjudged) {
-        judged(pair_on(SIDE, slot, other), [true, false]);
+        // What was not gathered is out of range, which says nothing about a rider.
+        judged(pair_on(SIDE, slot, other), [true, SIDE == VIEW && sight.has_families() && scene.profile(other).status.is_rider]);
     }
+}
+
+fn sees_while_lit<const D: usize>(scene: &Scene<D>, watcher: Slot, target: Slot, seen: bool) -> bool {
+    rule::can_see(scene, scene.side(watcher), scene.side(target), seen, true)
 }

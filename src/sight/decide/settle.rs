@@ -1,6 +1,8 @@
 //! Decides the stored pairs of any number of changed entities, as far as `max_bytes` allows.
 
 use super::review::{review_view, review_watchers};
+use super::riders::follow_parents;
+use super::taken::Taken;
 use super::scratch::Scratch;
 use super::step::step_watchers;
 use crate::Slot;
@@ -9,15 +11,6 @@ use crate::memory;
 use crate::sight::rule;
 use crate::sight::state::Sight;
 use crate::store::{Allowance, Column, Delta, Edit, Meter, VIEW};
-
-/// A changed entity to settle.
-#[derive(Clone, Copy)]
-pub struct Taken {
-    pub slot: Slot,
-    pub edit: Edit,
-    /// Whether its watchers are to hear that it has moved.
-    pub has_moved: bool,
-}
 
 /// How one settling goes.
 #[derive(Clone, Copy)]
@@ -29,6 +22,8 @@ pub struct SettleMode<'a, const D: usize> {
     pub allowance: Allowance,
     /// How many steps are taken whatever the memory.
     pub free_steps: usize,
+    /// There was no room for their lights, so only the removed can be settled.
+    pub is_blocked: bool,
 }
 
 /// How many of the taken, and of the watchers called for review, are done.
@@ -65,10 +60,12 @@ pub fn settle<const D: usize>(
 
     let (mut meter, mut done, mut checked_enters) =
         (Meter::new(mode.allowance, sight.store, mode.free_steps), Progress::default(), 0);
-    let mut has_repeats = false;
+    // Riders are decided last, when it is too late to look at who gains a pair.
+    let mut has_repeats = !mode.is_complete && !taken.is_empty() && sight.has_families() && end_replaced(sight, scratch, delta);
     let stop = loop {
         let called = scratch.agenda.called.get(done.called).copied().filter(|_| done.taken >= removals);
         let outcome = match (called, taken.get(done.taken)) {
+            _ if mode.is_blocked && done.taken >= removals => Err(done),
             (Some(watcher), _) => meter.step(done, delta, |delta| {
                 done.called += 1;
                 review_view(sight, scratch, watcher, delta);
@@ -97,6 +94,10 @@ pub fn settle<const D: usize>(
         delta.leaves.sort_unstable();
         delta.leaves.dedup();
     }
+    if sight.has_families() {
+        let settled = &taken[..stop.map_or(taken.len(), |done| done.taken)];
+        follow_parents(sight, (settled, None), &|delta| meter.has_room_for_an_enter(delta), delta);
+    }
 }
 
 /// When most have changed, going over every view once is cheaper than asking who sees each.
@@ -117,7 +118,7 @@ fn is_worth_reviewing_all<const D: usize>(sight: Sight<D>, present: &[Taken]) ->
 fn settle_one<const D: usize>(
     sight: Sight<D>,
     scratch: &mut Scratch<D>,
-    &Taken { slot, edit, has_moved }: &Taken,
+    &Taken { slot, edit, has_moved, is_relit }: &Taken,
     mode: &SettleMode<D>,
     reviews_all: bool,
     delta: &mut Delta,
@@ -127,13 +128,18 @@ fn settle_one<const D: usize>(
         memory::push(&mut delta.removed, slot);
         return 0;
     }
-    if !reviews_all && edit > Edit::Harmless {
-        review_view(sight, scratch, slot, delta);
-        if edit == Edit::Moved && !sight.config().layered {
-            step_watchers(sight, scratch, slot, &mode.origins[slot], delta);
-        } else {
-            review_watchers(sight, scratch, slot, delta);
+    if !reviews_all {
+        if edit > Edit::Harmless {
+            review_view(sight, scratch, slot, delta);
         }
+        if is_relit || edit == Edit::Changed || (edit == Edit::Moved && sight.config().layered) {
+            review_watchers(sight, scratch, slot, delta);
+        } else if edit == Edit::Moved {
+            step_watchers(sight, scratch, slot, &mode.origins[slot], delta);
+        }
+    }
+    if edit == Edit::Changed {
+        memory::push(&mut delta.reconfigured, slot);
     }
     if has_moved {
         memory::push(&mut delta.moved, slot);
@@ -144,14 +150,7 @@ fn settle_one<const D: usize>(
 /// Ends the pairs of a removed entity, and calls the limited views that it was in for review.
 fn end_pairs_of<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, slot: Slot, delta: &mut Delta) {
     delta.end_pairs_of(slot, sight.store.pairs(), &mut scratch.agenda.under_review);
-    call_limited_watchers(sight, scratch, slot);
-}
-
-fn call_limited_watchers<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, slot: Slot) {
-    if sight.scene.census().capped > 0 {
-        let capped = sight.watchers(slot).iter().filter(|&watcher| sight.profile(watcher).is_capped());
-        capped.for_each(|watcher| scratch.agenda.call_for_review(watcher));
-    }
+    scratch.agenda.call_limited_watchers(sight, slot);
 }
 
 /// An id that was added again may gain a pair before its removal is taken. The leaves must still come first.
@@ -171,10 +170,22 @@ fn end_predecessors<const D: usize>(
     let mut departed: Vec<_> = gaining.flat_map(|&slot| records.departed_with_id(sight.id(slot))).collect();
     departed.sort_unstable();
     departed.dedup();
-    for &slot in &departed {
+    end_out_of_turn(sight, scratch, &departed, delta)
+}
+
+/// Ends the pairs of each removed entity whose id is in use again by one that may gain a pair through a family.
+fn end_replaced<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, delta: &mut Delta) -> bool {
+    let may_gain = |slot: Slot| sight.scene.families().involves(slot) || sight.profile(slot).role.watcher;
+    let replaced = sight.store.records().departed().filter(|&slot| sight.find(sight.id(slot)).is_some_and(may_gain));
+    end_out_of_turn(sight, scratch, &replaced.collect::<Vec<_>>(), delta)
+}
+
+/// The removed keep their places in the line. Returns whether there were any.
+fn end_out_of_turn<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, departed: &[Slot], delta: &mut Delta) -> bool {
+    for &slot in departed {
         scratch.marks.reset();
         delta.end_pairs_of(slot, sight.store.pairs(), &mut scratch.marks);
-        call_limited_watchers(sight, scratch, slot);
+        scratch.agenda.call_limited_watchers(sight, slot);
     }
     !departed.is_empty()
 }

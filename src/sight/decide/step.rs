@@ -1,18 +1,19 @@
 //! A move of one entity while all else stands still. Only the pairs whose edge it may have crossed are looked at.
 
 use super::agenda::Agenda;
-use super::gather::{Subject, verdict};
+use super::gather::{Finder, Subject, verdict};
 use super::implicit;
 use super::plan::{ALL_WATCHERS, STORED_WATCHERS, TARGETS};
 use super::review::review_view;
+use super::riders::follow_parents;
 use super::scratch::Scratch;
 use crate::Slot;
 use crate::geometry::Point;
 use crate::kernel::{Near, Report};
 use crate::sight::rule;
-use crate::sight::scene::Side;
+use crate::sight::scene::{Scene, Side};
 use crate::sight::state::Sight;
-use crate::store::{Delta, Pair, VIEW, WATCHERS};
+use crate::store::{Delta, ImplicitPairs, Pair, VIEW, WATCHERS};
 
 /// Decides a move in a plain space where nothing waits. If it `tells_moves`, lasting implicit pairs are listed too.
 #[inline(always)]
@@ -46,6 +47,16 @@ pub fn step<const D: usize>(
         }
         review_called(sight, scratch, delta);
     }
+    if sight.has_families() {
+        follow_parents(sight, (&[], None), &|_| true, delta);
+    }
+}
+
+/// Decides just the implicit pairs of a move.
+pub fn step_implicit<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, before: Side<D>, tells_moves: bool, pairs: &mut ImplicitPairs) {
+    let report = if tells_moves { Report::Either } else { Report::Crossed };
+    let subject = Subject { from: before.position, report, ..Subject::of(scene, before.slot, implicit::wanted_by(scene, before.slot)) };
+    finder.gather(scene, &subject).iter().for_each(|&near| implicit::judge_step(scene, near, before, tells_moves, pairs));
 }
 
 /// Decides who sees a target that has only moved, but for the watchers that are under review.
@@ -72,6 +83,9 @@ pub fn one_pair<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, pair:
     scratch.begin(sight.capacity(), true);
     judge_by_rule(sight, &mut scratch.agenda, pair, delta);
     review_called(sight, scratch, delta);
+    if sight.has_families() {
+        follow_parents(sight, (&[], Some(pair)), &|_| true, delta);
+    }
 }
 
 #[inline(always)]

@@ -1,43 +1,95 @@
-//! Who may see whom. This is the only statement of the rule: everything else narrows down whom to ask.
+//! Who may see whom, and why. This is the only statement of the rule: everything else narrows down whom to ask.
 
+mod range;
 mod shortcuts;
+mod verdict;
 
+pub use range::{figure_of, first_reach, obstacle};
 pub use shortcuts::Reaches;
+pub use verdict::Verdict;
 
-use super::scene::{Override, Scene, Side};
+use super::scene::{Group, Override, Scene, Side, Tie};
 use crate::Slot;
-use crate::geometry::{greater, lesser};
 use crate::store::Pair;
 
-/// The distance at which a watcher starts to see a target.
+/// Judges a pair, given whether the target was `seen` before this change, and whether it `is_known_lit` for the watcher.
 #[inline(always)]
-fn reach(radius: f64, beacon: f64, seen_within: f64) -> f64 {
-    lesser(greater(radius, beacon), seen_within)
+pub fn judge<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool, is_known_lit: bool) -> Verdict {
+    let (own, other) = (watcher.profile, target.profile);
+    if !(own.role.watcher & other.role.marker) {
+        return if own.role.watcher { Verdict::NotMarker } else { Verdict::NotWatcher };
+    }
+    let is_excepted = match override_of(scene, watcher, target) {
+        Some(Override::Always) => return Verdict::Always,
+        Some(Override::Never) => return Verdict::Never,
+        state => state.is_some(),
+    };
+    if group_naming(scene, watcher, target, Tie::AlwaysFor).is_some() {
+        return Verdict::AlwaysFor;
+    }
+    if other.status.names(Tie::OnlyFor) && !is_excepted && group_naming(scene, watcher, target, Tie::OnlyFor).is_none() {
+        return Verdict::OnlyFor;
+    }
+    let (matches, is_fogged) = (is_excepted || own.mask & other.category != 0, own.fog & other.category != 0);
+    if other.status.is_rider {
+        return if matches { Verdict::WithParent } else { Verdict::Mask };
+    } else if is_known_lit && !is_fogged {
+        return Verdict::Lit;
+    }
+    let is_lit = || is_known_lit || group_lighting(scene, watcher, target.slot).is_some();
+    match if matches { range::judge(scene, watcher, target, seen) } else { Verdict::Mask } {
+        Verdict::InRange if is_fogged && !is_lit() => Verdict::Fog,
+        Verdict::InRange => Verdict::InRange,
+        _ if !is_fogged && is_lit() => Verdict::Lit,
+        reason => reason,
+    }
+}
+
+/// Whether `watcher` sees `target` unless its limit is in the way. For a rider that is `seen`: riders are decided last.
+#[inline(always)]
+pub fn can_see<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool, is_known_lit: bool) -> bool {
+    if target.profile.status.is_rider { seen } else { judge(scene, watcher, target, seen, is_known_lit).sees() }
 }
 
 /// [`can_see`] for two entities as they are now. A removed one neither sees nor is seen.
-#[inline(always)]
 pub fn holds<const D: usize>(scene: &Scene<D>, [watcher, target]: Pair, seen: bool) -> bool {
-    can_see(scene, scene.side(watcher), scene.side(target), seen)
+    can_see(scene, scene.side(watcher), scene.side(target), seen, false)
 }
 
-/// Whether `watcher` sees `target` unless its limit is in the way, given whether it was `seen` before this change.
-#[inline(always)]
-pub fn can_see<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
-    let has_roles = watcher.profile.role.watcher & target.profile.role.marker;
-    has_roles
-        && match override_of(scene, watcher, target) {
-            Some(Override::Always) => true,
-            Some(Override::Never) => false,
-            Some(Override::InRange) => in_range(scene, watcher, target, seen),
-            None => watcher.profile.mask & target.profile.category != 0 && in_range(scene, watcher, target, seen),
-        }
+/// Whether a marker is in an entity's mask and range, whatever the overrides and groups. That is what a source lights.
+#[inline]
+pub fn has_in_range<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
+    target.profile.role.marker
+        && !target.profile.status.is_rider
+        && watcher.profile.mask & target.profile.category != 0
+        && range::judge(scene, watcher, target, seen) == Verdict::InRange
+}
+
+/// Whether a source lights a target, given whether it did before this change.
+pub fn lights<const D: usize>(scene: &Scene<D>, [source, target]: Pair, was_lit: bool) -> bool {
+    scene.profile(source).status.names(Tie::SharesWith) && has_in_range(scene, scene.side(source), scene.side(target), was_lit)
 }
 
 /// Whether a target that is seen goes first under a limit.
 #[inline(always)]
 pub fn is_forced<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>) -> bool {
-    override_of(scene, watcher, target) == Some(Override::Always)
+    override_of(scene, watcher, target) == Some(Override::Always) || group_naming(scene, watcher, target, Tie::AlwaysFor).is_some()
+}
+
+/// One of a watcher's groups that a target names in one way.
+#[inline(always)]
+pub fn group_naming<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, tie: Tie) -> Option<Group> {
+    let may_have_one = target.profile.status.names(tie) && watcher.profile.status.names(Tie::Member);
+    if may_have_one { scene.details().common_group(watcher.slot, target.slot, tie) } else { None }
+}
+
+/// One of a watcher's groups for which a target is lit.
+#[inline(always)]
+pub fn group_lighting<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Slot) -> Option<Group> {
+    if !watcher.profile.status.names(Tie::Member) || scene.lights().pairs().count() == 0 {
+        return None;
+    }
+    scene.details().groups(watcher.slot, Tie::Member).iter().copied().find(|&group| scene.lights().is_lit(group, target))
 }
 
 #[inline(always)]
@@ -45,40 +97,37 @@ fn override_of<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<
     if watcher.profile.status.has_overrides { scene.overrides().get(watcher.slot, target.slot) } else { None }
 }
 
+/// Visits the others that a watcher may see out of range, and says which are lit for it. One may come twice.
 #[inline(always)]
-fn in_range<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
-    let (from, to, config) = (watcher.position, target.position, scene.config());
-    let (watcher, target) = (watcher.profile, target.profile);
-    if D > 2
-        && config.height.is_some_and(|height| (to[D - 1] - from[D - 1]).abs() > height)
-        && target.beacon.is_finite()
-    {
-        return false;
+pub fn for_each_distant_target<const D: usize>(scene: &Scene<D>, watcher: Slot, mut visit: impl FnMut(Slot, bool)) {
+    let status = scene.profile(watcher).status;
+    if status.has_overrides {
+        scene.overrides().targets_of(watcher).for_each(|(target, _)| visit(target, false));
     }
-    let widened = |reach: f64, margin: f64| if seen { reach + margin } else { reach };
-    if !config.layered {
-        let reach = reach(watcher.radius, target.beacon, target.seen_within);
-        return scene.layers()[0].metric.in_range(from, to, widened(reach, watcher.margin));
-    }
-    config.layers.iter().zip(scene.layers()).enumerate().any(|(number, (layer, index))| {
-        watcher.layers.get(number).watcher
-            && target.layers.get(number).marker
-            && index.metric.in_range(from, to, widened(layer.radius, layer.margin))
-    })
-}
-
-/// Visits the targets that a watcher may see out of range. One may come twice.
-#[inline(always)]
-pub fn for_each_distant_target<const D: usize>(scene: &Scene<D>, watcher: Slot, mut visit: impl FnMut(Slot)) {
-    if scene.profile(watcher).status.has_overrides {
-        scene.overrides().targets_of(watcher).for_each(|(target, _)| visit(target));
+    if status.names(Tie::Member) {
+        for &group in scene.details().groups(watcher, Tie::Member) {
+            for (targets, is_lit) in [(Some(scene.details().naming(group, Tie::AlwaysFor)), false), (scene.lights().lit_for(group), true)] {
+                targets.into_iter().for_each(|targets| targets.for_each(|target| _ = (target != watcher).then(|| visit(target, is_lit))));
+            }
+        }
     }
 }
 
-/// Visits the watchers that may see a target out of range. One may come twice.
+/// Visits the others that may see a target out of range. One may come twice.
 #[inline(always)]
-pub fn for_each_distant_watcher<const D: usize>(scene: &Scene<D>, target: Slot, visit: impl FnMut(Slot)) {
-    if !scene.overrides().is_empty() {
-        scene.overrides().watchers_of(target).for_each(visit);
+pub fn for_each_distant_watcher<const D: usize>(scene: &Scene<D>, target: Slot, mut visit: impl FnMut(Slot)) {
+    if !scene.overrides().is_empty() || scene.details().has_groups() {
+        visit_distant_watchers(scene, target, &mut visit);
+    }
+}
+
+fn visit_distant_watchers<const D: usize>(scene: &Scene<D>, target: Slot, visit: &mut dyn FnMut(Slot)) {
+    scene.overrides().watchers_of(target).for_each(&mut *visit);
+    // Many sources light for the same few groups.
+    let mut recent = [None; 16];
+    for group in scene.details().groups(target, Tie::AlwaysFor).iter().copied().chain(scene.lights().groups_lighting(target)) {
+        if recent[group as usize % 16].replace(group) != Some(group) {
+            scene.details().naming(group, Tie::Member).iter().filter(|&member| member != target).for_each(&mut *visit);
+        }
     }
 }

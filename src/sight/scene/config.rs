@@ -1,10 +1,12 @@
 //! The options of a space.
 
-use super::profile::{NO_LIMIT, Profile};
+use super::options::{Lists, Options};
+use super::profile::{NO_LIMIT, Profile, View};
 use crate::geometry::{MIN_CELL, WORLD};
 use crate::index::{Role, Structure};
 use crate::memory::DEFAULT_MAX_BYTES;
 use crate::metric::Shape;
+use crate::plane::Xy;
 
 /// The most layers of a space: one for each bit of [`super::profile::LayerRoles`].
 pub const MAX_LAYERS: usize = 32;
@@ -50,6 +52,12 @@ pub struct Config {
     pub layered: bool,
     /// The default cap on a view.
     pub limit: u32,
+    /// The default view, and its corners if it is a polygon.
+    pub view: View,
+    #[allow(missing_docs)]
+    pub polygon: Box<[Xy]>,
+    /// The side of a tile, if there are tiles.
+    pub tile_size: Option<f64>,
     /// How far up and down a watcher sees, in three dimensions.
     pub height: Option<f64>,
     /// The lowest and highest corner of where most entities will be.
@@ -71,6 +79,9 @@ impl Config {
             layers: vec![layer],
             layered: false,
             limit: NO_LIMIT,
+            view: View::Default,
+            polygon: Box::default(),
+            tile_size: None,
             height: None,
             bounds: None,
             deferred: false,
@@ -87,9 +98,15 @@ impl Config {
     }
 
     /// The options of an entity that names none.
+    pub fn default_options(&self) -> Options {
+        let lists = Lists { polygon: self.polygon.clone(), ..Lists::default() }.boxed();
+        Options { profile: self.default_profile(), heading: 0.0, lists }
+    }
+
+    /// Their profile.
     pub fn default_profile(&self) -> Profile {
         let Layer { radius, margin, .. } = self.layers[0];
-        let profile = Profile { limit: self.limit, ..Profile::MARKER };
+        let profile = Profile { limit: self.limit, view: self.view, ..Profile::MARKER };
         if self.layered {
             Profile { role: Role::default(), ..profile }
         } else {

@@ -8,8 +8,9 @@ use super::profile::Profile;
 use super::profiles::SharedProfile;
 use crate::Slot;
 use crate::geometry::{Aabb, MAX_CELL, Point, distance2, greater, lesser};
-use crate::index::{Classes, Entry, Item, Layout};
+use crate::index::{Classes, Entry, Item, Layout, Paths};
 use crate::metric::{Metric, Shape};
+use crate::plane::Xy;
 
 /// Each level reaches this many times as far as the one below.
 const LEVEL_STEP: f64 = 4.0;
@@ -24,11 +25,13 @@ pub struct Summary<const D: usize> {
     populated: Aabb<D>,
     /// That, and a cell more: a search that misses it finds nothing.
     pub area: Aabb<D>,
+    /// The lines of its markers, if they are paths. Its index has their positions, like any other.
+    pub paths: Option<Box<Paths>>,
 }
 
 impl<const D: usize> Default for Summary<D> {
     fn default() -> Self {
-        Self { bounds: ClassBounds::default(), populated: Aabb::EMPTY, area: Aabb::EMPTY }
+        Self { bounds: ClassBounds::default(), populated: Aabb::EMPTY, area: Aabb::EMPTY, paths: None }
     }
 }
 
@@ -37,6 +40,7 @@ pub struct LayerIndex<const D: usize> {
     pub metric: Metric,
     /// Infinite without floors.
     pub height: f64,
+    pub has_tiles: bool,
     pub classes: Classes<D, ClassKey, Summary<D>>,
     /// Whether level 0 is indexed by the very cells of the cell shape.
     pub aligned: bool,
@@ -57,6 +61,7 @@ impl<const D: usize> LayerIndex<D> {
         Self {
             metric: Metric { shape: layer.shape, cell_size: layer.cell_size, axes },
             height: config.height.unwrap_or(f64::INFINITY),
+            has_tiles: config.tile_size.is_some(),
             classes: Classes::new(layer.structure),
             aligned: layer.shape == Shape::Cell && layer.structure.has_cells() && cell == layer.cell_size,
             span: 0.0,
@@ -69,7 +74,7 @@ impl<const D: usize> LayerIndex<D> {
     /// Chooses the class of a new profile in a plain space: one of its like if it can.
     pub fn describe(&self, profile: &Profile) -> SharedProfile {
         let is_whole = |reach: f64| matches!(self.metric.cells_reached(reach), (least, most) if least == most);
-        let whole = !profile.role.watcher || (is_whole(profile.radius) && is_whole(profile.radius + profile.margin));
+        let whole = !profile.indexed_role().watcher || (is_whole(profile.radius) && is_whole(profile.radius + profile.margin));
         let (first, bounds) = (self.first_class_of(profile), ClassBounds::of(profile));
         let uniform = || (0..UNIFORM_VARIANTS).map(|variant| first.with_variant(variant));
         let alike =
@@ -90,7 +95,7 @@ impl<const D: usize> LayerIndex<D> {
 
     #[inline]
     pub fn insert(&mut self, slot: Slot, position: &Point<D>, profile: &Profile, class: ClassKey) {
-        if profile.role.takes_part() {
+        if profile.indexed_role().takes_part() {
             if self.classes.get(class).is_none() {
                 self.classes.open(class, &self.layout(class.level));
             }
@@ -102,7 +107,7 @@ impl<const D: usize> LayerIndex<D> {
 
     #[inline]
     pub fn remove(&mut self, slot: Slot, profile: &Profile, class: ClassKey) {
-        if profile.role.takes_part() {
+        if profile.indexed_role().takes_part() {
             self.classes.remove(class, slot);
         }
     }
@@ -110,7 +115,7 @@ impl<const D: usize> LayerIndex<D> {
     /// Returns whether memory may have grown.
     #[inline(always)]
     pub fn update(&mut self, slot: Slot, position: &Point<D>, profile: &Profile, class: ClassKey) -> bool {
-        if !profile.role.takes_part() {
+        if !profile.indexed_role().takes_part() {
             return false;
         }
         let (summary, has_grown) = self.classes.update(class, &self.item(slot, position, profile, class));
@@ -120,9 +125,20 @@ impl<const D: usize> LayerIndex<D> {
         has_grown
     }
 
+    /// Adds the line of a path that was just inserted, or takes out that of one about to be removed.
+    pub fn edit_paths(&mut self, class: ClassKey, position: &Point<D>, edit: impl FnOnce(&mut Paths, Xy)) {
+        let cell = 2.0 * self.cell_at(class.level);
+        edit(self.classes.summary_mut(class).paths.get_or_insert_with(|| Box::new(Paths::new(cell))), [position[0], position[1]]);
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.classes.bytes() + self.classes.classes.iter().flat_map(|class| &class.summary.paths).map(|paths| paths.bytes()).sum::<usize>()
+    }
+
     /// Takes a profile into the bounds of its class.
     pub fn widen(&mut self, profile: &Profile, class: ClassKey) {
-        if profile.role.takes_part() {
+        if profile.indexed_role().takes_part() {
             self.classes.summary_mut(class).bounds.include(&ClassBounds::of(profile));
         }
     }
@@ -135,11 +151,11 @@ impl<const D: usize> LayerIndex<D> {
     /// Whether a move within a cell may matter, to the mover or another, because of an entity that minds exact positions.
     #[inline(never)]
     pub fn minds_exact_position(&self, position: &Point<D>, profile: &Profile) -> bool {
-        let own_scale = profile.radius + profile.margin + profile.beacon + 2.0 * self.metric.cell_size;
+        let own_scale = ClassBounds::of(profile).scale() + 2.0 * self.metric.cell_size;
         let mut summaries = self.classes.classes.iter().map(|class| &class.summary);
-        summaries.any(|Summary { bounds, area, .. }| {
+        summaries.any(|Summary { bounds, area, paths, .. }| {
             let gap = |axis: usize| greater(area.min[axis] - position[axis], position[axis] - area.max[axis]);
-            bounds.minds_exact_positions && greater(gap(0), gap(1)) <= own_scale + bounds.scale()
+            bounds.minds_exact_positions && (paths.is_some() || greater(gap(0), gap(1)) <= own_scale + bounds.scale())
         })
     }
 
@@ -159,11 +175,12 @@ impl<const D: usize> LayerIndex<D> {
 
     #[inline(always)]
     fn item(&self, slot: Slot, position: &Point<D>, profile: &Profile, class: ClassKey) -> Item<D> {
-        let view = (profile.role.watcher && self.classes.structure.keeps_views()).then(|| {
-            let (reach, aligned) = (profile.radius + profile.margin, self.aligned && class.level == 0);
+        let view = (profile.indexed_role().watcher && self.classes.structure.keeps_views()).then(|| {
+            let [across, along] = profile.view_lengths();
+            let (reach, aligned) = (greater(across, along) + profile.margin, self.aligned && class.level == 0);
             self.metric.outer(&Aabb::at(*position), reach, self.height, aligned)
         });
-        Item { entry: Entry { slot, position: *position, role: profile.role }, view }
+        Item { entry: Entry { slot, position: *position, role: profile.indexed_role() }, view }
     }
 
     #[cold]

@@ -1,24 +1,37 @@
-//! What is: where the entities are, their options and overrides, and the indexes that find them.
+//! What is: where the entities are, their options, overrides, groups and families, the tiles, and the indexes that find them.
 //!
 //! The scene is always current. It knows slots but no ids, and nothing of who sees whom.
 
 mod class_bounds;
 mod config;
+mod details;
+mod families;
 mod layer_index;
+mod lights;
+mod options;
 mod overrides;
 mod profile;
 mod profiles;
+mod tiles;
 
-pub use class_bounds::{ClassBounds, ClassKey, MarkerBounds, WatcherBounds};
+pub use class_bounds::{ClassBounds, ClassKey, MarkerBounds, ViewKind, WatcherBounds};
 pub use config::{Config, Layer, LodBand, MAX_LAYERS};
+use details::Details;
+use families::Families;
+pub use families::MAX_CHAIN;
 pub use layer_index::LayerIndex;
+use lights::Lights;
+pub use options::{Group, Lists, Options, Tie};
+pub use tiles::{MAX_TILES_A_SIDE, Tile, TileBox, TileNumber, Tiles};
 pub use overrides::{Override, Overrides};
-pub use profile::{LayerRoles, NO_LIMIT, Profile, Status};
+pub use profile::{Body, LayerRoles, NO_LIMIT, Profile, Status, View};
 pub use profiles::ProfileKey;
 use profiles::{ABSENT, Census, Profiles, SharedProfile};
 
 use crate::Slot;
-use crate::geometry::Point;
+use crate::geometry::{Aabb, Point};
+use crate::index::Paths;
+use crate::plane::Xy;
 use crate::memory::{self, Footprint};
 use crate::metric::Shape;
 use crate::store::{Edit, Renumbering};
@@ -51,9 +64,13 @@ pub struct Scene<const D: usize> {
     profiles: Profiles,
     layers: Vec<LayerIndex<D>>,
     overrides: Overrides,
+    details: Details,
+    families: Families<D>,
+    lights: Lights,
+    tiles: Option<Tiles>,
     /// Whether every view is stored, whatever its watcher's status.
     stores_all: bool,
-    /// Whether positions within a cell can be ignored: a plain space with the cell shape.
+    /// Whether positions within a cell can be ignored: a plain space with the cell shape and no tiles.
     goes_by_cells: bool,
     /// Changes whenever the classes, their bounds or the meaning of a profile's key may have.
     edition: u64,
@@ -66,8 +83,12 @@ impl<const D: usize> Scene<D> {
             profiles: Profiles::default(),
             layers: config.layers.iter().map(|layer| LayerIndex::new(layer, &config)).collect(),
             overrides: Overrides::default(),
-            stores_all: config.deferred || config.layered || config.default_profile().has_history(),
-            goes_by_cells: !config.layered && config.layers[0].shape == Shape::Cell,
+            details: Details::default(),
+            families: Families::default(),
+            lights: Lights::default(),
+            tiles: config.tile_size.map(Tiles::new),
+            stores_all: config.deferred || config.layered || config.tile_size.is_some() || config.default_profile().has_history(),
+            goes_by_cells: !config.layered && config.tile_size.is_none() && config.layers[0].shape == Shape::Cell,
             edition: 1,
             config,
         }
@@ -86,6 +107,45 @@ impl<const D: usize> Scene<D> {
     #[inline(always)]
     pub fn overrides(&self) -> &Overrides {
         &self.overrides
+    }
+
+    #[inline(always)]
+    pub fn details(&self) -> &Details {
+        &self.details
+    }
+
+    #[inline(always)]
+    pub fn families(&self) -> &Families<D> {
+        &self.families
+    }
+
+    #[inline(always)]
+    pub fn lights(&self) -> &Lights {
+        &self.lights
+    }
+
+    pub fn lights_mut(&mut self) -> (&mut Lights, &Details) {
+        (&mut self.lights, &self.details)
+    }
+
+    #[inline(always)]
+    pub fn has_lights(&self) -> bool {
+        self.census().sources + self.lights.pairs().count() > 0
+    }
+
+    #[inline(always)]
+    pub fn tiles(&self) -> Option<&Tiles> {
+        self.tiles.as_ref()
+    }
+
+    /// Every slot that was ever opened is below this.
+    pub fn slot_count(&self) -> usize {
+        self.entities.len()
+    }
+
+    pub fn options(&self, slot: Slot) -> Options {
+        let lists = self.details.lists(slot).cloned().map(Box::new);
+        Options { profile: *self.profile(slot), heading: self.details.heading(slot), lists }
     }
 
     #[inline(always)]
@@ -147,14 +207,41 @@ impl<const D: usize> Scene<D> {
             Some(old) => *old = entity,
             None => memory::push(&mut self.entities, entity),
         }
+        if self.families.is_in_use() {
+            self.families.clear(slot);
+        }
     }
 
     /// Gives an entity its options, first or anew. It keeps its status.
     #[inline]
-    pub fn set_options(&mut self, slot: Slot, options: &Profile) {
+    pub fn set_options(&mut self, slot: Slot, options: Options) {
         let mut status = self.profile(slot).status;
-        status.stores_view |= options.has_history() && !self.stores_all;
-        self.set_profile(slot, &Profile { status, ..*options });
+        status.stores_view |= options.needs_stored_view() && !self.stores_all;
+        status.ties = options.ties();
+        if options.profile.body == Body::Path || self.profile(slot).body == Body::Path {
+            // The index of lines finds the old path by its points.
+            self.index_remove(slot);
+        }
+        self.details.set_heading(slot, options.heading);
+        self.details.set_lists(slot, options.lists);
+        self.set_profile(slot, &Profile { status, ..options.profile });
+    }
+
+    #[inline(always)]
+    pub fn turn(&mut self, slot: Slot, heading: f64) {
+        self.details.set_heading(slot, heading);
+    }
+
+    /// Gives an entity a parent and an offset, or none. It does not move yet.
+    pub fn set_parent(&mut self, child: Slot, parent: Option<(Slot, [f64; D])>) {
+        self.families.detach(child);
+        parent.into_iter().for_each(|(parent, offset)| self.families.attach(child, parent, offset));
+        self.set_status(child, Status { is_rider: parent.is_some(), ..self.profile(child).status });
+    }
+
+    /// See [`Tiles::write`].
+    pub fn write_tiles(&mut self, first: TileNumber, lengths: &[usize], read_row: impl FnMut(usize, &mut Vec<Tile>)) -> Option<Aabb<2>> {
+        self.tiles.as_mut()?.write(first, lengths, read_row)
     }
 
     /// Has one watcher's view count as stored from now on.
@@ -180,6 +267,8 @@ impl<const D: usize> Scene<D> {
     #[inline]
     pub fn remove(&mut self, slot: Slot) {
         self.index_remove(slot);
+        self.details.set_lists(slot, None);
+        self.families.detach(slot);
         if !self.overrides.is_empty() {
             self.overrides.clear_watcher(slot);
             self.overrides.clear_target(slot);
@@ -191,6 +280,12 @@ impl<const D: usize> Scene<D> {
     pub fn move_to(&mut self, slot: Slot, to: Point<D>) -> Move<D> {
         let entity = &mut self.entities[slot as usize];
         let (key, from) = (entity.profile, std::mem::replace(&mut entity.position, to));
+        if self.profiles[key].class.has(ClassKey::PATHS) {
+            self.edit_path(slot, &from, Paths::remove);
+            self.edit_path(slot, &to, Paths::insert);
+            self.index_update(slot);
+            return Move { from, edit: Edit::Moved, may_have_grown: true };
+        }
         if self.goes_by_cells && self.keeps_its_cell(&from, &to) {
             let edit = if self.is_harmless_within_a_cell(&self.profiles[key], from, to) {
                 Edit::Harmless
@@ -211,19 +306,23 @@ impl<const D: usize> Scene<D> {
     pub fn renumber(&mut self, renumbering: &Renumbering) {
         let (entities, profiles) = (std::mem::take(&mut self.entities), std::mem::take(&mut self.profiles));
         self.layers = self.config.layers.iter().map(|layer| LayerIndex::new(layer, &self.config)).collect();
+        self.details.renumber(renumbering);
         for (slot, old) in renumbering.pairs() {
             let Entity { position, profile } = entities[old as usize];
-            self.open(slot, position);
+            memory::push(&mut self.entities, Entity { position, profile: ABSENT });
             self.set_profile(slot, &profiles[profile].profile);
         }
         self.overrides.renumber(renumbering);
+        self.families.renumber(renumbering);
+        self.lights.renumber(renumbering);
         self.edition += 1;
     }
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        let layers = self.layers.bytes() + self.layers.iter().map(|layer| layer.classes.bytes()).sum::<usize>();
-        self.config.layers.bytes() + self.entities.bytes() + self.profiles.bytes() + self.overrides.bytes() + layers
+        let layers = self.layers.bytes() + self.layers.iter().map(LayerIndex::bytes).sum::<usize>();
+        let features = self.details.bytes() + self.families.bytes() + self.lights.bytes() + self.tiles.as_ref().map_or(0, Tiles::bytes);
+        features + self.config.layers.bytes() + self.entities.bytes() + self.profiles.bytes() + self.overrides.bytes() + layers
     }
 
     #[inline(always)]
@@ -241,9 +340,9 @@ impl<const D: usize> Scene<D> {
             && (self.census().minding_exact_positions == 0 || !self.minds_exact_position(&to, profile))
     }
 
-    /// An override lets a limited watcher rank a target at any distance.
+    /// An override or a group lets a limited watcher rank a target at any distance.
     fn minds_exact_position(&self, position: &Point<D>, profile: &Profile) -> bool {
-        (self.census().capped > 0 && !self.overrides.is_empty())
+        (self.census().capped > 0 && (!self.overrides.is_empty() || self.details.has_groups()))
             || self.layers[0].minds_exact_position(position, profile)
     }
 
@@ -280,10 +379,12 @@ impl<const D: usize> Scene<D> {
             }
         });
         self.edition += u64::from(is_new);
+        self.edit_path(slot, &self.position(slot).clone(), Paths::insert);
     }
 
     #[inline]
     fn index_remove(&mut self, slot: Slot) {
+        self.edit_path(slot, &self.position(slot).clone(), Paths::remove);
         let key = std::mem::replace(&mut self.entities[slot as usize].profile, ABSENT);
         if key != ABSENT {
             let shared = &self.profiles[key];
@@ -291,6 +392,15 @@ impl<const D: usize> Scene<D> {
                 layer.remove(slot, profile, class)
             });
             self.edition += u64::from(self.profiles.release(key));
+        }
+    }
+
+    /// Puts an entity's line into the index of lines, or takes it out, if its body is a path.
+    #[inline(always)]
+    fn edit_path(&mut self, slot: Slot, position: &Point<D>, edit: fn(&mut Paths, Slot, Xy, &[Xy])) {
+        let class = self.profiles[self.profile_key(slot)].class;
+        if class.has(ClassKey::PATHS) {
+            self.layers[0].edit_paths(class, position, |paths, at| edit(paths, slot, at, self.details.path(slot)));
         }
     }
 
@@ -327,10 +437,10 @@ impl<const D: usize> Scene<D> {
             for (entity, slot) in self.entities.iter().zip(0..) {
                 let shared = &self.profiles[entity.profile];
                 let profile = self.config.in_layer(&shared.profile, number);
-                if profile.role.takes_part() {
+                if profile.indexed_role().takes_part() {
                     let (class, entry) = held.next().expect("an entity is not indexed");
                     let expected = if self.config.layered { layer.first_class_of(&profile) } else { shared.class };
-                    assert_eq!((class, entry.slot, entry.role), (expected, slot, profile.role));
+                    assert_eq!((class, entry.slot, entry.role), (expected, slot, profile.indexed_role()));
                     let in_its_cell = self.goes_by_cells && self.keeps_its_cell(&entry.position, &entity.position);
                     assert!(in_its_cell || entry.position == entity.position);
                 }

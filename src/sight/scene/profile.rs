@@ -1,6 +1,12 @@
 //! An entity's options.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use super::options::Tie;
+use crate::geometry::greater;
 use crate::index::Role;
+use crate::memory::FixedSeeds;
+use crate::plane::{Opening, Xy};
 
 /// The `limit` of a view without a cap.
 pub const NO_LIMIT: u32 = u32::MAX;
@@ -32,20 +38,71 @@ impl LayerRoles {
     }
 }
 
+/// The area that a watcher sees.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[allow(missing_docs)]
+pub enum View {
+    /// The space's shape.
+    #[default]
+    Default,
+    /// A rectangle of this width and height.
+    Rectangle(Xy),
+    /// A wedge along its heading, and all that is `near`. Make it with [`View::wedge`].
+    Wedge { angle: f64, near: f64, opening: Opening },
+    /// The polygon among its lists, which lies within `extent` along each axis. Make it with [`View::polygon`].
+    Polygon { extent: f64 },
+}
+
+impl View {
+    /// A wedge that is `angle` radians wide.
+    pub fn wedge(angle: f64, near: f64) -> Self {
+        Self::Wedge { angle, near, opening: Opening::new(angle) }
+    }
+
+    /// The view of an entity that has these corners among its lists.
+    pub fn polygon(corners: &[Xy]) -> Self {
+        Self::Polygon { extent: corners.as_flattened().iter().fold(0.0, |extent, x| greater(extent, x.abs())) }
+    }
+}
+
+/// What a marker covers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Body {
+    /// Its position.
+    #[default]
+    Point,
+    /// A disc of this radius.
+    Disc(f64),
+    /// A rectangle of this width and height.
+    Rectangle(Xy),
+    /// The path among its lists.
+    Path,
+}
+
 /// What a space notes about an entity, beside its options, that decides which shortcuts apply to it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Status {
     /// Its view is stored although the space does not store all. This is never undone.
     pub(in crate::sight) stores_view: bool,
     /// It may have overrides, as a watcher.
     pub(in crate::sight) has_overrides: bool,
+    /// It is attached to a parent.
+    pub(in crate::sight) is_rider: bool,
+    /// A bit for each [`Tie`] by which it names a group.
+    pub(super) ties: u8,
 }
 
 impl Status {
-    const PLAIN: Self = Self { stores_view: false, has_overrides: false };
+    const PLAIN: Self = Self { stores_view: false, has_overrides: false, is_rider: false, ties: 0 };
+
+    /// Whether it names any group in this way.
+    #[inline(always)]
+    pub(in crate::sight) fn names(self, tie: Tie) -> bool {
+        self.ties >> tie as u8 & 1 != 0
+    }
 }
 
-/// The options of an entity. No number is NaN, and no distance negative.
+/// The options that many entities have in common. No number is NaN, and no distance negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Profile {
     /// In a layered space, [`LayerRoles::overall`].
@@ -66,6 +123,14 @@ pub struct Profile {
     pub limit: u32,
     /// Higher wins a place in a capped view.
     pub priority: i64,
+    /// The area that it sees.
+    pub view: View,
+    /// What it covers.
+    pub body: Body,
+    /// Whether it ignores walls and cover.
+    pub through_walls: bool,
+    /// The categories that it sees only while they are lit.
+    pub fog: u32,
     /// Used in a layered space only.
     pub layers: LayerRoles,
     /// Kept by the space, which ignores what it is given here.
@@ -84,6 +149,10 @@ impl Profile {
         mask: u32::MAX,
         limit: NO_LIMIT,
         priority: 0,
+        view: View::Default,
+        body: Body::Point,
+        through_walls: false,
+        fog: 0,
         layers: LayerRoles { watcher: 0, marker: u32::MAX },
         status: Status::PLAIN,
     };
@@ -114,24 +183,52 @@ impl Profile {
     /// Whether, under the cell shape, it matters to its pairs where in its cell the other end is.
     pub(super) fn minds_exact_positions(&self) -> bool {
         let alters_reach = self.seen_within.is_finite() || (self.beacon > 0.0 && self.beacon.is_finite());
-        self.is_capped() || (self.role.marker && alters_reach)
+        self.is_capped()
+            || (self.role.marker && (alters_reach || self.body != Body::Point))
+            || (self.indexed_role().watcher && self.view != View::Default)
     }
 
-    pub(super) fn bits(&self) -> Bits {
-        let flags = [self.role.watcher, self.role.marker, self.status.stores_view, self.status.has_overrides];
-        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        [
-            self.radius.to_bits(),
-            self.margin.to_bits(),
-            self.beacon.to_bits(),
-            self.seen_within.to_bits(),
-            self.priority as u64,
-            pair(self.category, self.mask),
-            pair(self.layers.watcher, self.layers.marker),
-            pair(self.limit, flags.into_iter().fold(0, |bits, flag| bits << 1 | u32::from(flag))),
-        ]
+    #[inline(always)]
+    pub(in crate::sight) fn minds_walls(&self) -> bool {
+        !self.through_walls && !matches!(self.view, View::Polygon { .. })
+    }
+
+    /// To an index, a source of light is a watcher.
+    #[inline(always)]
+    pub(super) fn indexed_role(&self) -> Role {
+        Role { watcher: self.role.watcher | self.status.names(Tie::SharesWith), ..self.role }
+    }
+
+    /// How far its view extends along x and along y, before any margin.
+    #[inline(always)]
+    pub(super) fn view_lengths(&self) -> Xy {
+        match self.view {
+            View::Default => [self.radius; 2],
+            View::Rectangle(size) => size.map(|side| side / 2.0),
+            View::Wedge { near, .. } => [greater(self.radius, near); 2],
+            View::Polygon { extent } => [extent; 2],
+        }
+    }
+
+    /// Equal profiles have equal digests, and others almost never do.
+    pub(super) fn digest(&self) -> u64 {
+        let view = match self.view {
+            View::Wedge { angle, near, .. } => [-angle, near],
+            View::Polygon { extent } => [extent, -1.0],
+            _ => self.view_lengths(),
+        };
+        let body = match self.body {
+            Body::Point => [-1.0; 2],
+            Body::Disc(radius) => [radius, -1.0],
+            Body::Rectangle(size) => size,
+            Body::Path => [-2.0; 2],
+        };
+        let mut hasher = FixedSeeds.build_hasher();
+        let lengths = [[self.radius, self.margin], [self.beacon, self.seen_within], view, body];
+        lengths.as_flattened().iter().for_each(|length| hasher.write_u64(length.to_bits()));
+        let flags = [self.role.watcher, self.role.marker, self.through_walls, self.view == View::Default];
+        let numbers = [self.category, self.mask, self.limit, self.fog, self.layers.watcher, self.layers.marker];
+        (flags, numbers, self.priority, self.status).hash(&mut hasher);
+        hasher.finish()
     }
 }
-
-/// A profile as a key of a map.
-pub type Bits = [u64; 8];

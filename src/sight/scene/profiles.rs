@@ -5,7 +5,8 @@ use std::ops::Index;
 use slab::Slab;
 
 use super::class_bounds::ClassKey;
-use super::profile::{Bits, Profile};
+use super::options::Tie;
+use super::profile::Profile;
 use crate::memory::{self, Footprint, Map};
 
 /// Names a shared profile.
@@ -38,12 +39,14 @@ pub struct Census {
     pub plain_watchers: usize,
     pub storing_views: usize,
     pub capped: usize,
+    pub sources: usize,
     pub minding_exact_positions: usize,
 }
 
 pub struct Profiles {
     shared: Slab<SharedProfile>,
-    by_bits: Map<Bits, ProfileKey>,
+    /// Two profiles with one digest are rare. The later is then not found again, which only costs memory.
+    by_digest: Map<u64, ProfileKey>,
     /// Entities tend to come in runs of one kind.
     last_acquired: ProfileKey,
     /// How many went out of use since [`Profiles::take_turnover`] last said yes.
@@ -56,7 +59,7 @@ impl Default for Profiles {
         let mut shared = Slab::with_capacity(2);
         // It has a user for ever, so it keeps its key.
         shared.insert(SharedProfile { users: 1, ..SharedProfile::new(Profile::ABSENT, ClassKey::default(), true) });
-        Self { shared, by_bits: Map::default(), last_acquired: ABSENT, retired: 0, census: Census::default() }
+        Self { shared, by_digest: Map::default(), last_acquired: ABSENT, retired: 0, census: Census::default() }
     }
 }
 
@@ -65,8 +68,10 @@ impl Profiles {
     #[inline]
     pub fn acquire(&mut self, profile: &Profile, describe: impl FnOnce() -> SharedProfile) -> (ProfileKey, bool) {
         if self.shared.get(self.last_acquired as usize).is_none_or(|last| last.profile != *profile) {
-            let entry = self.by_bits.entry(profile.bits());
-            self.last_acquired = *entry.or_insert_with(|| memory::insert(&mut self.shared, describe()));
+            let digest = profile.digest();
+            let known = self.by_digest.get(&digest).copied().filter(|&key| self[key].profile == *profile);
+            self.last_acquired = known.unwrap_or_else(|| memory::insert(&mut self.shared, describe()));
+            self.by_digest.entry(digest).or_insert(self.last_acquired);
         }
         (self.last_acquired, self.count(self.last_acquired, 1) == 1)
     }
@@ -76,7 +81,10 @@ impl Profiles {
     pub fn release(&mut self, key: ProfileKey) -> bool {
         let was_last = self.count(key, -1) == 0;
         if was_last {
-            self.by_bits.remove(&self.shared.remove(key as usize).profile.bits());
+            let digest = self.shared.remove(key as usize).profile.digest();
+            if self.by_digest.get(&digest) == Some(&key) {
+                self.by_digest.remove(&digest);
+            }
             self.retired += 1;
         }
         was_last
@@ -97,7 +105,7 @@ impl Profiles {
     }
 
     pub fn bytes(&self) -> usize {
-        self.shared.bytes() + self.by_bits.bytes()
+        self.shared.bytes() + self.by_digest.bytes()
     }
 
     #[inline(always)]
@@ -109,6 +117,7 @@ impl Profiles {
         tally(&mut self.census.watchers, profile.role.watcher);
         tally(&mut self.census.plain_watchers, profile.role.watcher && !profile.status.stores_view);
         tally(&mut self.census.storing_views, profile.status.stores_view);
+        tally(&mut self.census.sources, profile.status.names(Tie::SharesWith));
         tally(&mut self.census.capped, profile.is_capped());
         tally(&mut self.census.minding_exact_positions, profile.minds_exact_positions());
         *users = users.wrapping_add_signed(change);

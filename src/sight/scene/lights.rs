@@ -1,0 +1,110 @@
+//! What is lit, and for whom. Like a view, a light has a margin, so it is stored.
+
+use super::options::Group;
+use crate::Slot;
+use crate::memory::{Footprint, Map};
+use crate::store::{Column, Pair, Pairs, Renumbering, SlotSet, VIEW, WATCHERS};
+
+/// The lights as they were last settled.
+#[derive(Default)]
+pub struct Lights {
+    /// Each is a source and what it lights, which may be the source itself.
+    pairs: Pairs,
+    /// By source: the groups that its lights count for.
+    shared_with: Column<Box<[Group]>>,
+    /// How many sources light a target for a group.
+    counts: Map<(Group, Slot), u32>,
+    lit: Map<Group, SlotSet>,
+    /// Of the lists of groups and the sets.
+    heap_bytes: usize,
+}
+
+impl Lights {
+    #[inline(always)]
+    pub fn pairs(&self) -> &Pairs {
+        &self.pairs
+    }
+
+    #[inline(always)]
+    pub fn is_lit(&self, group: Group, target: Slot) -> bool {
+        self.counts.contains_key(&(group, target))
+    }
+
+    pub fn lit_for(&self, group: Group) -> Option<&SlotSet> {
+        self.lit.get(&group)
+    }
+
+    /// The groups for which a target is lit, once for each source.
+    pub fn groups_lighting(&self, target: Slot) -> impl Iterator<Item = Group> {
+        self.pairs.set(target, WATCHERS).iter().flat_map(|source| &self.shared_with[source]).copied()
+    }
+
+    /// Begins or ends some lights. Calls `relit` with each target that this lights or darkens for a group.
+    pub fn switch(&mut self, lights: &[Pair], on: bool, relit: &mut impl FnMut(Slot)) {
+        for &[source, target] in lights {
+            for at in 0..self.shared_with[source].len() {
+                self.count(self.shared_with[source][at], target, on, relit);
+            }
+        }
+        if on { self.pairs.link(lights) } else { self.pairs.unlink(lights) }
+    }
+
+    /// Has a source's lights count for other groups.
+    #[inline]
+    pub fn share_with(&mut self, source: Slot, groups: &[Group], relit: &mut impl FnMut(Slot)) {
+        if *self.shared_with[source] == *groups {
+            return;
+        }
+        let old = std::mem::replace(&mut self.shared_with[source], groups.into());
+        self.heap_bytes = self.heap_bytes + size_of_val(groups) - size_of_val(&*old);
+        for target in self.pairs.set(source, VIEW).iter().collect::<Vec<_>>() {
+            groups.iter().for_each(|&group| self.count(group, target, true, relit));
+            old.iter().for_each(|&group| self.count(group, target, false, relit));
+        }
+    }
+
+    /// Frees what was kept for a removed entity, whose lights have ended.
+    pub fn free(&mut self, slot: Slot) {
+        self.pairs.free(slot);
+    }
+
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        let old = std::mem::take(self);
+        for (source, old_slot) in renumbering.pairs() {
+            let lights: Vec<_> = old.pairs.set(old_slot, VIEW).iter().map(|target| [source, renumbering.new_slot(target)]).collect();
+            self.share_with(source, &old.shared_with[old_slot], &mut |_| {});
+            self.switch(&lights, true, &mut |_| {});
+        }
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.pairs.bytes() + self.shared_with.bytes() + self.counts.bytes() + self.lit.bytes() + self.heap_bytes
+    }
+
+    fn count(&mut self, group: Group, target: Slot, begins: bool, relit: &mut impl FnMut(Slot)) {
+        let count = self.counts.entry((group, target)).or_default();
+        *count = if begins { *count + 1 } else { *count - 1 };
+        if *count != u32::from(begins) {
+            return;
+        }
+        relit(target);
+        let lit = self.lit.entry(group).or_default();
+        self.heap_bytes -= lit.bytes();
+        if begins {
+            lit.insert(target);
+        } else {
+            lit.remove(target);
+            self.counts.remove(&(group, target));
+        }
+        if lit.is_empty() {
+            self.lit.remove(&group);
+            if self.counts.capacity() > 8 * self.counts.len() {
+                self.counts.shrink_to_fit();
+                self.lit.shrink_to_fit();
+            }
+        } else {
+            self.heap_bytes += lit.bytes();
+        }
+    }
+}

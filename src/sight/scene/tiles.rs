@@ -1,0 +1,285 @@
+//! The map of walls and cover, and the line of sight across it.
+
+use crate::error::{Error, Result};
+use crate::geometry::{Aabb, floor_to_integer};
+use crate::memory::Footprint;
+use crate::plane::Xy;
+
+/// All tiles that were ever written fit in a square of this side.
+pub const MAX_TILES_A_SIDE: i64 = 16_384;
+
+/// Tiles are kept in square chunks, as digits of base 3: five to a byte.
+const CHUNK_BITS: u32 = 6;
+const CHUNK_SIDE: i64 = 1 << CHUNK_BITS;
+const CHUNK_BYTES: usize = (CHUNK_SIDE * CHUNK_SIDE) as usize / 5 + 1;
+
+/// The five digits of each byte, in two bits each.
+static DIGITS: [u16; 256] = {
+    let (mut digits, mut byte) = ([0; 256], 0);
+    while byte < 243 {
+        digits[byte] = byte as u16 % 3 | digits[byte / 3] << 2;
+        byte += 1;
+    }
+    digits
+};
+
+type Chunk = [u8; CHUNK_BYTES];
+
+/// A column and a row.
+pub type TileNumber = [i64; 2];
+
+/// What a tile is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tile {
+    /// Hides nothing.
+    Open,
+    /// Hides what is behind it.
+    Wall,
+    /// Hides what is in it or behind it, from outside.
+    Cover,
+}
+
+const WALL: u8 = Tile::Wall as u8;
+const COVER: u8 = Tile::Cover as u8;
+
+impl Tile {
+    const ALL: [Self; 3] = [Self::Open, Self::Wall, Self::Cover];
+
+    /// The tile that a character stands for.
+    pub fn from_character(character: u8) -> Option<Self> {
+        Self::ALL.into_iter().find(|tile| tile.character() == character)
+    }
+
+    /// How it is written.
+    pub fn character(self) -> u8 {
+        b".#*"[self as usize]
+    }
+}
+
+/// A box of tiles or of chunks that includes both corners.
+#[derive(Clone, Copy, PartialEq)]
+pub struct TileBox {
+    /// The lowest corner.
+    pub min: TileNumber,
+    /// The highest corner.
+    pub max: TileNumber,
+}
+
+impl TileBox {
+    const EMPTY: Self = Self { min: [i64::MAX; 2], max: [i64::MIN; 2] };
+
+    fn hull(self, other: Self) -> Self {
+        Self { min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])), max: [0, 1].map(|axis| self.max[axis].max(other.max[axis])) }
+    }
+
+    fn nonempty(self) -> Option<Self> {
+        (self != Self::EMPTY).then_some(self)
+    }
+
+    #[inline(always)]
+    fn contains(&self, [x, y]: TileNumber) -> bool {
+        (self.min[0] <= x) & (x <= self.max[0]) & (self.min[1] <= y) & (y <= self.max[1])
+    }
+
+    /// How many it has along an axis.
+    pub fn side(&self, axis: usize) -> i64 {
+        if *self == Self::EMPTY { 0 } else { self.max[axis] - self.min[axis] + 1 }
+    }
+
+    fn in_chunks(self) -> Self {
+        self.nonempty().map_or(self, |_| Self { min: self.min.map(|x| x >> CHUNK_BITS), max: self.max.map(|x| x >> CHUNK_BITS) })
+    }
+
+    /// Row by row.
+    pub fn iter(self) -> impl Iterator<Item = TileNumber> {
+        (self.min[1]..=self.max[1]).flat_map(move |y| (self.min[0]..=self.max[0]).map(move |x| [x, y]))
+    }
+}
+
+/// All tiles are open at first.
+pub struct Tiles {
+    size: f64,
+    written: TileBox,
+    /// Row by row, the chunks that `written` touches. One that was always open takes no memory.
+    chunks: Vec<Option<Box<Chunk>>>,
+    first_chunk: TileNumber,
+    chunks_per_row: usize,
+    chunk_count: usize,
+}
+
+impl Tiles {
+    pub(super) fn new(size: f64) -> Self {
+        Self { size, written: TileBox::EMPTY, chunks: Vec::new(), first_chunk: [0; 2], chunks_per_row: 0, chunk_count: 0 }
+    }
+
+    /// The tile that holds a point.
+    #[inline(always)]
+    pub fn number_at(&self, point: &[f64]) -> TileNumber {
+        [floor_to_integer(point[0] / self.size), floor_to_integer(point[1] / self.size)]
+    }
+
+    /// The middle of a tile.
+    pub fn centre_of(&self, tile: TileNumber) -> Xy {
+        tile.map(|number| (number as f64 + 0.5) * self.size)
+    }
+
+    /// A point of the world in a tile that holds one: its middle, if it can be.
+    pub fn point_in(&self, tile: TileNumber) -> Xy {
+        Aabb::at(self.centre_of(tile)).clamped().min
+    }
+
+    /// What a tile is.
+    pub fn get(&self, tile: TileNumber) -> Tile {
+        Tile::ALL[usize::from(self.digit_anywhere(tile))]
+    }
+
+    /// The smallest box that holds all tiles that are not open.
+    pub fn closed_box(&self) -> Option<TileBox> {
+        let used = self.written.in_chunks().iter().zip(&self.chunks).filter(|(_, chunk)| chunk.is_some());
+        let tiles = used.flat_map(|(chunk, _)| TileBox { min: chunk.map(|x| x * CHUNK_SIDE), max: chunk.map(|x| (x + 1) * CHUNK_SIDE - 1) }.iter());
+        tiles.filter(|&tile| self.digit(tile) != 0).fold(TileBox::EMPTY, |hull, tile| hull.hull(TileBox { min: tile, max: tile })).nonempty()
+    }
+
+    /// The first tile that blocks the line between the centres of two.
+    #[inline(always)]
+    pub fn obstacle(&self, from: TileNumber, to: TileNumber) -> Option<TileNumber> {
+        if !(self.written.contains(from) & self.written.contains(to)) {
+            return self.obstacle_from_afar(from, to);
+        }
+        let lengths = [(to[0] - from[0]).abs(), (to[1] - from[1]).abs()];
+        walk(from, to, lengths[1] - lengths[0], lengths, |tile| self.digit(tile), |_| false)
+    }
+
+    /// About how much memory it would take to write rows of these lengths from a tile on. Refuses rows that lie too far out.
+    pub(in crate::sight) fn growth_for(&self, first: TileNumber, lengths: &[usize]) -> Result<usize> {
+        let all = self.written.hull(box_of(first, lengths));
+        if all.side(0).max(all.side(1)) > MAX_TILES_A_SIDE {
+            return Err(Error::TilesTooFarApart(MAX_TILES_A_SIDE));
+        }
+        let is_missing = |chunk: &TileNumber| {
+            !self.written.in_chunks().contains(*chunk) || self.chunks[self.place_of(chunk.map(|x| x * CHUNK_SIDE)).0].is_none()
+        };
+        let new_places = (all.in_chunks().side(0) * all.in_chunks().side(1)) as usize - self.chunks.len();
+        Ok(box_of(first, lengths).in_chunks().iter().filter(is_missing).count() * CHUNK_BYTES + new_places * size_of::<usize>())
+    }
+
+    /// Writes rows that [`Tiles::growth_for`] has let through. Returns an area around the tiles that changed.
+    pub(super) fn write(&mut self, first: TileNumber, lengths: &[usize], mut read_row: impl FnMut(usize, &mut Vec<Tile>)) -> Option<Aabb<2>> {
+        self.extend_to(self.written.hull(box_of(first, lengths)));
+        let (mut changed, mut row) = (TileBox::EMPTY, Vec::new());
+        for (number, y) in (0..lengths.len()).zip(first[1]..) {
+            row.clear();
+            read_row(number, &mut row);
+            for (&new, x) in row[..lengths[number]].iter().zip(first[0]..) {
+                let old = self.digit([x, y]);
+                if old != new as u8 {
+                    let (chunk, at) = self.place_of([x, y]);
+                    self.chunk_count += usize::from(self.chunks[chunk].is_none());
+                    let byte = &mut self.chunks[chunk].get_or_insert_with(|| Box::new([0; CHUNK_BYTES]))[at / 5];
+                    let unit = 3u8.pow(at as u32 % 5);
+                    *byte = *byte - old * unit + new as u8 * unit;
+                    changed = changed.hull(TileBox { min: [x, y], max: [x, y] });
+                }
+            }
+        }
+        // A line between two tiles' centres is up to a tile away from that between the entities.
+        changed.nonempty().map(|TileBox { min, max }| Aabb { min: self.centre_of(min), max: self.centre_of(max) }.widened([2.0 * self.size; 2]))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.chunks.bytes() + self.chunk_count * CHUNK_BYTES
+    }
+
+    fn extend_to(&mut self, written: TileBox) {
+        let (old, new) = (self.written.in_chunks(), written.in_chunks());
+        self.written = written;
+        if old != new {
+            let moved = std::mem::replace(&mut self.chunks, vec![None; (new.side(0) * new.side(1)) as usize]);
+            (self.first_chunk, self.chunks_per_row) = (new.min, new.side(0) as usize);
+            for (number, chunk) in old.iter().zip(moved) {
+                let place = self.place_of(number.map(|x| x * CHUNK_SIDE)).0;
+                self.chunks[place] = chunk;
+            }
+        }
+    }
+
+    /// The chunk of a tile, and its place there.
+    #[inline(always)]
+    fn place_of(&self, [x, y]: TileNumber) -> (usize, usize) {
+        let (column, row) = ((x >> CHUNK_BITS) - self.first_chunk[0], (y >> CHUNK_BITS) - self.first_chunk[1]);
+        let within = (y & (CHUNK_SIDE - 1)) << CHUNK_BITS | x & (CHUNK_SIDE - 1);
+        (row as usize * self.chunks_per_row + column as usize, within as usize)
+    }
+
+    /// For a tile in a chunk that `written` touches.
+    #[inline(always)]
+    fn digit(&self, tile: TileNumber) -> u8 {
+        let (chunk, at) = self.place_of(tile);
+        let digits = self.chunks[chunk].as_ref().map_or(0, |chunk| DIGITS[usize::from(chunk[at / 5])]);
+        (digits >> (at % 5 * 2)) as u8 & 3
+    }
+
+    fn digit_anywhere(&self, tile: TileNumber) -> u8 {
+        if self.written.contains(tile) { self.digit(tile) } else { 0 }
+    }
+
+    /// A line may be a trillion tiles long, so only its part near the written tiles is walked.
+    #[inline(never)]
+    fn obstacle_from_afar(&self, from: TileNumber, to: TileNumber) -> Option<TileNumber> {
+        let TileBox { min, max } = self.written.nonempty()?;
+        let signs = [0, 1].map(|axis| if to[axis] < from[axis] { -1 } else { 1 });
+        let lengths = [0, 1].map(|axis| (to[axis] - from[axis]).abs());
+        // How many steps along each axis lead to the last strip before the box, and to the last in it.
+        let before = [0, 1].map(|axis| if signs[axis] > 0 { min[axis] - from[axis] } else { from[axis] - max[axis] } - 1);
+        let last = [0, 1].map(|axis| before[axis] + self.written.side(axis));
+        if (0..2).any(|axis| before[axis] >= lengths[axis] || last[axis] < 0) {
+            return None;
+        }
+        let arrival = |axis: usize| {
+            let (steps, [along, across]) = (before[axis], [lengths[axis], lengths[1 - axis]].map(i128::from));
+            let aside = || (((2 * i128::from(steps) - 1) * across + along) / (2 * along)) as i64;
+            if steps > 0 { [[steps, aside()], [aside(), steps]][axis] } else { [0, 0] }
+        };
+        let steps = arrival(0).max(arrival(1));
+        let lead = |axis: usize| (1 + 2 * i128::from(steps[axis])) * i128::from(lengths[1 - axis]);
+        let is_past = |tile: TileNumber| (0..2).any(|axis| (tile[axis] - from[axis]).abs() > last[axis]);
+        let start = [0, 1].map(|axis| from[axis] + signs[axis] * steps[axis]);
+        walk(start, to, (lead(0) - lead(1)) as i64, lengths, |tile| self.digit_anywhere(tile), is_past)
+    }
+}
+
+fn box_of(first: TileNumber, lengths: &[usize]) -> TileBox {
+    let written = lengths.iter().zip(first[1]..).filter(|&(&length, _)| length > 0);
+    written.fold(TileBox::EMPTY, |hull, (&length, y)| hull.hull(TileBox { min: [first[0], y], max: [first[0] + length as i64 - 1, y] }))
+}
+
+/// Follows a line of these `lengths` from one of its tiles, until it is blocked, arrives or `is_past` all that could block it.
+///
+/// `lead` is below zero if the line next crosses into another column, above if into another row, and zero at a corner.
+#[inline(always)]
+fn walk(
+    [mut x, mut y]: TileNumber,
+    to: TileNumber,
+    mut lead: i64,
+    [width, height]: [i64; 2],
+    digit: impl Fn(TileNumber) -> u8,
+    is_past: impl Fn(TileNumber) -> bool,
+) -> Option<TileNumber> {
+    let (right, up) = ((to[0] - x).signum(), (to[1] - y).signum());
+    let mut was = digit([x, y]);
+    while ((x != to[0]) | (y != to[1])) && !is_past([x, y]) {
+        if lead == 0 && digit([x + right, y]) == WALL && digit([x, y + up]) == WALL {
+            return Some([x + right, y]);
+        }
+        // All ones or none: a branch here would be mispredicted on most steps.
+        let (sideways, upwards) = (-i64::from(lead <= 0), -i64::from(lead >= 0));
+        (x, y) = (x + (right & sideways), y + (up & upwards));
+        lead += ((2 * height) & sideways) - ((2 * width) & upwards);
+        let is = digit([x, y]);
+        if is != 0 && if is == WALL { [x, y] != to } else { was != COVER } {
+            return Some([x, y]);
+        }
+        was = is;
+    }
+    None
+}
