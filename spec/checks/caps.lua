@@ -135,12 +135,12 @@ end
 for _, case in ipairs {
   { "a crowd at the cap takes a step", crowd_takes_a_step },
   { "a boss leaves a pile that stopped at the cap", boss_leaves_a_pile },
-  { "a space full of entities recovers", full_space_recovers(20000, 0), modes = { false } },
+  { "a space full of entities recovers", full_space_recovers(20000, 0) },
   { "a space full of pairs recovers", full_space_recovers(400, 2) },
   { "bounds with few entities", empty_bounds },
 } do
   for _, index in ipairs(check.size({ "grid", "tower" }, scene.INDEXES)) do
-    for _, deferred in ipairs(case.modes or { false, true }) do
+    for _, deferred in ipairs { false, true } do
       local name = ("%s (%s, %s)"):format(case[1], index, deferred and "deferred" or "immediate")
       check.case(name, function(random) case[2](random, index, deferred) end)
     end

@@ -41,9 +41,14 @@ impl<T> Column<T> {
 
     /// Moves each value to its new slot, and drops those of slots that are gone.
     pub fn renumber(&mut self, renumbering: &Renumbering) {
+        self.renumber_only(renumbering, |_| true);
+    }
+
+    /// As `renumber`, but drops the values that are not worth keeping. A blank that moved would take a page with it.
+    pub fn renumber_only(&mut self, renumbering: &Renumbering, keeps: impl Fn(&T) -> bool) {
         let mut old = std::mem::replace(self, Self::new(self.make_blank));
         for (slot, old_slot) in renumbering.pairs() {
-            if let Some(value) = old.take(old_slot) {
+            if let Some(value) = old.take(old_slot).filter(&keeps) {
                 self[slot] = value;
             }
         }

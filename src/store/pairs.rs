@@ -74,7 +74,7 @@ impl Pairs {
 
     /// Follows a compaction.
     pub fn renumber(&mut self, renumbering: &Renumbering) {
-        self.sets.renumber(renumbering);
+        self.sets.renumber_only(renumbering, |sets| !sets.iter().all(SlotSet::is_empty));
         self.rebuild_sets(|set| *set = set.renumbered(|slot| renumbering.new_slot(slot)));
     }
 
