@@ -42,7 +42,9 @@ impl fmt::Display for Error {
             Self::Cycle(id) => write!(f, "id {id} would be attached to itself, in a cycle"),
             Self::ChainTooLong(most) => write!(f, "a chain must have at most {most} attachments"),
             Self::NoTiles => write!(f, "this space has no tiles; create it with tile_size"),
-            Self::TilesTooFarApart(side) => write!(f, "all tiles ever written must fit in {side} tiles a side, and these are too far out"),
+            Self::TilesTooFarApart(side) => {
+                write!(f, "all tiles ever written must fit in {side} tiles a side, and these are too far out")
+            }
             Self::OverLimit(max) => {
                 write!(f, "refused at max_bytes ({max}); remove entities, or let queued events be delivered")
             }

@@ -140,7 +140,9 @@ impl<const D: usize> Aabb<D> {
     /// The squared distance to a point, which is 0 inside.
     #[inline(always)]
     pub fn distance2_to(&self, point: &Point<D>) -> f64 {
-        (0..D).map(|axis| greater(greater(self.min[axis] - point[axis], point[axis] - self.max[axis]), 0.0).powi(2)).sum()
+        (0..D)
+            .map(|axis| greater(greater(self.min[axis] - point[axis], point[axis] - self.max[axis]), 0.0).powi(2))
+            .sum()
     }
 
     /// Whether they share a point.

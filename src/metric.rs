@@ -24,7 +24,7 @@ pub enum Shape {
 }
 
 /// A way to measure range.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Metric {
     /// The shape of every view.
     pub shape: Shape,

@@ -211,7 +211,9 @@ impl Figure<'_> {
     #[inline(never)]
     fn is_near_wedge_by_edges(&self, wedge: &Wedge, reach: f64) -> bool {
         // An edge that comes near neither side is nearest to the wedge at one of its ends, or where it is nearest to the tip.
-        let is_faced = |edge: Segment| [edge.0, edge.1, edge.nearest_to(ORIGIN)].into_iter().any(|point| wedge.faces(point, reach));
+        let is_faced = |edge: Segment| {
+            [edge.0, edge.1, edge.nearest_to(ORIGIN)].into_iter().any(|point| wedge.faces(point, reach))
+        };
         wedge.sides().into_iter().any(|side| self.is_near_segment(side, reach)) || self.any_edge(is_faced)
     }
 

@@ -4,8 +4,8 @@ use std::array;
 use std::f64::consts::{PI, TAU};
 
 use crate::Id;
-use crate::plane::{self, Figure, Opening, Outline, Segment, Wedge};
 use crate::geometry::{Aabb, MIN_CELL, Point, cross2, distance2, greater, lesser};
+use crate::plane::{self, Figure, Opening, Outline, Segment, Wedge};
 
 /// A long segment is searched in at most this many pieces, so that a diagonal does not cover the map.
 const MAX_PIECES: f64 = 64.0;
@@ -88,7 +88,8 @@ impl<const D: usize> Query<D> {
                 Around::new(markers, filter, apex).within(radius, |marker, _| {
                     let (dx, dy) = (marker.position[0] - apex[0], marker.position[1] - apex[1]);
                     let turn = (dy.atan2(dx) - heading + PI).rem_euclid(TAU) - PI;
-                    let wedge = || Wedge { length: radius, facing: plane::direction(heading), opening: Opening::new(angle) };
+                    let wedge =
+                        || Wedge { length: radius, facing: plane::direction(heading), opening: Opening::new(angle) };
                     let is_faced = (dx == 0.0 && dy == 0.0) || turn.abs() <= angle / 2.0;
                     if marker.figure_from(&apex).map_or(is_faced, |figure| figure.is_near_wedge(&wedge(), 0.0)) {
                         out.push(marker.id);
@@ -98,9 +99,9 @@ impl<const D: usize> Query<D> {
             Self::Segment(start, end, radius) => {
                 out.extend(ids_in_order(Around::new(markers, filter, start).along(&end, radius)))
             }
-            Self::Nearest(centre, count, radius) => {
-                out.extend(ids_in_order(Around { by_bodies: false, ..Around::new(markers, filter, centre) }.nearest(count, radius)))
-            }
+            Self::Nearest(centre, count, radius) => out.extend(ids_in_order(
+                Around { by_bodies: false, ..Around::new(markers, filter, centre) }.nearest(count, radius),
+            )),
         }
     }
 }

@@ -34,14 +34,18 @@ impl<'call> Caller<'call> {
     /// May collect.
     #[cold]
     pub fn push_refusal(&self, reason: fmt::Arguments) {
-        let mut text = Text { bytes: [0; 512], length: 0 };
-        // An overlong message is cut short.
-        let _ = write!(text, "aoi: {}: {reason}", self.name);
         // A method that LuaJIT reaches through a Lua function has `true` for an upvalue.
         let is_wrapped = self.stack.type_of(Stack::upvalue(1)) == Type::Boolean;
         self.stack.push_position(if is_wrapped { 2 } else { 1 });
-        self.stack.push_bytes(&text.bytes[..text.length]);
+        self.push_text(format_args!("aoi: {}: {reason}", self.name));
         self.stack.concat(2);
+    }
+
+    /// An overlong text is cut short. May collect.
+    pub fn push_text(&self, words: fmt::Arguments) {
+        let mut text = Text { bytes: [0; 512], length: 0 };
+        let _ = text.write_fmt(words);
+        self.stack.push_bytes(&text.bytes[..text.length]);
     }
 }
 

@@ -102,13 +102,7 @@ extern "C-unwind" fn outline(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "outline", Receiver::Either);
     let width = 2 * handle.dims;
     // The numbers wait in a plain list, since Rust may hold none while the boxes are made.
-    let store_numbers = |first: i64, words: &[i64]| {
-        for (key, &bits) in (first..).zip(words) {
-            stack.push_number(f64::from_bits(bits as u64));
-            stack.raw_set(-2, key);
-        }
-    };
-    lists::push_words(&handle, None, store_numbers, |world, words| {
+    lists::push_numbers(&handle, |world, words| {
         on_either!(*world, |core| {
             let mut boxes = Vec::new();
             core.outline(&mut boxes);

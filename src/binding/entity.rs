@@ -4,16 +4,16 @@ use std::ffi::c_int;
 
 use super::caller::Excerpt;
 use super::groups::{TIES, groups_at, read_groups};
-use super::lists;
-use super::shapes::{Outlined, append_points, check_floor, push_body, push_view};
 use super::handle::Handle;
 use super::host::{Attached, World, on_space};
+use super::lists;
 use super::options::Options;
+use super::shapes::{Outlined, append_points, check_floor, push_body, push_view};
 use super::stack::Stack;
 use super::value::{Value, name_of};
+use crate::Id;
 use crate::index::Role;
 use crate::plane::Xy;
-use crate::Id;
 use crate::sight::{self, Body, LayerRoles, Lists, NO_LIMIT, Profile, Tie, View};
 
 const MODES: [(&str, Role); 5] = [
@@ -24,8 +24,27 @@ const MODES: [(&str, Role); 5] = [
     ("", Role { watcher: false, marker: false }),
 ];
 
-const KEYS: [&str; 19] =
-    ["mode", "radius", "margin", "beacon", "seen_within", "category", "mask", "limit", "priority", "layers", "view", "body", "heading", "through_walls", "fog", "groups", "only_for", "always_for", "shares_with"];
+const KEYS: [&str; 19] = [
+    "mode",
+    "radius",
+    "margin",
+    "beacon",
+    "seen_within",
+    "category",
+    "mask",
+    "limit",
+    "priority",
+    "layers",
+    "view",
+    "body",
+    "heading",
+    "through_walls",
+    "fog",
+    "groups",
+    "only_for",
+    "always_for",
+    "shares_with",
+];
 
 /// The options that a table names. They are laid over a profile only once no more Lua can run.
 #[derive(Clone, Copy, Default)]
@@ -92,7 +111,8 @@ impl Patch {
             heading: options.get("heading").map(Value::heading),
             through_walls: options.get("through_walls").map(Value::boolean),
             fog: options.get("fog").map(Value::bits),
-            groups: [options.get(TIES[0]), options.get(TIES[1]), options.get(TIES[2]), options.get(TIES[3])].map(|groups| groups.map(read_groups)),
+            groups: [options.get(TIES[0]), options.get(TIES[1]), options.get(TIES[2]), options.get(TIES[3])]
+                .map(|groups| groups.map(read_groups)),
         };
         if patch.names_lists() || patch.fog.is_some() {
             patch.check_against_space(handle, &options);
@@ -104,7 +124,8 @@ impl Patch {
     #[inline(always)]
     pub fn over(&self, stack: Stack, base: &sight::Options) -> sight::Options {
         let heading = self.heading.unwrap_or(base.heading);
-        let mut options = sight::Options { profile: self.over_profile(&base.profile), heading, lists: base.lists.clone() };
+        let mut options =
+            sight::Options { profile: self.over_profile(&base.profile), heading, lists: base.lists.clone() };
         if self.names_lists() {
             self.replace_lists(stack, &mut options);
         }
@@ -136,7 +157,8 @@ impl Patch {
     fn check_against_space<const N: usize>(&self, handle: &Handle, options: &Options<N>) {
         let has_height = handle.core(|host| on_space!(host.world, |space| space.config().height.is_some()));
         let is_layered = layer_count(handle).is_some();
-        let shapes = [("view", self.view.map(|view| view.is_default())), ("body", self.body.map(|body| body.is_default()))];
+        let shapes =
+            [("view", self.view.map(|view| view.is_default())), ("body", self.body.map(|body| body.is_default()))];
         for (name, _) in shapes.into_iter().filter(|&(_, is_default)| is_default == Some(false)) {
             check_floor(options.require(name), is_layered, handle.dims == 2 || has_height);
         }
@@ -172,15 +194,28 @@ impl Patch {
 pub fn push_options(handle: &Handle, id: Id) {
     let stack = handle.stack();
     let outline = |options: sight::Options| {
-        (options.profile, options.heading, Tie::ALL.map(|tie| options.lists.as_ref().is_some_and(|lists| !lists.groups[tie as usize].is_empty())))
+        (
+            options.profile,
+            options.heading,
+            Tie::ALL.map(|tie| options.lists.as_ref().is_some_and(|lists| !lists.groups[tie as usize].is_empty())),
+        )
     };
-    let (found, default_view) = handle.core(|host| on_space!(host.world, |space| (space.options(id).map(outline), space.config().view)));
+    let (found, default_view) =
+        handle.core(|host| on_space!(host.world, |space| (space.options(id).map(outline), space.config().view)));
     let Some((profile, heading, ties)) = found else { return stack.push_nil() };
     // Each list is fetched by itself, since Rust may hold none while Lua makes a table.
     let fetch = |append: &dyn Fn(&Lists, &mut Vec<i64>), world: &mut World, words: &mut Vec<i64>| {
-        on_space!(*world, |space| space.options(id).and_then(|options| options.lists).into_iter().for_each(|lists| append(&lists, words)))
+        on_space!(*world, |space| space
+            .options(id)
+            .and_then(|options| options.lists)
+            .into_iter()
+            .for_each(|lists| append(&lists, words)))
     };
-    let push_points = |points: fn(&Lists) -> &[Xy]| lists::push_numbers(handle, |world, words| fetch(&|lists, words| append_points(points(lists), words), world, words));
+    let push_points = |points: fn(&Lists) -> &[Xy]| {
+        lists::push_numbers(handle, |world, words| {
+            fetch(&|lists, words| append_points(points(lists), words), world, words)
+        })
+    };
     push_profile(handle, &profile);
     if (profile.view, default_view) != (View::Default, View::Default) {
         stack.set_field("view", || push_view(stack, profile.view, || push_points(|lists| &lists.polygon)));
@@ -198,7 +233,11 @@ pub fn push_options(handle: &Handle, id: Id) {
         stack.set_field("fog", || stack.push_integer(profile.fog.into()));
     }
     for tie in (0..TIES.len()).filter(|&tie| ties[tie]) {
-        stack.set_field(TIES[tie], || lists::push_list(handle, None, |world, words| fetch(&|lists, words| words.extend(&lists.groups[tie]), world, words)));
+        stack.set_field(TIES[tie], || {
+            lists::push_list(handle, None, |world, words| {
+                fetch(&|lists, words| words.extend(&lists.groups[tie]), world, words)
+            })
+        });
     }
 }
 

@@ -6,7 +6,9 @@ use super::caller::Caller;
 use super::class::{self, COLLIDER, SPACE};
 use super::method::{self, Method};
 use super::stack::{Stack, export};
-use super::{collider, common, handoff, observers, queries, settings, space, suggest, sync};
+use super::{
+    collider, common, explain, groups, handoff, observers, queries, riders, settings, space, suggest, sync, tiles,
+};
 
 /// The Lua modules that can also be reached as fields of this one.
 const SUBMODULES: [&str; 4] = ["sync", "shard", "skynet", "debug"];
@@ -29,7 +31,17 @@ include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 fn open(stack: Stack) -> c_int {
     check_version(stack);
     class::prepare(stack);
-    let space_methods = [common::METHODS, observers::METHODS, space::METHODS, queries::METHODS, handoff::METHODS];
+    let space_methods = [
+        common::METHODS,
+        observers::METHODS,
+        space::METHODS,
+        queries::METHODS,
+        handoff::METHODS,
+        tiles::METHODS,
+        groups::METHODS,
+        riders::METHODS,
+        explain::METHODS,
+    ];
     class::register(stack, SPACE, common::METAMETHODS, &space_methods);
     class::register(stack, COLLIDER, common::METAMETHODS, &[common::METHODS, observers::METHODS, collider::METHODS]);
 

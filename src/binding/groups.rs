@@ -36,6 +36,8 @@ pub fn groups_at(stack: Stack, table: c_int) -> Box<[Group]> {
 extern "C-unwind" fn lit(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "lit", Receiver::Space);
     let group = handle.value(2, "group").integer();
-    lists::push_list(&handle, lists::out(&handle, 3), |world, list| on_space!(*world, |space| space.reads().lit(group, list)));
+    lists::push_list(&handle, lists::out(&handle, 3), |world, list| {
+        on_space!(*world, |space| space.reads().lit(group, list))
+    });
     1
 }

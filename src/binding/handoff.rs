@@ -24,7 +24,11 @@ fn number_of(state: Override) -> i64 {
 extern "C-unwind" fn export(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "export", Receiver::Space);
     let id = handle.value(2, "id").integer();
-    let state = handle.core(|host| on_space!(host.world, |space| space.position(id).map(|position| (pad(position), space.parent(id).map(|(parent, offset)| (parent, pad(offset)))))));
+    let state = handle.core(|host| {
+        on_space!(host.world, |space| space
+            .position(id)
+            .map(|position| (pad(position), space.parent(id).map(|(parent, offset)| (parent, pad(offset))))))
+    });
     let Some((position, parent)) = state else {
         stack.push_nil();
         return 1;
@@ -57,10 +61,14 @@ extern "C-unwind" fn export(stack: Stack) -> c_int {
 
 extern "C-unwind" fn adopt(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "adopt", Receiver::Space);
-    let record = Options::read(handle.value(2, "record"), &["id", "position", "options", "visible", "overrides", "parent", "offset"]);
+    let record = Options::read(
+        handle.value(2, "record"),
+        &["id", "position", "options", "visible", "overrides", "parent", "offset"],
+    );
     let id = record.require("id").integer();
     let position: [f64; 3] = record.require("position").numbers(handle.dims, |value| value.coordinate());
-    let offset: Option<[f64; 3]> = record.get("offset").map(|offset| offset.numbers(handle.dims, |value| value.coordinate()));
+    let offset: Option<[f64; 3]> =
+        record.get("offset").map(|offset| offset.numbers(handle.dims, |value| value.coordinate()));
     let parent = record.get("parent").map(Value::integer);
     if parent.is_none() {
         record.forbid(&["offset"], "needs a parent");
@@ -94,7 +102,10 @@ extern "C-unwind" fn adopt(stack: Stack) -> c_int {
         let (visible, overrides) = numbers.split_at(seen);
         let overrides: Vec<_> = overrides.chunks(2).map(|entry| (entry[0], OVERRIDES[entry[1] as usize].1)).collect();
         on_space!(host.world, |space| {
-            let (options, parent) = (patch.over(stack, space.default_options()), parent.map(|parent| (parent, narrow(offset.unwrap_or_default()))));
+            let (options, parent) = (
+                patch.over(stack, space.default_options()),
+                parent.map(|parent| (parent, narrow(offset.unwrap_or_default()))),
+            );
             space.adopt(&Transfer { id, position: narrow(position), options, parent, visible, overrides: &overrides })
         })
     })

@@ -30,7 +30,7 @@ pub fn push_numbers(handle: &Handle, make: impl Fn(&mut World, &mut Vec<i64>) ->
 }
 
 /// [`push_list`] for words that `store` puts into the table on top, from a key on.
-pub fn push_words(
+fn push_words(
     handle: &Handle,
     out: Option<c_int>,
     store: impl Fn(i64, &[i64]),

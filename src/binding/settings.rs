@@ -9,10 +9,10 @@ use super::entity::{push_limit, read_limit};
 use super::handle::{Handle, Receiver};
 use super::host::{Attached, World, on_space};
 use super::lists;
-use super::shapes::{Outlined, append_points, check_floor, push_view};
 use super::method::Method;
 use super::observers::{SPACE_EVENTS, attach_shorthands};
 use super::options::Options;
+use super::shapes::{Outlined, append_points, check_floor, push_view};
 use super::stack::{Stack, Type};
 use super::value::{Value, name_of};
 use crate::geometry::MIN_CELL;
@@ -130,7 +130,20 @@ fn new_space(stack: Stack, name: &'static str, structure: Option<Structure>) -> 
         let (layers, layered) = (layers.iter().collect(), structure.is_none());
         let lod = lod.iter().flat_map(Few::iter).collect();
         let (view, polygon) = view.map(|view| view.take(stack)).unwrap_or_default();
-        let config = Config { layers, layered, limit, view, polygon, tile_size, height, bounds, deferred, moves, lod, max_bytes };
+        let config = Config {
+            layers,
+            layered,
+            limit,
+            view,
+            polygon,
+            tile_size,
+            height,
+            bounds,
+            deferred,
+            moves,
+            lod,
+            max_bytes,
+        };
         if dims == 2 { World::Space2(Space::new(config).into()) } else { World::Space3(Space::new(config).into()) }
     });
     if structure.is_none() {
@@ -195,9 +208,7 @@ fn read_layer<const N: usize>(options: &Options<N>, radius: f64, structure: Stru
         structure: options.get("index").map_or(structure, |index| index.choice(&STRUCTURES)),
         shape: options.get("shape").map_or(default.shape, |shape| shape.choice(&SHAPES)),
         margin: options.get("margin").map_or(default.margin, Value::distance),
-        cell_size: options
-            .get("cell_size")
-            .map_or(default.cell_size, read_cell_size),
+        cell_size: options.get("cell_size").map_or(default.cell_size, read_cell_size),
         radius,
     }
 }
@@ -283,7 +294,11 @@ pub extern "C-unwind" fn config(stack: Stack) -> c_int {
         stack.set_field("height", || stack.push_number(height));
     }
     if setting!(view) != View::Default {
-        let push_corners = || lists::push_numbers(&handle, |world, words| on_space!(*world, |space| append_points(&space.config().polygon, words)));
+        let push_corners = || {
+            lists::push_numbers(&handle, |world, words| {
+                on_space!(*world, |space| append_points(&space.config().polygon, words))
+            })
+        };
         stack.set_field("view", || push_view(stack, setting!(view), push_corners));
     }
     if let Some(size) = setting!(tile_size) {

@@ -30,7 +30,9 @@ impl Outlined<View> {
         let options = Options::read(view, &["size", "angle", "near", "polygon"]);
         match only_kind(view, &options, ["size", "angle", "polygon"]) {
             (1, angle) => {
-                let angle = angle.number("above 0 and at most 2 pi, in radians and not degrees", |angle| angle > 0.0 && angle <= TAU);
+                let angle = angle.number("above 0 and at most 2 pi, in radians and not degrees", |angle| {
+                    angle > 0.0 && angle <= TAU
+                });
                 Self { shape: View::wedge(angle, options.get("near").map_or(0.0, Value::distance)), points: None }
             }
             (kind, value) => {
@@ -60,7 +62,9 @@ impl Outlined<Body> {
         if is_false(body) {
             return Self { shape: Body::Point, points: None };
         }
-        let length = |value: Value| value.number("a number from 0 to 2e12", |length| (0.0..=2.0 * WORLD).contains(&length)) + 0.0;
+        let length = |value: Value| {
+            value.number("a number from 0 to 2e12", |length| (0.0..=2.0 * WORLD).contains(&length)) + 0.0
+        };
         match only_kind(body, &Options::read(body, &["radius", "size", "path"]), ["radius", "size", "path"]) {
             (0, radius) => Self { shape: Body::Disc(length(radius)), points: None },
             (1, size) => Self { shape: Body::Rectangle(size.numbers(2, length)), points: None },
@@ -83,7 +87,9 @@ pub fn check_floor(value: Value, is_layered: bool, has_floor: bool) {
     if is_layered {
         value.caller.refuse(format_args!("{} does not apply in a layered space", value.name));
     } else if !has_floor {
-        value.caller.refuse(format_args!("{} lies on the floor, so a space with dims = 3 needs height for it", value.name));
+        value
+            .caller
+            .refuse(format_args!("{} lies on the floor, so a space with dims = 3 needs height for it", value.name));
     }
 }
 
@@ -131,12 +137,17 @@ fn is_false(value: Value) -> bool {
 }
 
 /// The number and the value of the one kind that a table names.
-fn only_kind<'call, const N: usize>(table: Value, options: &Options<'call, N>, kinds: [&'static str; 3]) -> (usize, Value<'call>) {
+fn only_kind<'call, const N: usize>(
+    table: Value,
+    options: &Options<'call, N>,
+    kinds: [&'static str; 3],
+) -> (usize, Value<'call>) {
     let mut given = kinds.iter().enumerate().filter_map(|(number, kind)| Some((number, options.get(kind)?)));
     match (given.next(), given.next()) {
         (Some(only), None) => only,
         (first, _) => {
-            let (name, kinds, got) = (table.name, Alternatives(kinds.into_iter()), if first.is_some() { "several" } else { "none" });
+            let (name, kinds, got) =
+                (table.name, Alternatives(kinds.into_iter()), if first.is_some() { "several" } else { "none" });
             table.caller.refuse(format_args!("{name} must have one of {kinds}, got {got}"))
         }
     }
@@ -145,7 +156,9 @@ fn only_kind<'call, const N: usize>(table: Value, options: &Options<'call, N>, k
 fn read_points(points: Value, least: usize) -> c_int {
     let (name, count) = (points.name, points.array_length());
     if count % 2 == 1 {
-        points.caller.refuse(format_args!("{name} must have an x and a y for each point, got an odd number of coordinates ({count})"));
+        points.caller.refuse(format_args!(
+            "{name} must have an x and a y for each point, got an odd number of coordinates ({count})"
+        ));
     } else if !(least..=MAX_POINTS).contains(&(count / 2)) {
         points.caller.refuse(format_args!("{name} must have {least} to {MAX_POINTS} points, got {}", count / 2));
     }

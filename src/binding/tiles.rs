@@ -37,7 +37,9 @@ fn with_tiles<T>(handle: &Handle, read: impl FnOnce(&Tiles) -> T) -> T {
 }
 
 fn check_row(row: Value) {
-    let first_stranger = |bytes: &[u8]| bytes.iter().position(|&byte| Tile::from_character(byte).is_none()).map(|at| (at + 1, bytes[at]));
+    let first_stranger = |bytes: &[u8]| {
+        bytes.iter().position(|&byte| Tile::from_character(byte).is_none()).map(|at| (at + 1, bytes[at]))
+    };
     match row.caller.stack.read_string(row.index, first_stranger) {
         None => row.must_be("a string"),
         Some(Some((at, byte))) => row.caller.refuse(format_args!(
@@ -79,7 +81,9 @@ extern "C-unwind" fn tile(stack: Stack) -> c_int {
 
 extern "C-unwind" fn tiles(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "tiles", Receiver::Space);
-    let Some((area, corner)) = with_tiles(&handle, |tiles| tiles.closed_box().map(|area| (area, tiles.point_in(area.min)))) else {
+    let Some((area, corner)) =
+        with_tiles(&handle, |tiles| tiles.closed_box().map(|area| (area, tiles.point_in(area.min))))
+    else {
         stack.push_nil();
         return 1;
     };
@@ -87,7 +91,9 @@ extern "C-unwind" fn tiles(stack: Stack) -> c_int {
     let row = &mut [0; MAX_SIDE][..area.side(0) as usize];
     stack.push_array(area.side(1) as usize, |at| {
         let y = area.min[1] + at as i64;
-        with_tiles(&handle, |tiles| row.iter_mut().zip(area.min[0]..).for_each(|(character, x)| *character = tiles.get([x, y]).character()));
+        with_tiles(&handle, |tiles| {
+            row.iter_mut().zip(area.min[0]..).for_each(|(character, x)| *character = tiles.get([x, y]).character())
+        });
         stack.push_bytes(row);
     });
     3
@@ -97,6 +103,8 @@ extern "C-unwind" fn line_of_sight(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "line_of_sight", Receiver::Space);
     let (from, to) = (point(&handle, 2, ["x1", "y1"]), point(&handle, 4, ["x2", "y2"]));
     refuse_more(&handle, 6);
-    stack.push_boolean(with_tiles(&handle, |tiles| tiles.obstacle(tiles.number_at(&from), tiles.number_at(&to)).is_none()));
+    stack.push_boolean(with_tiles(&handle, |tiles| {
+        tiles.obstacle(tiles.number_at(&from), tiles.number_at(&to)).is_none()
+    }));
     1
 }

@@ -58,7 +58,8 @@ impl Paths {
         for segment in segments(at, points) {
             for_each_cell(segment, *cell_size, |cell| {
                 let pieces = cells.get_mut(&cell).expect("the path is in its cells");
-                pieces.swap_remove(pieces.iter().position(|piece| piece.slot == slot).expect("the path is in its cells"));
+                pieces
+                    .swap_remove(pieces.iter().position(|piece| piece.slot == slot).expect("the path is in its cells"));
                 if pieces.is_empty() {
                     self.piece_bytes -= pieces.bytes();
                     cells.remove(&cell);
@@ -71,7 +72,10 @@ impl Paths {
     #[inline]
     pub fn search(&self, area: &Aabb<2>, mut visit: impl FnMut(Slot, Segment)) {
         let mut look_in = |pieces: &[Piece]| {
-            pieces.iter().filter(|piece| piece.segment.meets_box(area)).for_each(|piece| visit(piece.slot, piece.segment));
+            pieces
+                .iter()
+                .filter(|piece| piece.segment.meets_box(area))
+                .for_each(|piece| visit(piece.slot, piece.segment));
         };
         for Level { cell_size, cells } in self.levels.iter().filter(|level| !level.cells.is_empty()) {
             let [first, last] = [area.min, area.max].map(|corner| corner.map(|x| cell_of(x, *cell_size)));

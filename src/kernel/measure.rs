@@ -43,7 +43,8 @@ impl Kernel {
         let (wanted, except) = (probe.test.flags, probe.except);
         let roles @ Roles { targets, watchers } = Roles::wanted_by(probe.test);
         let (start, end) = (all_if(probe.report != Report::End), all_if(probe.report != Report::Start));
-        let [exact, stored, by_range] = [Near::EXACT, Near::STORED, Near::BY_RANGE].map(|flag| all_if(wanted & flag != 0));
+        let [exact, stored, by_range] =
+            [Near::EXACT, Near::STORED, Near::BY_RANGE].map(|flag| all_if(wanted & flag != 0));
         // Byte `n` of the masks has the lanes for bit `n` of the flags.
         let kept = u64::from_le_bytes([start, end, end, targets, watchers, exact, stored, by_range]);
         let first = self.near.len();
@@ -151,7 +152,8 @@ fn test_rectangles<L: Lanes, const D: usize>(probe: &Probe<D>, found: Found<D>, 
     let start = if probe.report == Report::End { probe.to } else { probe.from };
     let (ends, cell_size) = ([start, if is_moving { probe.to } else { start }], L::splat(metric.cell_size));
     let is_in_cells = |axis: usize| metric.shape == Shape::Cell && axis < 2;
-    let ends: [Point<D>; 2] = ends.map(|end| std::array::from_fn(|axis| if is_in_cells(axis) { metric.cell(end[axis]) } else { end[axis] }));
+    let ends: [Point<D>; 2] =
+        ends.map(|end| std::array::from_fn(|axis| if is_in_cells(axis) { metric.cell(end[axis]) } else { end[axis] }));
     let (crossed, roles, mut count) = (all_if(probe.report == Report::Crossed), Roles::wanted_by(probe.test), 0);
     for &pick in found.picks {
         let block = &found.blocks[pick as usize];
@@ -161,7 +163,8 @@ fn test_rectangles<L: Lanes, const D: usize>(probe: &Probe<D>, found: Found<D>, 
             if is_in_cells(axis) {
                 points = points.div(cell_size).floor();
             }
-            let (before, after) = (points.sub(L::splat(ends[0][axis])).abs(), points.sub(L::splat(ends[1][axis])).abs());
+            let (before, after) =
+                (points.sub(L::splat(ends[0][axis])).abs(), points.sub(L::splat(ends[1][axis])).abs());
             was_in &= before.at_most(L::splat(enter.sure));
             stayed &= before.at_most(L::splat(stay.maybe));
             is_in &= after.at_most(L::splat(enter.maybe));

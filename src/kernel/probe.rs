@@ -57,7 +57,10 @@ impl RangeTest {
         let convert = |Band { sure, maybe }| match metric.shape {
             Shape::Circle => Band { sure: sure * sure.abs(), maybe: maybe * maybe },
             Shape::Box => Band { sure, maybe },
-            Shape::Cell => Band { sure: if sure < 0.0 { sure } else { metric.cells_reached(sure).0 }, maybe: metric.cells_reached(maybe).1 },
+            Shape::Cell => Band {
+                sure: if sure < 0.0 { sure } else { metric.cells_reached(sure).0 },
+                maybe: metric.cells_reached(maybe).1,
+            },
         };
         let along_y = ((enter[0], stay[0]) != (enter[1], stay[1])).then(|| [enter[1], stay[1]].map(convert));
         Self { metric, enter: convert(enter[0]), stay: convert(stay[0]), along_y, height, flags }
@@ -66,7 +69,10 @@ impl RangeTest {
     /// Whether all pairs have the same ranges.
     #[inline]
     pub fn is_sharp(&self) -> bool {
-        [self.enter, self.stay, self.height].iter().chain(self.along_y.iter().flatten()).all(|band| band.sure == band.maybe)
+        [self.enter, self.stay, self.height]
+            .iter()
+            .chain(self.along_y.iter().flatten())
+            .all(|band| band.sure == band.maybe)
     }
 }
 

@@ -173,8 +173,14 @@ impl<'a, const D: usize> Game<'a, D> {
         let overrides: Vec<_> =
             (0..self.script.byte() % 3).map(|_| (self.script.id(), self.script.pick(&STATES))).collect();
         let profile = self.script.profile(*self.space.default_profile(), self.space.config().layered);
-        let transfer =
-            Transfer { id, position: self.script.point(), profile, visible: &visible, overrides: &overrides };
+        let transfer = Transfer {
+            id,
+            position: self.script.point(),
+            options: (&profile).into(),
+            parent: None,
+            visible: &visible,
+            overrides: &overrides,
+        };
         let outcome = self.space.adopt(&transfer);
         self.allow_a_stop(outcome)?;
         self.referee.model.take_over(&transfer);

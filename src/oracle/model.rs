@@ -59,7 +59,8 @@ impl<const D: usize> Model<D> {
 
     /// An `adopt`, but for the view.
     pub fn take_over(&mut self, transfer: &Transfer<D>) {
-        let Transfer { id, position, profile, overrides, .. } = *transfer;
+        let (Transfer { id, position, overrides, .. }, profile) = (transfer, transfer.options.profile);
+        let (id, position, overrides) = (*id, *position, *overrides);
         if !self.present.contains_key(&id) {
             self.add(id, position, profile);
         }

@@ -119,7 +119,11 @@ impl<const D: usize> Engine<D> {
             budget::recount_bytes(self);
             return Ok(());
         }
-        if self.scene.has_stored_views() || self.store.pairs().count() > 0 || self.store.has_leftovers() || self.scene.has_lights() {
+        if self.scene.has_stored_views()
+            || self.store.pairs().count() > 0
+            || self.store.has_leftovers()
+            || self.scene.has_lights()
+        {
             self.take_one(slot, &from);
             return self.settle_one();
         }
@@ -153,7 +157,8 @@ impl<const D: usize> Engine<D> {
         self.delta.taken = most.min(waiting);
         let sight = Sight { scene: &self.scene, store: &self.store };
         decide::take_from_line(sight, &self.origins, self.delta.taken, &mut self.taken);
-        let is_blocked = self.scene.has_lights() && !self.relight(self.budget.max_bytes().saturating_sub(self.held_bytes()));
+        let is_blocked =
+            self.scene.has_lights() && !self.relight(self.budget.max_bytes().saturating_sub(self.held_bytes()));
         self.settle_taken(most >= waiting, 0, is_blocked);
         let outcome = self.commit_and_tidy();
         if self.output.queue.recycle_if_idle() {
@@ -281,7 +286,13 @@ impl<const D: usize> Engine<D> {
     #[inline(never)]
     fn relight(&mut self, room: usize) -> bool {
         let (mut delta, mut relit) = (Delta::default(), Vec::new());
-        let fits = decide::relight(Sight { scene: &self.scene, store: &self.store }, &mut self.scratch, &self.taken, room, &mut delta);
+        let fits = decide::relight(
+            Sight { scene: &self.scene, store: &self.store },
+            &mut self.scratch,
+            &self.taken,
+            room,
+            &mut delta,
+        );
         let ((lights, details), note) = (self.scene.lights_mut(), &mut |slot| relit.push(slot));
         let changed = self.taken.iter().filter(|taken| taken.edit == Edit::Changed).map(|taken| taken.slot);
         lights.switch(&delta.leaves, false, note);

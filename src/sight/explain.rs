@@ -90,10 +90,28 @@ pub struct Explanation {
 }
 
 /// Explains a pair, given whether the watcher `sees` the target.
-pub fn explain<const D: usize>(sight: Sight<D>, finder: &mut Finder<D>, ids: [Id; 2], sees: impl Fn([Id; 2]) -> bool) -> Explanation {
+pub fn explain<const D: usize>(
+    sight: Sight<D>,
+    finder: &mut Finder<D>,
+    ids: [Id; 2],
+    sees: impl Fn([Id; 2]) -> bool,
+) -> Explanation {
     let (distance, reach, margin, rank, tile, group, parent, layer) = Default::default();
     let is_pending = !sight.store.line().is_empty();
-    let mut it = Explanation { ids, sees: sees(ids), reason: Reason::Itself, is_pending, distance, reach, margin, rank, tile, group, parent, layer };
+    let mut it = Explanation {
+        ids,
+        sees: sees(ids),
+        reason: Reason::Itself,
+        is_pending,
+        distance,
+        reach,
+        margin,
+        rank,
+        tile,
+        group,
+        parent,
+        layer,
+    };
     let will_see = match ids.map(|id| sight.find(id).ok_or(id)) {
         [Err(id), _] | [_, Err(id)] => {
             it.reason = Reason::Unknown(id);
@@ -109,7 +127,13 @@ pub fn explain<const D: usize>(sight: Sight<D>, finder: &mut Finder<D>, ids: [Id
 
 impl Explanation {
     /// Fills in the reason and the numbers, and returns what they come to.
-    fn judge<const D: usize>(&mut self, sight: Sight<D>, finder: &mut Finder<D>, pair: Pair, sees: impl Fn([Id; 2]) -> bool) -> bool {
+    fn judge<const D: usize>(
+        &mut self,
+        sight: Sight<D>,
+        finder: &mut Finder<D>,
+        pair: Pair,
+        sees: impl Fn([Id; 2]) -> bool,
+    ) -> bool {
         let (scene, [watcher, target]) = (sight.scene, pair.map(|slot| sight.scene.side(slot)));
         let [verdict, if_unseen] = [self.sees, false].map(|seen| rule::judge(scene, watcher, target, seen, false));
         self.measure(sight, pair);
@@ -120,7 +144,8 @@ impl Explanation {
             Verdict::OnlyFor => scene.details().groups(target.slot, Tie::OnlyFor).first().copied(),
             _ => None,
         };
-        let is_near_enough = || self.reach.is_some_and(|reach| rule::figure_of(scene, target, watcher.position).meets_circle(reach));
+        let is_near_enough =
+            || self.reach.is_some_and(|reach| rule::figure_of(scene, target, watcher.position).meets_circle(reach));
         self.reason = match (verdict, watcher.profile.view, scene.tiles().zip(rule::obstacle(scene, watcher, target))) {
             (Verdict::InRange, ..) if if_unseen != Verdict::InRange => Reason::InMargin,
             (Verdict::OutOfRange, View::Polygon { .. }, _) => Reason::OutOfView,
@@ -132,7 +157,8 @@ impl Explanation {
             _ => Reason::Rule(verdict),
         };
         if let Some(parent) = self.parent {
-            return verdict.sees() || (verdict == Verdict::WithParent && (parent == self.ids[0] || sees([self.ids[0], parent])));
+            return verdict.sees()
+                || (verdict == Verdict::WithParent && (parent == self.ids[0] || sees([self.ids[0], parent])));
         }
         if verdict.sees() && watcher.profile.is_capped() {
             let (rank, limit) = (decide::rank_of(sight, finder, pair), watcher.profile.limit);
@@ -147,12 +173,15 @@ impl Explanation {
 
     fn measure<const D: usize>(&mut self, sight: Sight<D>, pair: [Slot; 2]) {
         let (config, [watcher, target]) = (sight.config(), pair.map(|slot| sight.scene.side(slot)));
-        self.distance = Some(distance2(watcher.position, target.position, if config.height.is_some() { 2 } else { D }).sqrt());
+        self.distance =
+            Some(distance2(watcher.position, target.position, if config.height.is_some() { 2 } else { D }).sqrt());
         if config.layered {
-            let is_shared = |&layer: &usize| watcher.profile.layers.get(layer).watcher && target.profile.layers.get(layer).marker;
+            let is_shared =
+                |&layer: &usize| watcher.profile.layers.get(layer).watcher && target.profile.layers.get(layer).marker;
             let shared = (0..config.layers.len()).filter(is_shared);
             self.layer = shared.max_by(|&a, &b| config.layers[a].radius.total_cmp(&config.layers[b].radius));
-            (self.reach, self.margin) = self.layer.map(|layer| (config.layers[layer].radius, config.layers[layer].margin)).unzip();
+            (self.reach, self.margin) =
+                self.layer.map(|layer| (config.layers[layer].radius, config.layers[layer].margin)).unzip();
         } else {
             (self.reach, self.margin) = (rule::first_reach(watcher, target), Some(watcher.profile.margin));
         }
@@ -181,7 +210,9 @@ impl fmt::Display for Explanation {
             Reason::Hidden(_) | Reason::Rule(Verdict::Blocked) => write!(f, "the wall at {x}, {y} is in the way"),
             Reason::Limit => write!(f, "it has rank {rank}, and the limit is {limit}"),
             Reason::Rule(Verdict::InRange) => self.write_range(f, "in range"),
-            Reason::Rule(Verdict::OutOfRange) if self.reach.is_none() && self.margin.is_none() => write!(f, "no layer has the one as a watcher and the other as a marker"),
+            Reason::Rule(Verdict::OutOfRange) if self.reach.is_none() && self.margin.is_none() => {
+                write!(f, "no layer has the one as a watcher and the other as a marker")
+            }
             Reason::Rule(Verdict::OutOfRange) => self.write_range(f, "out of range"),
             Reason::Rule(Verdict::Always) => write!(f, "the override is \"always\""),
             Reason::Rule(Verdict::Never) => write!(f, "the override is \"never\""),

@@ -16,9 +16,12 @@ mod space;
 mod state;
 
 pub use explain::{Explanation, Reason};
-pub use rule::Verdict;
 pub use reader::{Reader, ReaderKey};
 pub use reads::Reads;
-pub use scene::{Body, Group, Lists, MAX_TILES_A_SIDE, Options, Tie, Tile, TileBox, TileNumber, Tiles, View, Config, Layer, LayerRoles, LodBand, MAX_LAYERS, NO_LIMIT, Override, Profile, Status};
+pub use rule::Verdict;
+pub use scene::{
+    Body, Config, Group, Layer, LayerRoles, Lists, LodBand, MAX_LAYERS, MAX_TILES_A_SIDE, NO_LIMIT, Options, Override,
+    Profile, Status, Tie, Tile, TileBox, TileNumber, Tiles, View,
+};
 pub use space::{Space, Transfer};
 pub use state::Sight;

@@ -39,7 +39,15 @@ impl<const D: usize> Reads<'_, D> {
 
     /// The markers that are lit for a group, as last settled.
     pub fn lit(&self, group: Group, out: &mut Vec<Id>) {
-        out.extend(self.sight.scene.lights().lit_for(group).into_iter().flat_map(|lit| lit.iter()).map(|slot| self.sight.id(slot)));
+        out.extend(
+            self.sight
+                .scene
+                .lights()
+                .lit_for(group)
+                .into_iter()
+                .flat_map(|lit| lit.iter())
+                .map(|slot| self.sight.id(slot)),
+        );
     }
 
     /// The watchers that would have a new plain marker in range at a point. The filter's mask is its category.
@@ -48,7 +56,9 @@ impl<const D: usize> Reads<'_, D> {
         let marker = Profile { category: filter.mask.unwrap_or(1), ..Profile::MARKER };
         let (target, first) = (Side { slot: Slot::MAX, position: &position, profile: &marker }, out.len());
         let near = self.finder.gather(scene, &Subject::around(target, ALL_WATCHERS)).iter();
-        let watchers = near.filter(|near| sight.profile(near.slot).role.watcher && rule::has_in_range(scene, scene.side(near.slot), target, false));
+        let watchers = near.filter(|near| {
+            sight.profile(near.slot).role.watcher && rule::has_in_range(scene, scene.side(near.slot), target, false)
+        });
         out.extend(watchers.map(|near| sight.id(near.slot)).filter(|&id| filter.except != Some(id)));
         if scene.config().layered {
             out[first..].sort_unstable();
@@ -70,14 +80,13 @@ impl<const D: usize> Reads<'_, D> {
 }
 
 fn sees<const D: usize>(Sight { scene, store }: Sight<D>, [watcher, target]: [Id; 2]) -> bool {
-        let holds = |pair: [Slot; 2]| {
-            store.pairs().contains(pair, VIEW)
-                || (!scene.stores_view(scene.profile(pair[0])) && rule::holds(scene, pair, false))
-        };
-        let records = store.records();
-        watcher != target
-            && records.slots_with_id(watcher).any(|w| records.slots_with_id(target).any(|t| holds([w, t])))
-    }
+    let holds = |pair: [Slot; 2]| {
+        store.pairs().contains(pair, VIEW)
+            || (!scene.stores_view(scene.profile(pair[0])) && rule::holds(scene, pair, false))
+    };
+    let records = store.records();
+    watcher != target && records.slots_with_id(watcher).any(|w| records.slots_with_id(target).any(|t| holds([w, t])))
+}
 
 impl<const D: usize> Markers<D> for Reads<'_, D> {
     fn height(&self) -> Option<f64> {
@@ -91,10 +100,13 @@ impl<const D: usize> Markers<D> for Reads<'_, D> {
     fn scan(&mut self, area: &Aabb<D>, filter: Filter, by_bodies: bool, mut visit: impl FnMut(Marker<D>)) {
         for (number, layer) in self.sight.scene.layers().iter().enumerate() {
             for near in self.finder.markers_in(self.sight.scene, layer, area, by_bodies) {
-                let (id, side @ Side { position, profile, .. }) = (self.sight.id(near.slot), self.sight.scene.side(near.slot));
+                let (id, side @ Side { position, profile, .. }) =
+                    (self.sight.id(near.slot), self.sight.scene.side(near.slot));
                 let came_before = (0..number).any(|earlier| profile.layers.get(earlier).marker);
-                let body = (by_bodies && profile.body != Body::Point).then(|| rule::figure_of(self.sight.scene, side, position).outline);
-                let is_inside = if body.is_some() { D == 2 || area.spans(D - 1, position[D - 1]) } else { area.contains(position) };
+                let body = (by_bodies && profile.body != Body::Point)
+                    .then(|| rule::figure_of(self.sight.scene, side, position).outline);
+                let is_inside =
+                    if body.is_some() { D == 2 || area.spans(D - 1, position[D - 1]) } else { area.contains(position) };
                 if is_inside && !came_before && filter.passes(id, profile.category) {
                     visit(Marker { id, position: *position, body });
                 }

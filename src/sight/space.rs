@@ -75,7 +75,8 @@ impl<const D: usize> Space<D> {
     /// Gives an entity a heading, in radians.
     pub fn turn(&mut self, id: Id, heading: f64) -> Result<()> {
         let slot = self.slot_to_change(id)?;
-        let (position, turns_view) = (*self.sight().position(slot), matches!(self.sight().profile(slot).view, View::Wedge { .. }));
+        let (position, turns_view) =
+            (*self.sight().position(slot), matches!(self.sight().profile(slot).view, View::Wedge { .. }));
         if self.config().deferred {
             self.engine.scene.turn(slot, heading);
             self.engine.enqueue(slot, if turns_view { Edit::Moved } else { Edit::Harmless }, position);
@@ -232,7 +233,11 @@ impl<const D: usize> Space<D> {
         let slot = self.engine.store.records().require(id)?;
         self.forget_view(slot);
         let options = self.engine.scene.options(slot);
-        let from = self.edit(slot, *self.engine.scene.position(slot), Options { profile: options.profile.blinded(), ..options });
+        let from = self.edit(
+            slot,
+            *self.engine.scene.position(slot),
+            Options { profile: options.profile.blinded(), ..options },
+        );
         self.engine.after_edit(slot, from)
     }
 
@@ -451,7 +456,8 @@ impl<const D: usize> Space<D> {
         let from = *self.engine.scene.position(child);
         self.engine.scene.set_parent(child, parent);
         self.engine.enqueue(child, Edit::Changed, from);
-        let place = parent.map(|(parent, _)| self.engine.scene.families().place_of(child, self.engine.scene.position(parent)));
+        let place =
+            parent.map(|(parent, _)| self.engine.scene.families().place_of(child, self.engine.scene.position(parent)));
         self.engine.enqueue_move(child, place.unwrap_or(from));
     }
 

@@ -84,7 +84,9 @@ impl Delta {
     pub fn clear(&mut self) {
         let ImplicitPairs { leaves, enters, moves } = &mut self.implicit;
         [leaves, enters, moves, &mut self.leaves, &mut self.enters].into_iter().for_each(memory::recycle);
-        [&mut self.moved, &mut self.reconfigured, &mut self.removed, &mut self.unsettled].into_iter().for_each(memory::recycle);
+        [&mut self.moved, &mut self.reconfigured, &mut self.removed, &mut self.unsettled]
+            .into_iter()
+            .for_each(memory::recycle);
         memory::recycle(&mut self.watched);
         self.taken = 0;
     }
@@ -94,6 +96,11 @@ impl Delta {
     pub fn bytes(&self) -> usize {
         let ImplicitPairs { leaves, enters, moves } = &self.implicit;
         let pairs = leaves.bytes() + enters.bytes() + moves.bytes() + self.leaves.bytes() + self.enters.bytes();
-        pairs + self.moved.bytes() + self.reconfigured.bytes() + self.removed.bytes() + self.unsettled.bytes() + self.watched.bytes()
+        pairs
+            + self.moved.bytes()
+            + self.reconfigured.bytes()
+            + self.removed.bytes()
+            + self.unsettled.bytes()
+            + self.watched.bytes()
     }
 }

@@ -51,7 +51,11 @@ impl SlotSet {
     pub fn for_each(&self, mut visit: impl FnMut(Slot)) {
         let (mut buffer, mut rest) = (None, self.as_packed().unwrap_or(&self.cells));
         while !rest.is_empty() {
-            let slots = if self.is_packed() { std::mem::take(&mut rest) } else { take_slots(&mut rest, buffer.get_or_insert([0; BUFFERED])) };
+            let slots = if self.is_packed() {
+                std::mem::take(&mut rest)
+            } else {
+                take_slots(&mut rest, buffer.get_or_insert([0; BUFFERED]))
+            };
             slots.iter().for_each(|&slot| visit(slot));
         }
     }

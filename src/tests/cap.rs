@@ -68,7 +68,8 @@ fn play_on_space(space: &mut Space<2>, wave: Wave) {
         });
     }
     for (id, position) in wave.places() {
-        let transfer = Transfer { id, position, profile: plain, visible: &visible, overrides: &[] };
+        let transfer =
+            Transfer { id, position, options: (&plain).into(), parent: None, visible: &visible, overrides: &[] };
         match wave.call {
             2..5 => call(space, |space| space.add(id, position, &plain)),
             5 => call(space, |space| space.move_to(id, position)),

@@ -93,12 +93,15 @@ impl<const D: usize> Finder<D> {
             if let Some(paths) = class.summary.paths.as_ref().filter(|_| by_bodies) {
                 reset(&mut self.listed, scene, Slot::MAX);
                 let area = beyond_the_world(area.widened([0.0; D]).clamped().on_floor());
-                paths.search(&area, |slot, _| self.kernel.near.extend(self.listed.claim(slot).map(|_| Near::new(slot, Near::TARGET))));
+                paths.search(&area, |slot, _| {
+                    self.kernel.near.extend(self.listed.claim(slot).map(|_| Near::new(slot, Near::TARGET)))
+                });
                 continue;
             }
             let has_girth = by_bodies && class.key.has(ClassKey::BODIES);
             let area = if has_girth { area.widened([markers.half_size.max; D]) } else { *area };
-            let whole_cells = (layer.metric.shape == Shape::Cell).then(|| layer.metric.outer(&area.clamped(), 0.0, 0.0, false));
+            let whole_cells =
+                (layer.metric.shape == Shape::Cell).then(|| layer.metric.outer(&area.clamped(), 0.0, 0.0, false));
             let search = Search::area(whole_cells.unwrap_or(area));
             self.kernel.run_around(&search.area, class.index.search(&search, &mut self.answer));
         }
@@ -112,12 +115,22 @@ impl<const D: usize> Finder<D> {
 
     /// Lists the pairs of a small phase by its groups, however many others stand there. Returns what is left to search for.
     #[inline(never)]
-    fn list_phases(&mut self, scene: &Scene<D>, &Subject { side: Side { slot, profile, .. }, mut wanted, .. }: &Subject<D>) -> Wanted {
+    fn list_phases(
+        &mut self,
+        scene: &Scene<D>,
+        &Subject { side: Side { slot, profile, .. }, mut wanted, .. }: &Subject<D>,
+    ) -> Wanted {
         let (details, status, near) = (scene.details(), profile.status, &mut self.kernel.near);
-        let sets = |own: Tie, theirs: Tie| details.groups(slot, own).iter().map(move |&group| details.naming(group, theirs));
+        let sets =
+            |own: Tie, theirs: Tie| details.groups(slot, own).iter().map(move |&group| details.naming(group, theirs));
         let is_small = |own, theirs| sets(own, theirs).map(|set| set.len()).sum::<usize>() <= MOST_LISTED;
-        let mut list = |listed: &mut Marks, other, direction| near.extend(listed.claim(other).map(|_| Near::new(other, direction | Near::STORED)));
-        if wanted & (TARGETS | PRIVATE_TARGETS) == TARGETS && (status.has_overrides || status.names(Tie::Member)) && profile.role.watcher {
+        let mut list = |listed: &mut Marks, other, direction| {
+            near.extend(listed.claim(other).map(|_| Near::new(other, direction | Near::STORED)))
+        };
+        if wanted & (TARGETS | PRIVATE_TARGETS) == TARGETS
+            && (status.has_overrides || status.names(Tie::Member))
+            && profile.role.watcher
+        {
             if status.has_overrides || !is_small(Tie::Member, Tie::OnlyFor) {
                 wanted |= PRIVATE_TARGETS;
             } else {
@@ -133,7 +146,9 @@ impl<const D: usize> Finder<D> {
             wanted &= if is_listed { !ALL_WATCHERS } else { !ALL_WATCHERS | STORED_WATCHERS };
             if is_listed {
                 reset(&mut self.listed, scene, slot);
-                let watchers = sets(Tie::OnlyFor, Tie::Member).flat_map(|set| set.iter()).chain(scene.overrides().watchers_of(slot));
+                let watchers = sets(Tie::OnlyFor, Tie::Member)
+                    .flat_map(|set| set.iter())
+                    .chain(scene.overrides().watchers_of(slot));
                 watchers.for_each(|watcher| list(&mut self.listed, watcher, Near::WATCHER));
             }
         }
@@ -149,7 +164,8 @@ impl<const D: usize> Finder<D> {
 
     fn gather_in(&mut self, scene: &Scene<D>, number: usize, profile: &Profile, wanted: Wanted, subject: &Subject<D>) {
         let (layer, made_for) = (&scene.layers()[number], subject.key.map(|key| (key, wanted, scene.edition())));
-        let at = (subject.key.unwrap_or(0) as usize * 7 + usize::from(wanted)) % CACHED_PLANS * scene.layers().len() + number;
+        let at = (subject.key.unwrap_or(0) as usize * 7 + usize::from(wanted)) % CACHED_PLANS * scene.layers().len()
+            + number;
         if made_for.is_none() || self.plans.get(at).is_none_or(|plan| plan.made_for != made_for) {
             memory::cover(&mut self.plans, at as u32);
             let Plan { made_for: old, passes } = &mut self.plans[at];
@@ -158,7 +174,8 @@ impl<const D: usize> Finder<D> {
             plan(scene, layer, profile, wanted, passes);
             (*old, self.pass_bytes) = (made_for, self.pass_bytes + passes.bytes());
         }
-        let (slot, from, to, classes) = (subject.side.slot, subject.from, subject.side.position, &layer.classes.classes);
+        let (slot, from, to, classes) =
+            (subject.side.slot, subject.from, subject.side.position, &layer.classes.classes);
         let is_step = subject.report != Report::End;
         for pass in &self.plans[at].passes {
             let class = &classes[pass.class];
@@ -172,19 +189,29 @@ impl<const D: usize> Finder<D> {
                 reset(&mut self.listed, scene, slot);
                 match class.summary.paths.as_ref().filter(|_| pass.route == Route::TheirPaths) {
                     Some(paths) => paths_near(paths, pass, ends, &mut self.listed, near),
-                    None => watchers_along(scene.details().path(slot), (&*class.index, &mut self.answer), pass, ends, &mut self.listed, near),
+                    None => watchers_along(
+                        scene.details().path(slot),
+                        (&*class.index, &mut self.answer),
+                        pass,
+                        ends,
+                        &mut self.listed,
+                        near,
+                    ),
                 }
                 continue;
             }
             if report == Report::Crossed && pass.is_unmoved_by(from, to, layer.span) {
                 continue;
             }
-            let is_outranked = |horizon: &Horizon| class.summary.bounds.markers.is_some_and(|markers| markers.top_priority <= horizon.priority);
+            let is_outranked = |horizon: &Horizon| {
+                class.summary.bounds.markers.is_some_and(|markers| markers.top_priority <= horizon.priority)
+            };
             let pass = match subject.horizon.filter(is_outranked) {
                 Some(horizon) => &pass.within(horizon.distance),
                 None => pass,
             };
-            let reports: &[Report] = if is_step && pass.is_jump(from, to) { &[Report::Start, Report::End] } else { &[report] };
+            let reports: &[Report] =
+                if is_step && pass.is_jump(from, to) { &[Report::Start, Report::End] } else { &[report] };
             for &report in reports {
                 let search = pass.search(from, to, report);
                 if classes.len() > 1 && !search.area.meets(&class.summary.area) {

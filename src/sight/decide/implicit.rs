@@ -18,12 +18,25 @@ pub fn wanted_by<const D: usize>(scene: &Scene<D>, slot: Slot) -> Wanted {
 
 /// Appends all implicit pairs that an entity has now.
 pub fn all_pairs<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, slot: Slot, pairs: &mut Vec<Pair>) {
-    for_each_pair(scene, finder, slot, wanted_by(scene, slot), #[inline(always)] |pair| memory::push(pairs, pair));
+    for_each_pair(
+        scene,
+        finder,
+        slot,
+        wanted_by(scene, slot),
+        #[inline(always)]
+        |pair| memory::push(pairs, pair),
+    );
 }
 
 /// Visits the `wanted` pairs of an entity, which must be implicit ones.
 #[inline(always)]
-pub fn for_each_pair<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, slot: Slot, wanted: Wanted, mut visit: impl FnMut(Pair)) {
+pub fn for_each_pair<const D: usize>(
+    scene: &Scene<D>,
+    finder: &mut Finder<D>,
+    slot: Slot,
+    wanted: Wanted,
+    mut visit: impl FnMut(Pair),
+) {
     for &near in finder.gather(scene, &Subject::of(scene, slot, wanted)) {
         near.for_each_pair(
             slot,
@@ -40,13 +53,21 @@ pub fn for_each_pair<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, s
 /// With all of an entity's pairs before an edit among the leaves, and all after it among the enters: drops those in both.
 ///
 /// If it `tells_moves`, those of them in which it is the target hear that it moved.
-pub fn keep_difference<const D: usize>(scene: &Scene<D>, scratch: &mut Scratch<D>, slot: Slot, tells_moves: bool, pairs: &mut ImplicitPairs) {
+pub fn keep_difference<const D: usize>(
+    scene: &Scene<D>,
+    scratch: &mut Scratch<D>,
+    slot: Slot,
+    tells_moves: bool,
+    pairs: &mut ImplicitPairs,
+) {
     let marks = &mut scratch.marks;
     marks.cover(scene.slot_count() as Slot);
     for side in [VIEW, WATCHERS] {
         marks.reset();
         pairs.leaves.iter().filter(|pair| pair[side] == slot).for_each(|pair| marks.set_seen(pair[1 - side]));
-        pairs.enters.retain(|pair| pair[side] != slot || !marks.is_seen(pair[1 - side]) || marks.claim(pair[1 - side]).is_none());
+        pairs.enters.retain(|pair| {
+            pair[side] != slot || !marks.is_seen(pair[1 - side]) || marks.claim(pair[1 - side]).is_none()
+        });
         let lasting = pairs.leaves.extract_if(.., |pair| pair[side] == slot && marks.is_judged(pair[1 - side]));
         pairs.moves.extend(lasting.filter(|_| tells_moves && side == WATCHERS));
     }
@@ -54,13 +75,22 @@ pub fn keep_difference<const D: usize>(scene: &Scene<D>, scratch: &mut Scratch<D
 
 /// Decides a pair that a step has gathered.
 #[inline(always)]
-pub fn judge_step<const D: usize>(scene: &Scene<D>, near: Near, before: Side<D>, tells_moves: bool, pairs: &mut ImplicitPairs) {
+pub fn judge_step<const D: usize>(
+    scene: &Scene<D>,
+    near: Near,
+    before: Side<D>,
+    tells_moves: bool,
+    pairs: &mut ImplicitPairs,
+) {
     near.for_each_pair(
         before.slot,
         #[inline(always)]
         |pair| {
-            let [saw, sees] =
-                if near.has(Near::EXACT) { [near.has(Near::WAS_IN), near.has(Near::IS_IN)] } else { before_and_after(scene, before, pair) };
+            let [saw, sees] = if near.has(Near::EXACT) {
+                [near.has(Near::WAS_IN), near.has(Near::IS_IN)]
+            } else {
+                before_and_after(scene, before, pair)
+            };
             pairs.decide(pair, saw, sees);
             if tells_moves && saw && sees && pair[1] == before.slot {
                 memory::push(&mut pairs.moves, pair);

@@ -17,7 +17,13 @@ const BYTES_PER_COUNT: usize = 48;
 /// Writes the lights of the `taken` as the enters and leaves of a delta.
 ///
 /// Returns whether all that begin fit in `room` bytes. Those that end are always decided.
-pub fn relight<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, taken: &[Taken], room: usize, delta: &mut Delta) -> bool {
+pub fn relight<const D: usize>(
+    sight: Sight<D>,
+    scratch: &mut Scratch<D>,
+    taken: &[Taken],
+    room: usize,
+    delta: &mut Delta,
+) -> bool {
     let changed = || taken.iter().filter(|taken| taken.edit > Edit::Harmless).map(|taken| taken.slot);
     let cost = |lights: &[[Slot; 2]]| -> usize {
         let groups = |source| sight.scene.details().groups(source, Tie::SharesWith).len();

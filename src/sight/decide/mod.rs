@@ -16,11 +16,11 @@ mod step;
 mod taken;
 
 pub use doors::ends_near;
-pub use lights::relight;
-pub use rank::rank_of;
-pub use taken::{Taken, take_from_line, take_relit};
 pub use gather::{Finder, Subject};
+pub use lights::relight;
 pub use plan::{ALL_WATCHERS, IMPLICIT_WATCHERS, TARGETS};
+pub use rank::rank_of;
 pub use scratch::Scratch;
 pub use settle::{SettleMode, settle};
 pub use step::{one_pair, step, step_implicit};
+pub use taken::{Taken, take_from_line, take_relit};

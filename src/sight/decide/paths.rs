@@ -23,11 +23,20 @@ impl<const D: usize> Ends<'_, D> {
 }
 
 /// Appends the paths that may be in range of a watcher, but for those that are marked.
-pub fn paths_near<const D: usize>(paths: &Paths, pass: &Pass<D>, ends: Ends<D>, listed: &mut Marks, near: &mut Vec<Near>) {
+pub fn paths_near<const D: usize>(
+    paths: &Paths,
+    pass: &Pass<D>,
+    ends: Ends<D>,
+    listed: &mut Marks,
+    near: &mut Vec<Near>,
+) {
     let flags = pass.test.flags & !Near::EXACT;
     let mut search = |path: Aabb<D>, is_whole_move: bool| {
         // A path's height is that of its position, which the cells of lines do not know.
-        let core = pass.inner(&path).filter(|_| D == 2 && is_whole_move && ends.report != Report::Either).map(|core| core.on_floor());
+        let core = pass
+            .inner(&path)
+            .filter(|_| D == 2 && is_whole_move && ends.report != Report::Either)
+            .map(|core| core.on_floor());
         paths.search(&beyond_the_world(pass.outer(&path).on_floor()), |slot, segment| {
             let is_sure = core.is_some_and(|core| segment.meets_box(&core));
             if !(is_sure && ends.report == Report::Crossed) && listed.claim(slot).is_some() {

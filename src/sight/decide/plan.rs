@@ -51,7 +51,13 @@ pub struct Pass<const D: usize> {
 
 /// Appends the passes for a profile in one layer.
 #[inline(never)]
-pub fn plan<const D: usize>(scene: &Scene<D>, layer: &LayerIndex<D>, profile: &Profile, wanted: Wanted, passes: &mut Vec<Pass<D>>) {
+pub fn plan<const D: usize>(
+    scene: &Scene<D>,
+    layer: &LayerIndex<D>,
+    profile: &Profile,
+    wanted: Wanted,
+    passes: &mut Vec<Pass<D>>,
+) {
     let (own, own_key) = (ClassBounds::of(profile), ClassKey::new(profile, 0));
     for (number, class) in layer.classes.classes.iter().enumerate() {
         let (key, bounds) = (class.key, &class.summary.bounds);
@@ -63,16 +69,29 @@ pub fn plan<const D: usize>(scene: &Scene<D>, layer: &LayerIndex<D>, profile: &P
         let seen = bounds.watchers.zip(own.markers).filter(|_| wants_watchers && !own_key.has(ClassKey::RIDERS));
 
         let describe = |(watchers, markers), is_stored: bool, path_route: Option<Route>| {
-            (Reaches::between(&watchers, &markers, layer), if is_stored { Near::STORED } else { 0 }, path_route.unwrap_or(Route::Points))
+            (
+                Reaches::between(&watchers, &markers, layer),
+                if is_stored { Near::STORED } else { 0 },
+                path_route.unwrap_or(Route::Points),
+            )
         };
-        let outward = seeing.map(|ends| describe(ends, scene.stores_view(profile), key.has(ClassKey::PATHS).then_some(Route::TheirPaths)));
+        let outward = seeing.map(|ends| {
+            describe(ends, scene.stores_view(profile), key.has(ClassKey::PATHS).then_some(Route::TheirPaths))
+        });
         let inward = seen.map(|ends| describe(ends, is_stored, own_key.has(ClassKey::PATHS).then_some(Route::OwnPath)));
         let mut add = |(reaches, stored, route): (Reaches, u8, Route), directions: u8| {
-            let (test, aligned) = (range_test(&reaches, directions | stored), layer.aligned && key.level == 0 && route == Route::Points);
-            let by_views = seen.filter(|(watchers, markers)| directions == Near::WATCHER && Reaches::keep_within_views(watchers, markers));
+            let (test, aligned) =
+                (range_test(&reaches, directions | stored), layer.aligned && key.level == 0 && route == Route::Points);
+            let by_views = seen.filter(|(watchers, markers)| {
+                directions == Near::WATCHER && Reaches::keep_within_views(watchers, markers)
+            });
             let is_plain = layer.metric.axes == D && profile.seen_within == f64::INFINITY;
-            let sees_all_of_view = by_views.is_some_and(|(watchers, _)| watchers.view == ViewKind::Default) && test.enter.sure == test.stay.maybe;
-            let (sure, jumps) = (reaches.enter[0].sure, reaches.stay.map(|stay| reaches.metric.jump::<D>(stay.maybe, reaches.height.maybe)));
+            let sees_all_of_view = by_views.is_some_and(|(watchers, _)| watchers.view == ViewKind::Default)
+                && test.enter.sure == test.stay.maybe;
+            let (sure, jumps) = (
+                reaches.enter[0].sure,
+                reaches.stay.map(|stay| reaches.metric.jump::<D>(stay.maybe, reaches.height.maybe)),
+            );
             passes.reserve_exact(1);
             passes.push(Pass {
                 class: number,
@@ -156,7 +175,9 @@ impl<const D: usize> Pass<D> {
     #[inline(always)]
     pub fn inner(&self, path: &Aabb<D>) -> Option<Aabb<D>> {
         let Reaches { metric, enter, height, .. } = &self.reaches;
-        let core = self.has_core.then(|| self.by_axis(|axis| metric.inner(path, enter[axis].sure, height.sure, self.aligned)))?;
+        let core = self
+            .has_core
+            .then(|| self.by_axis(|axis| metric.inner(path, enter[axis].sure, height.sure, self.aligned)))?;
         (!core.is_empty()).then(|| core.clamped())
     }
 

@@ -179,14 +179,17 @@ impl Rankings {
 
 /// A candidate's place, from 1, among all that a watcher can see now.
 pub fn rank_of<const D: usize>(sight: Sight<D>, finder: &mut Finder<D>, [watcher, target]: Pair) -> usize {
-    let mut others: Vec<_> = finder.gather(sight.scene, &Subject::of(sight.scene, watcher, TARGETS)).iter().map(|near| near.slot).collect();
+    let mut others: Vec<_> =
+        finder.gather(sight.scene, &Subject::of(sight.scene, watcher, TARGETS)).iter().map(|near| near.slot).collect();
     rule::for_each_distant_target(sight.scene, watcher, |other, _| others.push(other));
     others.sort_unstable();
     others.dedup();
     let candidate = |other: Slot| Candidate::new(sight, [watcher, other], sight.view(watcher).contains(other));
     let rivals = others.into_iter().filter(|&other| !sight.profile(other).status.is_rider).map(candidate);
     let own = candidate(target);
-    1 + rivals.filter(|rival| rival.order(&own).is_lt() && rule::holds(sight.scene, [watcher, rival.slot], rival.seen)).count()
+    1 + rivals
+        .filter(|rival| rival.order(&own).is_lt() && rule::holds(sight.scene, [watcher, rival.slot], rival.seen))
+        .count()
 }
 
 /// Adds the outsiders that may beat the worst member to `candidates`, and bounds the others in `gap`.

@@ -64,7 +64,13 @@ fn judge_each<const D: usize, const SIDE: usize>(
         if let Some(seen) = marks.claim(other) {
             let pair @ [watcher, target] = pair_on(SIDE, slot, other);
             unjudged -= usize::from(seen);
-            judged(pair, [seen, if is_lit { sees_while_lit(scene, watcher, target, seen) } else { rule::holds(scene, pair, seen) }]);
+            judged(
+                pair,
+                [
+                    seen,
+                    if is_lit { sees_while_lit(scene, watcher, target, seen) } else { rule::holds(scene, pair, seen) },
+                ],
+            );
         }
     };
     if SIDE == VIEW {
@@ -74,7 +80,10 @@ fn judge_each<const D: usize, const SIDE: usize>(
     }
     for other in partners.iter().filter(|&other| marks.is_seen(other)).take(unjudged) {
         // What was not gathered is out of range, which says nothing about a rider.
-        judged(pair_on(SIDE, slot, other), [true, SIDE == VIEW && sight.has_families() && scene.profile(other).status.is_rider]);
+        judged(
+            pair_on(SIDE, slot, other),
+            [true, SIDE == VIEW && sight.has_families() && scene.profile(other).status.is_rider],
+        );
     }
 }
 

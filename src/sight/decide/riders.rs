@@ -56,7 +56,12 @@ impl<const D: usize> Riders<'_, D> {
         }
         rule::for_each_distant_target(sight.scene, slot, |target, _| judge([slot, target]));
         if let Some(parent) = families.parent(slot) {
-            sight.watchers(slot).iter().chain(sight.watchers(parent).iter()).chain([parent]).for_each(|watcher| judge([watcher, slot]));
+            sight
+                .watchers(slot)
+                .iter()
+                .chain(sight.watchers(parent).iter())
+                .chain([parent])
+                .for_each(|watcher| judge([watcher, slot]));
             rule::for_each_distant_watcher(sight.scene, slot, |watcher| judge([watcher, slot]));
         }
     }
@@ -85,7 +90,13 @@ impl<const D: usize> Riders<'_, D> {
     }
 
     /// A pair can be reached twice only when entities were edited, so only then does it `keep_notes`.
-    fn decide(&mut self, pair @ [watcher, rider]: Pair, has_parent: bool, keeps_notes: bool, delta: &mut Delta) -> bool {
+    fn decide(
+        &mut self,
+        pair @ [watcher, rider]: Pair,
+        has_parent: bool,
+        keeps_notes: bool,
+        delta: &mut Delta,
+    ) -> bool {
         let (sight, scene) = (self.sight, self.sight.scene);
         let seen = sight.store.pairs().contains(pair, VIEW);
         if let Some(&sees) = self.changed.get(&pair) {

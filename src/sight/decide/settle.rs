@@ -2,9 +2,9 @@
 
 use super::review::{review_view, review_watchers};
 use super::riders::follow_parents;
-use super::taken::Taken;
 use super::scratch::Scratch;
 use super::step::step_watchers;
+use super::taken::Taken;
 use crate::Slot;
 use crate::geometry::Point;
 use crate::memory;
@@ -61,7 +61,8 @@ pub fn settle<const D: usize>(
     let (mut meter, mut done, mut checked_enters) =
         (Meter::new(mode.allowance, sight.store, mode.free_steps), Progress::default(), 0);
     // Riders are decided last, when it is too late to look at who gains a pair.
-    let mut has_repeats = !mode.is_complete && !taken.is_empty() && sight.has_families() && end_replaced(sight, scratch, delta);
+    let mut has_repeats =
+        !mode.is_complete && !taken.is_empty() && sight.has_families() && end_replaced(sight, scratch, delta);
     let stop = loop {
         let called = scratch.agenda.called.get(done.called).copied().filter(|_| done.taken >= removals);
         let outcome = match (called, taken.get(done.taken)) {
@@ -181,7 +182,12 @@ fn end_replaced<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, delta
 }
 
 /// The removed keep their places in the line. Returns whether there were any.
-fn end_out_of_turn<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, departed: &[Slot], delta: &mut Delta) -> bool {
+fn end_out_of_turn<const D: usize>(
+    sight: Sight<D>,
+    scratch: &mut Scratch<D>,
+    departed: &[Slot],
+    delta: &mut Delta,
+) -> bool {
     for &slot in departed {
         scratch.marks.reset();
         delta.end_pairs_of(slot, sight.store.pairs(), &mut scratch.marks);

@@ -53,10 +53,23 @@ pub fn step<const D: usize>(
 }
 
 /// Decides just the implicit pairs of a move.
-pub fn step_implicit<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, before: Side<D>, tells_moves: bool, pairs: &mut ImplicitPairs) {
+pub fn step_implicit<const D: usize>(
+    scene: &Scene<D>,
+    finder: &mut Finder<D>,
+    before: Side<D>,
+    tells_moves: bool,
+    pairs: &mut ImplicitPairs,
+) {
     let report = if tells_moves { Report::Either } else { Report::Crossed };
-    let subject = Subject { from: before.position, report, ..Subject::of(scene, before.slot, implicit::wanted_by(scene, before.slot)) };
-    finder.gather(scene, &subject).iter().for_each(|&near| implicit::judge_step(scene, near, before, tells_moves, pairs));
+    let subject = Subject {
+        from: before.position,
+        report,
+        ..Subject::of(scene, before.slot, implicit::wanted_by(scene, before.slot))
+    };
+    finder
+        .gather(scene, &subject)
+        .iter()
+        .for_each(|&near| implicit::judge_step(scene, near, before, tells_moves, pairs));
 }
 
 /// Decides who sees a target that has only moved, but for the watchers that are under review.

@@ -17,7 +17,12 @@ pub struct Taken {
 }
 
 /// Lists the `count` that have waited longest, the removed first.
-pub fn take_from_line<const D: usize>(sight: Sight<D>, origins: &Column<Point<D>>, count: usize, taken: &mut Vec<Taken>) {
+pub fn take_from_line<const D: usize>(
+    sight: Sight<D>,
+    origins: &Column<Point<D>>,
+    count: usize,
+    taken: &mut Vec<Taken>,
+) {
     let (line, has_moves, mut removals) = (sight.store.line(), sight.config().moves, 0);
     // Once other pairs are judged while an entity waits, what it has done since says too little about its own.
     let least = if count == line.len() && !sight.store.has_leftovers() { Edit::Harmless } else { Edit::Changed };

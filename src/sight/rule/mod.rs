@@ -14,7 +14,13 @@ use crate::store::Pair;
 
 /// Judges a pair, given whether the target was `seen` before this change, and whether it `is_known_lit` for the watcher.
 #[inline(always)]
-pub fn judge<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool, is_known_lit: bool) -> Verdict {
+pub fn judge<const D: usize>(
+    scene: &Scene<D>,
+    watcher: Side<D>,
+    target: Side<D>,
+    seen: bool,
+    is_known_lit: bool,
+) -> Verdict {
     let (own, other) = (watcher.profile, target.profile);
     if !(own.role.watcher & other.role.marker) {
         return if own.role.watcher { Verdict::NotMarker } else { Verdict::NotWatcher };
@@ -27,7 +33,8 @@ pub fn judge<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>
     if group_naming(scene, watcher, target, Tie::AlwaysFor).is_some() {
         return Verdict::AlwaysFor;
     }
-    if other.status.names(Tie::OnlyFor) && !is_excepted && group_naming(scene, watcher, target, Tie::OnlyFor).is_none() {
+    if other.status.names(Tie::OnlyFor) && !is_excepted && group_naming(scene, watcher, target, Tie::OnlyFor).is_none()
+    {
         return Verdict::OnlyFor;
     }
     let (matches, is_fogged) = (is_excepted || own.mask & other.category != 0, own.fog & other.category != 0);
@@ -47,7 +54,13 @@ pub fn judge<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>
 
 /// Whether `watcher` sees `target` unless its limit is in the way. For a rider that is `seen`: riders are decided last.
 #[inline(always)]
-pub fn can_see<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool, is_known_lit: bool) -> bool {
+pub fn can_see<const D: usize>(
+    scene: &Scene<D>,
+    watcher: Side<D>,
+    target: Side<D>,
+    seen: bool,
+    is_known_lit: bool,
+) -> bool {
     if target.profile.status.is_rider { seen } else { judge(scene, watcher, target, seen, is_known_lit).sees() }
 }
 
@@ -67,13 +80,15 @@ pub fn has_in_range<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: 
 
 /// Whether a source lights a target, given whether it did before this change.
 pub fn lights<const D: usize>(scene: &Scene<D>, [source, target]: Pair, was_lit: bool) -> bool {
-    scene.profile(source).status.names(Tie::SharesWith) && has_in_range(scene, scene.side(source), scene.side(target), was_lit)
+    scene.profile(source).status.names(Tie::SharesWith)
+        && has_in_range(scene, scene.side(source), scene.side(target), was_lit)
 }
 
 /// Whether a target that is seen goes first under a limit.
 #[inline(always)]
 pub fn is_forced<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>) -> bool {
-    override_of(scene, watcher, target) == Some(Override::Always) || group_naming(scene, watcher, target, Tie::AlwaysFor).is_some()
+    override_of(scene, watcher, target) == Some(Override::Always)
+        || group_naming(scene, watcher, target, Tie::AlwaysFor).is_some()
 }
 
 /// One of a watcher's groups that a target names in one way.
@@ -89,7 +104,12 @@ pub fn group_lighting<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target
     if !watcher.profile.status.names(Tie::Member) || scene.lights().pairs().count() == 0 {
         return None;
     }
-    scene.details().groups(watcher.slot, Tie::Member).iter().copied().find(|&group| scene.lights().is_lit(group, target))
+    scene
+        .details()
+        .groups(watcher.slot, Tie::Member)
+        .iter()
+        .copied()
+        .find(|&group| scene.lights().is_lit(group, target))
 }
 
 #[inline(always)]
@@ -106,8 +126,12 @@ pub fn for_each_distant_target<const D: usize>(scene: &Scene<D>, watcher: Slot, 
     }
     if status.names(Tie::Member) {
         for &group in scene.details().groups(watcher, Tie::Member) {
-            for (targets, is_lit) in [(Some(scene.details().naming(group, Tie::AlwaysFor)), false), (scene.lights().lit_for(group), true)] {
-                targets.into_iter().for_each(|targets| targets.for_each(|target| _ = (target != watcher).then(|| visit(target, is_lit))));
+            for (targets, is_lit) in
+                [(Some(scene.details().naming(group, Tie::AlwaysFor)), false), (scene.lights().lit_for(group), true)]
+            {
+                targets.into_iter().for_each(|targets| {
+                    targets.for_each(|target| _ = (target != watcher).then(|| visit(target, is_lit)))
+                });
             }
         }
     }
@@ -125,7 +149,9 @@ fn visit_distant_watchers<const D: usize>(scene: &Scene<D>, target: Slot, visit:
     scene.overrides().watchers_of(target).for_each(&mut *visit);
     // Many sources light for the same few groups.
     let mut recent = [None; 16];
-    for group in scene.details().groups(target, Tie::AlwaysFor).iter().copied().chain(scene.lights().groups_lighting(target)) {
+    for group in
+        scene.details().groups(target, Tie::AlwaysFor).iter().copied().chain(scene.lights().groups_lighting(target))
+    {
         if recent[group as usize % 16].replace(group) != Some(group) {
             scene.details().naming(group, Tie::Member).iter().filter(|&member| member != target).for_each(&mut *visit);
         }

@@ -17,7 +17,8 @@ pub(super) fn fit(length: f64, beacon: f64, seen_within: f64) -> f64 {
 pub(super) fn judge<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> Verdict {
     let (from, to, config) = (watcher.position, target.position, scene.config());
     let (own, other) = (watcher.profile, target.profile);
-    if D > 2 && config.height.is_some_and(|height| (to[D - 1] - from[D - 1]).abs() > height) && other.beacon.is_finite() {
+    if D > 2 && config.height.is_some_and(|height| (to[D - 1] - from[D - 1]).abs() > height) && other.beacon.is_finite()
+    {
         return Verdict::Height;
     }
     let margin = if seen { own.margin } else { 0.0 };
@@ -68,7 +69,11 @@ fn touches_in_a_layer<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target
     scene.config().layers.iter().zip(scene.layers()).enumerate().any(|(number, (layer, index))| {
         watcher.profile.layers.get(number).watcher
             && target.profile.layers.get(number).marker
-            && index.metric.in_range(watcher.position, target.position, layer.radius + if seen { layer.margin } else { 0.0 })
+            && index.metric.in_range(
+                watcher.position,
+                target.position,
+                layer.radius + if seen { layer.margin } else { 0.0 },
+            )
     })
 }
 
@@ -80,7 +85,9 @@ fn touches_view<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side
     match watcher.profile.view {
         View::Default if metric.shape == Shape::Circle => figure.meets_circle(radius + margin),
         View::Default => touches_rectangle(metric, watcher, target, &figure, [radius + margin; 2]),
-        View::Rectangle(size) => touches_rectangle(metric, watcher, target, &figure, size.map(|side| fit(side / 2.0) + margin)),
+        View::Rectangle(size) => {
+            touches_rectangle(metric, watcher, target, &figure, size.map(|side| fit(side / 2.0) + margin))
+        }
         View::Wedge { near, opening, .. } => {
             let wedge = Wedge { length: radius, facing: scene.details().facing(watcher.slot), opening };
             figure.meets_circle(fit(near) + margin) || figure.is_near_wedge(&wedge, margin)
@@ -90,7 +97,13 @@ fn touches_view<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side
 }
 
 #[inline(always)]
-fn touches_rectangle<const D: usize>(metric: &Metric, watcher: Side<D>, target: Side<D>, figure: &Figure, reach: [f64; 2]) -> bool {
+fn touches_rectangle<const D: usize>(
+    metric: &Metric,
+    watcher: Side<D>,
+    target: Side<D>,
+    figure: &Figure,
+    reach: [f64; 2],
+) -> bool {
     if metric.shape != Shape::Cell {
         return figure.meets_box(&Aabb { min: reach.map(|reach| -reach), max: reach });
     }

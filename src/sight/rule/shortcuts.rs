@@ -28,7 +28,8 @@ pub struct Reaches {
 
 impl Reaches {
     pub fn between<const D: usize>(watchers: &WatcherBounds, markers: &MarkerBounds, layer: &LayerIndex<D>) -> Self {
-        let (WatcherBounds { view, margin, common_mask, .. }, MarkerBounds { beacon, seen_within, .. }) = (*watchers, *markers);
+        let (WatcherBounds { view, margin, common_mask, .. }, MarkerBounds { beacon, seen_within, .. }) =
+            (*watchers, *markers);
         let shape = match (layer.metric.shape, view) {
             (Shape::Cell, _) | (_, ViewKind::Default) => layer.metric.shape,
             (_, ViewKind::Wedge) => Shape::Circle,
@@ -46,7 +47,8 @@ impl Reaches {
             Shape::Cell => (0.0, markers.half_size.max + if is_rounded { 2.0 * layer.metric.cell_size } else { 0.0 }),
         };
         let band = |axis: usize, margin: [f64; 2]| {
-            let (lengths, fit) = (watchers.lengths[axis], if view == ViewKind::Polygon { |length, _, _| length } else { fit });
+            let (lengths, fit) =
+                (watchers.lengths[axis], if view == ViewKind::Polygon { |length, _, _| length } else { fit });
             let sure = fit(lengths.min, beacon.min, seen_within.min) + margin[0];
             let maybe = fit(lengths.max, beacon.max, seen_within.max) + margin[1];
             Band {
@@ -59,7 +61,8 @@ impl Reaches {
             }
         };
         let height_at = |beacon: f64| if beacon == f64::INFINITY { beacon } else { layer.height };
-        let masks_pass = common_mask & markers.common_category != 0 || markers.lowest_bits.is_some_and(|bits| bits & !common_mask == 0);
+        let masks_pass = common_mask & markers.common_category != 0
+            || markers.lowest_bits.is_some_and(|bits| bits & !common_mask == 0);
         Self {
             metric: Metric { shape, ..layer.metric },
             enter: [0, 1].map(|axis| band(axis, [0.0; 2])),

@@ -119,7 +119,10 @@ impl WatcherBounds {
             lengths: profile.view_lengths().map(Range::of),
             margin: Range::of(profile.margin),
             common_mask: profile.mask,
-            has_exceptions: status.has_overrides || status.names(Tie::Member) || profile.fog != 0 || !profile.role.watcher,
+            has_exceptions: status.has_overrides
+                || status.names(Tie::Member)
+                || profile.fog != 0
+                || !profile.role.watcher,
             minds_walls: profile.minds_walls(),
         }
     }
@@ -163,7 +166,9 @@ impl MarkerBounds {
         let (half_size, half_diagonal) = match profile.body {
             Body::Point | Body::Path => (Range::of(0.0), 0.0),
             Body::Disc(radius) => (Range::of(radius), radius),
-            Body::Rectangle([width, height]) => (Range::of(width / 2.0).hull(Range::of(height / 2.0)), width.hypot(height) / 2.0),
+            Body::Rectangle([width, height]) => {
+                (Range::of(width / 2.0).hull(Range::of(height / 2.0)), width.hypot(height) / 2.0)
+            }
         };
         let category = profile.category;
         Self {
@@ -227,11 +232,15 @@ impl ClassBounds {
     /// Whether the two can share a class without blunting the kernel for either.
     pub fn is_like(&self, other: &Self) -> bool {
         let same_ranges = |(a, b): (MarkerBounds, MarkerBounds)| (a.beacon, a.seen_within) == (b.beacon, b.seen_within);
-        self.watchers.zip(other.watchers).is_none_or(|(a, b)| a == b) && self.markers.zip(other.markers).is_none_or(same_ranges)
+        self.watchers.zip(other.watchers).is_none_or(|(a, b)| a == b)
+            && self.markers.zip(other.markers).is_none_or(same_ranges)
     }
 
     /// The greater of the two scales. But for paths and whole cells, no pair is longer than the sum of its ends' scales.
     pub fn scale(&self) -> f64 {
-        greater(self.watchers.map_or(0.0, |watchers| watchers.scale()), self.markers.map_or(0.0, |markers| markers.scale()))
+        greater(
+            self.watchers.map_or(0.0, |watchers| watchers.scale()),
+            self.markers.map_or(0.0, |markers| markers.scale()),
+        )
     }
 }

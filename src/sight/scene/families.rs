@@ -116,7 +116,11 @@ impl<const D: usize> Families<D> {
     fn rank_below(&mut self, slot: Slot, above: u64) {
         if self.generation(slot) <= above {
             self.members[slot].generation = above + 1;
-            self.children(slot).iter().collect::<Vec<_>>().into_iter().for_each(|child| self.rank_below(child, above + 1));
+            self.children(slot)
+                .iter()
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|child| self.rank_below(child, above + 1));
         }
     }
 

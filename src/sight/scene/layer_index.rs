@@ -74,7 +74,8 @@ impl<const D: usize> LayerIndex<D> {
     /// Chooses the class of a new profile in a plain space: one of its like if it can.
     pub fn describe(&self, profile: &Profile) -> SharedProfile {
         let is_whole = |reach: f64| matches!(self.metric.cells_reached(reach), (least, most) if least == most);
-        let whole = !profile.indexed_role().watcher || (is_whole(profile.radius) && is_whole(profile.radius + profile.margin));
+        let whole =
+            !profile.indexed_role().watcher || (is_whole(profile.radius) && is_whole(profile.radius + profile.margin));
         let (first, bounds) = (self.first_class_of(profile), ClassBounds::of(profile));
         let uniform = || (0..UNIFORM_VARIANTS).map(|variant| first.with_variant(variant));
         let alike =
@@ -128,12 +129,22 @@ impl<const D: usize> LayerIndex<D> {
     /// Adds the line of a path that was just inserted, or takes out that of one about to be removed.
     pub fn edit_paths(&mut self, class: ClassKey, position: &Point<D>, edit: impl FnOnce(&mut Paths, Xy)) {
         let cell = 2.0 * self.cell_at(class.level);
-        edit(self.classes.summary_mut(class).paths.get_or_insert_with(|| Box::new(Paths::new(cell))), [position[0], position[1]]);
+        edit(
+            self.classes.summary_mut(class).paths.get_or_insert_with(|| Box::new(Paths::new(cell))),
+            [position[0], position[1]],
+        );
     }
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.classes.bytes() + self.classes.classes.iter().flat_map(|class| &class.summary.paths).map(|paths| paths.bytes()).sum::<usize>()
+        self.classes.bytes()
+            + self
+                .classes
+                .classes
+                .iter()
+                .flat_map(|class| &class.summary.paths)
+                .map(|paths| paths.bytes())
+                .sum::<usize>()
     }
 
     /// Takes a profile into the bounds of its class.

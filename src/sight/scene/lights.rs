@@ -71,7 +71,8 @@ impl Lights {
     pub fn renumber(&mut self, renumbering: &Renumbering) {
         let old = std::mem::take(self);
         for (source, old_slot) in renumbering.pairs() {
-            let lights: Vec<_> = old.pairs.set(old_slot, VIEW).iter().map(|target| [source, renumbering.new_slot(target)]).collect();
+            let lights: Vec<_> =
+                old.pairs.set(old_slot, VIEW).iter().map(|target| [source, renumbering.new_slot(target)]).collect();
             self.share_with(source, &old.shared_with[old_slot], &mut |_| {});
             self.switch(&lights, true, &mut |_| {});
         }

@@ -22,18 +22,18 @@ pub use families::MAX_CHAIN;
 pub use layer_index::LayerIndex;
 use lights::Lights;
 pub use options::{Group, Lists, Options, Tie};
-pub use tiles::{MAX_TILES_A_SIDE, Tile, TileBox, TileNumber, Tiles};
 pub use overrides::{Override, Overrides};
 pub use profile::{Body, LayerRoles, NO_LIMIT, Profile, Status, View};
 pub use profiles::ProfileKey;
 use profiles::{ABSENT, Census, Profiles, SharedProfile};
+pub use tiles::{MAX_TILES_A_SIDE, Tile, TileBox, TileNumber, Tiles};
 
 use crate::Slot;
 use crate::geometry::{Aabb, Point};
 use crate::index::Paths;
-use crate::plane::Xy;
 use crate::memory::{self, Footprint};
 use crate::metric::Shape;
+use crate::plane::Xy;
 use crate::store::{Edit, Renumbering};
 
 #[derive(Clone, Copy)]
@@ -87,7 +87,10 @@ impl<const D: usize> Scene<D> {
             families: Families::default(),
             lights: Lights::default(),
             tiles: config.tile_size.map(Tiles::new),
-            stores_all: config.deferred || config.layered || config.tile_size.is_some() || config.default_profile().has_history(),
+            stores_all: config.deferred
+                || config.layered
+                || config.tile_size.is_some()
+                || config.default_profile().has_history(),
             goes_by_cells: !config.layered && config.tile_size.is_none() && config.layers[0].shape == Shape::Cell,
             edition: 1,
             config,
@@ -240,7 +243,12 @@ impl<const D: usize> Scene<D> {
     }
 
     /// See [`Tiles::write`].
-    pub fn write_tiles(&mut self, first: TileNumber, lengths: &[usize], read_row: impl FnMut(usize, &mut Vec<Tile>)) -> Option<Aabb<2>> {
+    pub fn write_tiles(
+        &mut self,
+        first: TileNumber,
+        lengths: &[usize],
+        read_row: impl FnMut(usize, &mut Vec<Tile>),
+    ) -> Option<Aabb<2>> {
         self.tiles.as_mut()?.write(first, lengths, read_row)
     }
 
@@ -321,8 +329,16 @@ impl<const D: usize> Scene<D> {
     #[inline]
     pub fn bytes(&self) -> usize {
         let layers = self.layers.bytes() + self.layers.iter().map(LayerIndex::bytes).sum::<usize>();
-        let features = self.details.bytes() + self.families.bytes() + self.lights.bytes() + self.tiles.as_ref().map_or(0, Tiles::bytes);
-        features + self.config.layers.bytes() + self.entities.bytes() + self.profiles.bytes() + self.overrides.bytes() + layers
+        let features = self.details.bytes()
+            + self.families.bytes()
+            + self.lights.bytes()
+            + self.tiles.as_ref().map_or(0, Tiles::bytes);
+        features
+            + self.config.layers.bytes()
+            + self.entities.bytes()
+            + self.profiles.bytes()
+            + self.overrides.bytes()
+            + layers
     }
 
     #[inline(always)]

@@ -17,7 +17,7 @@ const CHUNK_BYTES: usize = (CHUNK_SIDE * CHUNK_SIDE) as usize / 5 + 1;
 static DIGITS: [u16; 256] = {
     let (mut digits, mut byte) = ([0; 256], 0);
     while byte < 243 {
-        digits[byte] = byte as u16 % 3 | digits[byte / 3] << 2;
+        digits[byte] = (byte as u16 % 3) | (digits[byte / 3] << 2);
         byte += 1;
     }
     digits
@@ -69,7 +69,10 @@ impl TileBox {
     const EMPTY: Self = Self { min: [i64::MAX; 2], max: [i64::MIN; 2] };
 
     fn hull(self, other: Self) -> Self {
-        Self { min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])), max: [0, 1].map(|axis| self.max[axis].max(other.max[axis])) }
+        Self {
+            min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])),
+            max: [0, 1].map(|axis| self.max[axis].max(other.max[axis])),
+        }
     }
 
     fn nonempty(self) -> Option<Self> {
@@ -87,7 +90,8 @@ impl TileBox {
     }
 
     fn in_chunks(self) -> Self {
-        self.nonempty().map_or(self, |_| Self { min: self.min.map(|x| x >> CHUNK_BITS), max: self.max.map(|x| x >> CHUNK_BITS) })
+        self.nonempty()
+            .map_or(self, |_| Self { min: self.min.map(|x| x >> CHUNK_BITS), max: self.max.map(|x| x >> CHUNK_BITS) })
     }
 
     /// Row by row.
@@ -109,7 +113,14 @@ pub struct Tiles {
 
 impl Tiles {
     pub(super) fn new(size: f64) -> Self {
-        Self { size, written: TileBox::EMPTY, chunks: Vec::new(), first_chunk: [0; 2], chunks_per_row: 0, chunk_count: 0 }
+        Self {
+            size,
+            written: TileBox::EMPTY,
+            chunks: Vec::new(),
+            first_chunk: [0; 2],
+            chunks_per_row: 0,
+            chunk_count: 0,
+        }
     }
 
     /// The tile that holds a point.
@@ -136,8 +147,13 @@ impl Tiles {
     /// The smallest box that holds all tiles that are not open.
     pub fn closed_box(&self) -> Option<TileBox> {
         let used = self.written.in_chunks().iter().zip(&self.chunks).filter(|(_, chunk)| chunk.is_some());
-        let tiles = used.flat_map(|(chunk, _)| TileBox { min: chunk.map(|x| x * CHUNK_SIDE), max: chunk.map(|x| (x + 1) * CHUNK_SIDE - 1) }.iter());
-        tiles.filter(|&tile| self.digit(tile) != 0).fold(TileBox::EMPTY, |hull, tile| hull.hull(TileBox { min: tile, max: tile })).nonempty()
+        let tiles = used.flat_map(|(chunk, _)| {
+            TileBox { min: chunk.map(|x| x * CHUNK_SIDE), max: chunk.map(|x| (x + 1) * CHUNK_SIDE - 1) }.iter()
+        });
+        tiles
+            .filter(|&tile| self.digit(tile) != 0)
+            .fold(TileBox::EMPTY, |hull, tile| hull.hull(TileBox { min: tile, max: tile }))
+            .nonempty()
     }
 
     /// The first tile that blocks the line between the centres of two.
@@ -157,14 +173,21 @@ impl Tiles {
             return Err(Error::TilesTooFarApart(MAX_TILES_A_SIDE));
         }
         let is_missing = |chunk: &TileNumber| {
-            !self.written.in_chunks().contains(*chunk) || self.chunks[self.place_of(chunk.map(|x| x * CHUNK_SIDE)).0].is_none()
+            !self.written.in_chunks().contains(*chunk)
+                || self.chunks[self.place_of(chunk.map(|x| x * CHUNK_SIDE)).0].is_none()
         };
         let new_places = (all.in_chunks().side(0) * all.in_chunks().side(1)) as usize - self.chunks.len();
-        Ok(box_of(first, lengths).in_chunks().iter().filter(is_missing).count() * CHUNK_BYTES + new_places * size_of::<usize>())
+        Ok(box_of(first, lengths).in_chunks().iter().filter(is_missing).count() * CHUNK_BYTES
+            + new_places * size_of::<usize>())
     }
 
     /// Writes rows that [`Tiles::growth_for`] has let through. Returns an area around the tiles that changed.
-    pub(super) fn write(&mut self, first: TileNumber, lengths: &[usize], mut read_row: impl FnMut(usize, &mut Vec<Tile>)) -> Option<Aabb<2>> {
+    pub(super) fn write(
+        &mut self,
+        first: TileNumber,
+        lengths: &[usize],
+        mut read_row: impl FnMut(usize, &mut Vec<Tile>),
+    ) -> Option<Aabb<2>> {
         self.extend_to(self.written.hull(box_of(first, lengths)));
         let (mut changed, mut row) = (TileBox::EMPTY, Vec::new());
         for (number, y) in (0..lengths.len()).zip(first[1]..) {
@@ -183,7 +206,9 @@ impl Tiles {
             }
         }
         // A line between two tiles' centres is up to a tile away from that between the entities.
-        changed.nonempty().map(|TileBox { min, max }| Aabb { min: self.centre_of(min), max: self.centre_of(max) }.widened([2.0 * self.size; 2]))
+        changed.nonempty().map(|TileBox { min, max }| {
+            Aabb { min: self.centre_of(min), max: self.centre_of(max) }.widened([2.0 * self.size; 2])
+        })
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -230,7 +255,8 @@ impl Tiles {
         let signs = [0, 1].map(|axis| if to[axis] < from[axis] { -1 } else { 1 });
         let lengths = [0, 1].map(|axis| (to[axis] - from[axis]).abs());
         // How many steps along each axis lead to the last strip before the box, and to the last in it.
-        let before = [0, 1].map(|axis| if signs[axis] > 0 { min[axis] - from[axis] } else { from[axis] - max[axis] } - 1);
+        let before =
+            [0, 1].map(|axis| if signs[axis] > 0 { min[axis] - from[axis] } else { from[axis] - max[axis] } - 1);
         let last = [0, 1].map(|axis| before[axis] + self.written.side(axis));
         if (0..2).any(|axis| before[axis] >= lengths[axis] || last[axis] < 0) {
             return None;
@@ -250,7 +276,9 @@ impl Tiles {
 
 fn box_of(first: TileNumber, lengths: &[usize]) -> TileBox {
     let written = lengths.iter().zip(first[1]..).filter(|&(&length, _)| length > 0);
-    written.fold(TileBox::EMPTY, |hull, (&length, y)| hull.hull(TileBox { min: [first[0], y], max: [first[0] + length as i64 - 1, y] }))
+    written.fold(TileBox::EMPTY, |hull, (&length, y)| {
+        hull.hull(TileBox { min: [first[0], y], max: [first[0] + length as i64 - 1, y] })
+    })
 }
 
 /// Follows a line of these `lengths` from one of its tiles, until it is blocked, arrives or `is_past` all that could block it.
