@@ -20,6 +20,8 @@
 ---The options of every kind of space.
 ---@class aoi.CommonOptions
 ---@field limit? number the entities' default `limit` (`math.huge`)
+---@field view? aoi.View|false the entities' default `view`; not in a layered space (false)
+---@field tile_size? number gives the space a map of tiles this wide, at least 0.001
 ---@field dims? 2|3 3 adds `z` after `y` in every call and event (2)
 ---@field height? number 3D only: how far up and down a watcher sees
 ---@field bounds? aoi.Box a hint for speed; entities outside work the same

@@ -20,6 +20,22 @@
 ---@alias aoi.WatchedObserver fun(target: aoi.Id, is_watched: boolean)
 ---@alias aoi.ErrorObserver fun(err: any, traceback: string)
 
+---A number that the game picks for an account, a party, a guild or a phase.
+---@alias aoi.Group integer
+
+---Give one of `size`, `angle` and `polygon`.
+---@class aoi.View
+---@field size? number[] a rectangle's width and height
+---@field angle? number a wedge's width in radians, above 0 and at most 2π
+---@field near? number with `angle`: it also sees this far in every direction (0)
+---@field polygon? number[] `{x1, y1, ...}`: 3 to 256 corners, relative to the watcher
+
+---Give one of the three.
+---@class aoi.Body
+---@field radius? number a disc's
+---@field size? number[] a rectangle's width and height
+---@field path? number[] `{x1, y1, ...}`: a line through 2 to 256 points, relative to the entity
+
 ---@class aoi.EntityOptions
 ---@field mode? aoi.Mode ("wm")
 ---@field radius? number how far it sees (the space's)
@@ -30,6 +46,15 @@
 ---@field mask? integer 32 bits: what it sees (all)
 ---@field limit? number the most targets it sees at once (the space's)
 ---@field priority? integer higher wins a place under a watcher's `limit` (0)
+---@field view? aoi.View|false the area that it sees; false is the space's `shape` (the space's)
+---@field body? aoi.Body|false what it covers; false is its position (false)
+---@field heading? number where a wedge faces, in radians: 0 is +x, π/2 is +y (0)
+---@field through_walls? boolean whether it ignores walls and cover (false)
+---@field groups? aoi.Group[] it is a member of these, up to 64
+---@field only_for? aoi.Group[] if not empty, only their members can see it
+---@field always_for? aoi.Group[] their members see it anywhere
+---@field shares_with? aoi.Group[] what it has in range is lit for their members
+---@field fog? integer 32 bits: the categories that it sees only while they are lit (0)
 ---@field layers? table<string, aoi.Mode> in a layered space, instead of the first five
 
 ---@class aoi.NearestOptions: aoi.QueryOptions
@@ -47,6 +72,29 @@
 ---@field options aoi.EntityOptions
 ---@field visible aoi.Id[]
 ---@field overrides { target: aoi.Id, state: aoi.OverrideState }[]
+---@field parent? aoi.Id what it is attached to
+---@field offset? number[] where it is from there
+
+---@alias aoi.Reason
+---| "in_range" | "in_margin" | "override" | "always_for" | "lit" | "parent" | "pending"
+---| "unknown" | "self" | "not_watcher" | "not_marker" | "only_for" | "mask" | "height"
+---| "out_of_range" | "out_of_view" | "wall" | "cover" | "fog" | "limit"
+
+---Why one entity sees another or does not. A number is there only where it applies.
+---@class aoi.Explanation
+---@field sees boolean as `sees` gives it
+---@field reason aoi.Reason
+---@field text string the same as a sentence
+---@field pending? true a flush is owed
+---@field distance? number between the two positions
+---@field reach? number how far the watcher sees this target, without its margin
+---@field margin? number the watcher's
+---@field rank? integer the target's place among a limited watcher's candidates, from 1
+---@field limit? integer the watcher's
+---@field tile? number[] the middle of the tile that is in the way
+---@field group? aoi.Group the group that decides
+---@field parent? aoi.Id the target's parent
+---@field layer? string the layer that `reach` belongs to
 
 ---@class aoi.Space
 ---@operator len: integer
@@ -78,6 +126,65 @@ function Space:move_many(ids, xs, ys, zs) end
 ---@param id aoi.Id
 ---@param options aoi.EntityOptions
 function Space:set(id, options) end
+
+---Sets an entity's `heading`.
+---@param id aoi.Id
+---@param heading number radians
+function Space:turn(id, heading) end
+
+---Keeps a child at an offset from a parent. It is then seen by those who see the parent.
+---@param child aoi.Id
+---@param parent aoi.Id
+---@param dx? number (0)
+---@param dy? number (0)
+---@param dz? number 3D only (0)
+function Space:attach(child, parent, dx, dy, dz) end
+
+---Leaves a child where it is.
+---@param child aoi.Id
+---@return boolean was_attached
+function Space:detach(child) end
+
+---@param id aoi.Id
+---@return aoi.Id?
+function Space:parent(id) end
+
+---Writes tiles from that of a point on: `#` is a wall, `*` is cover, `.` is open. Each next row lies towards +y.
+---@param x number
+---@param y number
+---@param rows string[]
+function Space:set_tiles(x, y, rows) end
+
+---@param x number
+---@param y number
+---@return "#"|"*"|"."
+function Space:tile(x, y) end
+
+---All tiles that are not open, as `set_tiles` takes them. Nil if there are none.
+---@return number? x
+---@return number y
+---@return string[] rows
+function Space:tiles() end
+
+---Whether no wall or cover hides the second point from the first.
+---@param x1 number
+---@param y1 number
+---@param x2 number
+---@param y2 number
+---@return boolean
+function Space:line_of_sight(x1, y1, x2, y2) end
+
+---The markers that are lit for a group, as of the last flush in a deferred space.
+---@param group aoi.Group
+---@param out? aoi.Id[]
+---@return aoi.Id[]
+function Space:lit(group, out) end
+
+---Why a watcher sees a target or does not.
+---@param watcher aoi.Id
+---@param target aoi.Id
+---@return aoi.Explanation
+function Space:explain(watcher, target) end
 
 ---Decides one pair by hand, until it is cleared with nil or either entity is removed.
 ---@param watcher aoi.Id

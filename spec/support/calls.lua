@@ -10,26 +10,37 @@ local function observer() end
 -- Arguments are made anew for each call, since `out` is written to and the checks spoil the rest.
 local function space_arguments(is_layered)
   local options = { category = 1, mask = 3, limit = 9, priority = 1 }
+  options = scene.copy(options, { groups = { 1, 2 }, only_for = { 1 }, always_for = { 2 }, through_walls = true })
+  local other_options = options
   if is_layered then
     options.layers = { near = "wm", far = "w" }
   else
     options = scene.copy(options, { mode = "wm", radius = 12, margin = 1, beacon = 2, seen_within = 50 })
+    options = scene.copy(options, { shares_with = { 1 }, fog = 2, heading = 1 })
+    options.view, options.body = { angle = 2, near = 1 }, { path = { 0, 0, 3, 4 } }
+    other_options = scene.copy(options, { view = { polygon = { 0, 0, 9, 0, 0, 9 } }, body = { size = { 2, 3 } } })
   end
   local filter = { mask = 1, except = 2, out = {} }
   return {
     add = { calls.LAST_ID, 1, 1, options },
     adopt = { {
-      id = calls.LAST_ID, position = { 1, 1 }, options = options, visible = {},
+      id = calls.LAST_ID, position = { 1, 1 }, visible = {},
+      options = is_layered and options or scene.copy(options, { view = { size = { 9, 5 } }, body = { radius = 2 } }),
       overrides = { { target = 2, state = "always" } },
     } },
+    attach = { 1, 2, 3, 0 },
     close = {},
     config = {},
     count = {},
+    detach = { 9 },
+    explain = { 1, 2 },
     export = { 1 },
     flush = { 20 },
     get = { 1 },
     has = { 1 },
     ids = { {} },
+    line_of_sight = { 0, 0, 9, 0 },
+    lit = { 1, {} },
     move = { 1, 14, 0 },
     move_many = { { 1, 2 }, { 14, 90 }, { 0, 0 } },
     nearest = { 0, 0, 5, scene.copy(filter, { within = 50 }) },
@@ -37,6 +48,7 @@ local function space_arguments(is_layered)
     on = { "enter", observer },
     outline = {},
     override = { 1, 2, "never" },
+    parent = { 9 },
     position = { 1 },
     query_box = { -9, -9, 9, 9, filter },
     query_circle = { 0, 0, 9, filter },
@@ -45,8 +57,12 @@ local function space_arguments(is_layered)
     release = { 11 },
     remove = { 1 },
     sees = { 1, 2 },
-    set = { 1, options },
+    set = { 1, other_options },
+    set_tiles = { 4, 0, { "#*", ".#" } },
     stats = {},
+    tile = { 4, 0 },
+    tiles = {},
+    turn = { 1, 2 },
     visible = { 1, {} },
     watchers = { 1, {} },
     watchers_at = { 0, 0, { category = 1, except = 2, out = {} } },
@@ -95,6 +111,8 @@ local function space_kind(name, deferred)
     return scene.copy(is_layered and { layers = { near = layer, far = { radius = 40, index = "rtree" } } } or layer, {
       dims = 2, limit = math.huge, bounds = { -50, -50, 50, 50 }, max_bytes = 1e8, moves = true, deferred = deferred,
       lod = deferred and { { distance = 5, every = 1 }, { distance = 9, every = 2 } } or nil,
+      view = deferred and not is_layered and { size = { 20, 10 } } or nil,
+      tile_size = 2,
       on_watched = observer,
     })
   end
@@ -103,6 +121,7 @@ local function space_kind(name, deferred)
   function kind.populate(space)
     local options = is_layered and { layers = { near = "wm" } } or nil
     for id = 1, 11 do space:add(id, id < 11 and id * 2 or 900, 0, options) end
+    if deferred then space:attach(9, 8, 2, 0) end
     space:flush()
     space:move(10, 0, 1)
   end
