@@ -107,9 +107,11 @@ local function caught_up(self, arrival)
     end
     if member.client and core.emits:would_repeat(member, arrival) then
       return false
+    elseif member.boarding and (self.by_birth[member.boarding.parent.birth] or arrival) ~= arrival then
+      return false
     end
   end
-  return not (offer.boarding and self.by_birth[offer.boarding.parent.birth])
+  return true
 end
 
 -- The ids in the view that belong to another entity by now. Each is due a leave before its enter.
@@ -229,10 +231,12 @@ local function admit(self, arrival)
   if sender then
     sender:post { op = "accept", id = root_id, clock = core.clock }
   end
-  if offer.boarding then
-    local root = core.entities.by_id[root_id]
-    core.riders.boarding[root] = offer.boarding
-    core.riders:follow_parent(root)
+  for _, member in ipairs(offer.members) do
+    if member.boarding then
+      local child = core.entities.by_id[member.id]
+      core.riders.boarding[child] = member.boarding
+      core.riders:follow_parent(child)
+    end
   end
   for _, operation in ipairs(arrival.forwarded) do
     core.entities:replay(operation)

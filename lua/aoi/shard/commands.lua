@@ -78,10 +78,6 @@ function commands.remove(core, entity)
   while entity.children do
     core.riders:detach(entity.children[1])
   end
-  if entity.carrier then
-    core.publisher:reshaped(entity)
-    families.unlink(entity)
-  end
   core.entities:unregister(entity)
   core:entity_removed(entity.id, entity.birth)
   core.publisher:post(entity, { op = "hide", id = entity.id, removed = true })

@@ -18,6 +18,7 @@ local families = require "aoi.shard.families"
 ---@field births (string|false)[] of each entity in `visible`
 ---@field forced integer[] those in `visible` that are seen at any distance
 ---@field overrides table<integer, aoi.shard.Override>
+---@field boarding? aoi.shard.Boarding
 ---@field client? aoi.shard.Client
 ---@field record? table from `sync:export`
 
@@ -92,7 +93,8 @@ local function describe(core, entity)
     id = id, birth = entity.birth, term = entity.term + 1, x = x, y = y, z = z, parent = entity.parent,
     heading = entity.heading, speed = entity.speed, options = here.space:get(id), state = entity.state,
     visible = visible, births = births, forced = forced, overrides = plain.shallow(entity.overrides),
-    client = entity.client, record = entity.client and here.sync:export(id),
+    boarding = core.riders.boarding[entity], client = entity.client,
+    record = entity.client and here.sync:export(id),
   }
 end
 
@@ -105,7 +107,7 @@ local function may_leave(core, entity)
 end
 
 local function offer_to(core, root, name)
-  local link, members = core.links[name], families.members(root)
+  local link, members = core.links[name], families.members(root, true)
   if not (link and link.up) then
     return
   end
@@ -114,11 +116,12 @@ local function offer_to(core, root, name)
       return
     end
   end
-  local offer = { op = "offer", members = {}, known = knowledge(core), boarding = core.riders.boarding[root] }
+  local offer = { op = "offer", members = {}, known = knowledge(core) }
   for i, member in ipairs(members) do
     offer.members[i] = describe(core, member)
     offer.played = offer.played or member.client and core.emits:played()
   end
+  offer.members[1].parent = nil -- one that is boarding leaves its old parent behind
   local departure = {
     to = name, members = members, offer = offer, forwarded = {}, counts = {}, new_parents = {}, removed = {},
   }

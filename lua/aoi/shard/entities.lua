@@ -80,6 +80,15 @@ end
 ---@param entity aoi.shard.Entity
 function Entities:unregister(entity)
   local core = self.core
+  while entity.children do
+    local child = entity.children[1]
+    families.unlink(child)
+    core.publisher:reshaped(child)
+  end
+  if entity.carrier then
+    core.publisher:reshaped(entity)
+    families.unlink(entity)
+  end
   core.overrides:remove_all(entity)
   core.wants:options_changed(entity, entity.options, nil)
   core.publisher:forget(entity)

@@ -21,13 +21,14 @@ end
 
 ---The entity and all that ride on it, each parent before its children.
 ---@param entity aoi.shard.Entity
+---@param owned_only? boolean leaves out riders that are on their way to a parent in another region
 ---@return aoi.shard.Entity[]
-function families.members(entity)
+function families.members(entity, owned_only)
   local members, visited = { entity }, 0
   while members[visited + 1] do
     visited = visited + 1
     for _, child in ipairs(families.children(members[visited])) do
-      members[#members + 1] = child
+      members[#members + 1] = not (owned_only and child.departure) and child or nil
     end
   end
   return members

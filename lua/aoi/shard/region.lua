@@ -19,7 +19,7 @@ local Region = plain.shallow(client_methods)
 Region.__index = Region
 
 local SPACE_READS = [[
-  has position get count ids visible watchers sees config outline export
+  has position get count ids visible watchers sees config outline export explain lit tile tiles line_of_sight
   nearest query_circle query_box query_sector query_segment watchers_at]]
 
 for name in SPACE_READS:gmatch "%S+" do
@@ -98,6 +98,13 @@ function Region:move_many(ids, xs, ys, zs)
 end
 
 ---@param id integer
+---@param heading number
+function Region:turn(id, heading)
+  checks.finite("heading", heading)
+  command(self, id, { name = "turn", heading = heading })
+end
+
+---@param id integer
 ---@param options aoi.EntityOptions
 function Region:set(id, options)
   local core = self.core
@@ -106,6 +113,49 @@ function Region:set(id, options)
   local result = core.here:try(id, entity.options, options)
   core.reach:check(result)
   command(self, id, { name = "set", options = entity_options.pick(options, result, core.here.config) })
+end
+
+---As `space:attach`. If the parent is a ghost, the child is first handed over to the parent's region.
+---@param child integer
+---@param parent integer
+---@param dx? number
+---@param dy? number
+---@param dz? number
+function Region:attach(child, parent, dx, dy, dz)
+  checks.id("parent", parent)
+  checks.expect(parent ~= child, "parent", "another id than the child's", parent)
+  if dx == nil and dy == nil and dz == nil then
+    dx, dy, dz = 0, 0, self.core.here.config.dims == 3 and 0 or nil
+  end
+  arguments.vector(self.core, "d", dx, dy, dz)
+  command(self, child, { name = "attach", parent = { id = math.floor(parent), dx = dx, dy = dy, dz = dz } })
+end
+
+---@param child integer
+---@return boolean was_attached
+function Region:detach(child)
+  local was_attached = self.core.riders:parent_of(arguments.writable(self.core, child)) ~= nil
+  command(self, child, { name = "detach" })
+  return was_attached
+end
+
+---@param id integer
+---@return integer?
+function Region:parent(id)
+  checks.integer("id", id)
+  local entity, resident = self.core.entities.by_id[id], self.core.here.residents[id]
+  if entity then
+    return self.core.riders:parent_of(entity)
+  end
+  return resident and resident.parent and resident.parent.id
+end
+
+---As `space:set_tiles`, for the whole map: the other regions get the tiles from this one.
+---@param x number
+---@param y number
+---@param rows string[]
+function Region:set_tiles(x, y, rows)
+  self.core.tiles:write(x, y, rows)
 end
 
 ---As `space:override`. The target may be a ghost, or not yet known here.

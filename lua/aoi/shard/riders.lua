@@ -1,5 +1,5 @@
 -- Attaches and detaches a region's entities. A child whose parent belongs to another region is boarding: it is handed
--- over to that region, and attached when it arrives.
+-- over to that region, and attached when it arrives. Until then it stays on its old parent, so that nobody glimpses it.
 
 local checks = require "aoi.internal.checks"
 local families = require "aoi.shard.families"
@@ -64,7 +64,6 @@ function Riders:attach(child, parent)
     return checks.refuse("parent %s is not in region %q, and has no ghost there", checks.show(parent.id), core.name)
   end
   core.reach:check_offset(families.watcher_offset(child, families.length(parent)))
-  self:detach(child)
   self.boarding[child] = { parent = parent, owner = owner }
   core.publisher:reconsider(child)
 end
@@ -81,9 +80,8 @@ function Riders:follow_parent(child)
     self.boarding[child] = { parent = parent, owner = owner }
     return owner
   end
-  self.boarding[child] = nil
-  if resident and not is_replaced then
-    core.notices:attempt(self.attach, self, child, parent)
+  if not (resident and not is_replaced and core.notices:attempt(self.attach, self, child, parent)) then
+    self:detach(child)
   end
 end
 
@@ -91,7 +89,7 @@ end
 function Riders:parent_removed(id)
   for child, boarding in pairs(self.boarding) do
     if boarding.parent.id == id and not child.departure then
-      self.boarding[child] = nil
+      self:detach(child)
     end
   end
 end
@@ -101,7 +99,7 @@ end
 ---@return integer?
 function Riders:parent_of(entity)
   local boarding = self.boarding[entity]
-  local parent = entity.parent and entity.parent.id or boarding and boarding.parent.id
+  local parent = boarding and boarding.parent.id or entity.parent and entity.parent.id
   local departure = entity.departure
   if departure and departure.new_parents[entity.id] ~= nil then
     parent = departure.new_parents[entity.id]

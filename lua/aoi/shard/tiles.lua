@@ -80,7 +80,10 @@ function Tiles:write(x, y, rows)
   end
   local size, runs = core.here.config.tile_size, {}
   self.stamp = self.stamp + 1
-  for i = 1, #rows do
+  for i = 1, math.huge do
+    if not rows[i] then -- a proxy may have no length
+      break
+    end
     local run = {
       column = math.floor(x / size), row = math.floor(y / size) + i - 1, text = rows[i],
       stamp = self.stamp, writer = core.name, epoch = core.settings.epoch,
