@@ -1,11 +1,12 @@
--- The clients' process. It only counts frames and bytes, so as to leave the processors to the server.
+-- The clients' process. To leave the processors to the server, only one client in SAMPLE reads, and counts its frames.
+-- The system takes in the packets of the others, as their own machines would.
 local skynet = require "skynet.manager"
 local driver = require "skynet.socketdriver"
 local join_cluster = require "examples.skynet.node"
 
-local DATA, CONNECTED, CONNECTING_AT_ONCE = 1, 2, 100
+local DATA, CONNECTED, CONNECTING_AT_ONCE, SAMPLE = 1, 2, 100, 11
 local frames, bytes, connected = 0, 0, 0
-local unread, half_header = {}, {}
+local readers, is_reader, unread, half_header = 0, {}, {}, {}
 
 local function count(id, data)
   bytes, data = bytes + #data, half_header[id] and half_header[id] .. data or data
@@ -20,10 +21,12 @@ skynet.register_protocol {
   name = "socket", id = skynet.PTYPE_SOCKET, unpack = driver.unpack,
   dispatch = function(_, _, kind, id, size, pointer)
     if kind == DATA then
-      count(id, skynet.tostring(pointer, size))
+      if is_reader[id] then count(id, skynet.tostring(pointer, size)) end
       driver.drop(pointer, size)
     elseif kind == CONNECTED then
       connected = connected + 1
+      is_reader[id] = connected % SAMPLE == 0
+      if is_reader[id] then readers = readers + 1 else driver.pause(id) end
     end
   end,
 }
@@ -38,7 +41,7 @@ function commands.connect(port, total)
 end
 
 function commands.report()
-  return frames, bytes, skynet.hpc() / 1e9
+  return frames / readers, bytes / readers, skynet.hpc() / 1e9
 end
 
 skynet.start(function()

@@ -5,8 +5,8 @@ local markdown = require "bench.markdown"
 
 local SKYNET_DIR, BASELINE = assert(arg[1], "usage: run.lua SKYNET_DIR [BASELINE]"), arg[2]
 local LAYOUTS = { { "scene", "a scene" }, { "2", "2 regions" }, { "4", "4 regions" } }
-local TICK_MICROSECONDS, LEAST_RATE, TAX_CLIENTS = 1e5, 9.5, 4000
-local SECONDS_EACH = BASELINE and 22 or 44
+local LEAST_RATE, TAX_CLIENTS = 9.5, 4000
+local SECONDS_EACH = BASELINE and 20 or 40
 
 local function quote(text)
   return "'" .. text:gsub("'", [['\'']]) .. "'"
@@ -28,15 +28,15 @@ end
 
 -- Narrows in on the most clients that all get their packets. Returns that trial, or the last one if none did.
 local function search(layout, baseline)
-  local clients, stop, too_many = baseline and 500 or 6000, os.time() + SECONDS_EACH, math.huge
+  local clients, stop, too_many = baseline and 700 or 7000, os.time() + SECONDS_EACH, math.huge
   local best, last
   repeat
     last = trial(layout, math.floor(math.min(clients, MOST_CLIENTS)), baseline)
     if last.rate >= LEAST_RATE then best = last else too_many = last.clients end
     if not best then
-      clients = too_many * 0.6
+      clients = too_many * (last.rate > 7 and 0.7 or 0.4)
     elseif too_many == math.huge then
-      clients = best.clients * math.max(1.1, math.min(1.6, 0.9 * TICK_MICROSECONDS / best.service / best.clients))
+      clients = best.clients * 1.4
     else
       clients = (best.clients + too_many) / 2
     end
@@ -69,7 +69,7 @@ markdown.table({
 
 local least = { scene = math.huge, bare = math.huge }
 for _ = 1, 2 do
-  for layout in pairs(least) do least[layout] = math.min(least[layout], trial(layout, TAX_CLIENTS).service) end
+  for layout in pairs(least) do least[layout] = math.min(least[layout], trial(layout, TAX_CLIENTS).process) end
 end
 print(("With %s clients, a scene takes %.1f µs for each and a space and a sync alone %.1f µs: %s times."):format(
   markdown.whole(TAX_CLIENTS), least.scene, least.bare, markdown.ratio(least.scene / least.bare)))

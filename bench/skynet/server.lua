@@ -99,7 +99,7 @@ local function report(before, after)
   end
   local frames = after.frames - before.frames
   print(("rate=%f service=%f process=%f bytes=%f view=%f"):format(
-    frames / COUNT / (after.time - before.time), busiest / COUNT * 1e6,
+    frames / (after.time - before.time), busiest / COUNT * 1e6,
     (after.process - before.process) / ticks / COUNT * 1e6, (after.bytes - before.bytes) / math.max(frames, 1),
     after.pairs / COUNT))
 end

@@ -171,6 +171,45 @@ stages.case("a closed socket ends the connection", PROTOBUF, function(handle, st
   suite.eventually(function() return stage.west:call("invoke", "address", 1) == nil end)
 end)
 
+suite.case("a scene with many sockets shares their writing out, and keeps their order", function()
+  local stage, next_stage = stages.scene { encode = "protobuf", interval = 30 }, stages.scene(PROTOBUF)
+  local scene, lost = stage.handle, stages.record(stage.handle, "lost")
+  local listener, nears, clients, COUNT = suite.listen(), {}, {}, 300
+  socket.start(listener.socket, function(fd)
+    socket.start(fd)
+    nears[#nears + 1] = fd
+  end)
+  scene:add(2, 0, 5, { mode = "m" })
+  for number = 1, COUNT do
+    clients[number] = new_client()
+    read_frames(assert(socket.open("127.0.0.1", listener.port)), clients[number].take)
+    while not nears[number] do skynet.yield() end
+    scene:add(100 + number, 0, 0, { mode = "w" })
+    scene:connect_socket(100 + number, nears[number])
+  end
+  stage.west:call("pace", true)
+  suite.eventually(function() return skynet.localname ".aoi-writer/3" end)
+  suite.wait_ticks(scene, 5)
+
+  next_stage.handle:add(7, 0, 0, { mode = "m" })
+  for number = 2, 50 do
+    scene:remove(100 + number)
+    next_stage.handle:add(100 + number, 0, 0, { mode = "w" })
+    next_stage.handle:connect_socket(100 + number, nears[number])
+  end
+  socket.close(nears[1])
+  suite.same({ 101, "socket_closed" }, suite.eventually(function() return lost[1] end))
+  stage.west:call("pace", false)
+  scene:move(2, 1, 1)
+  for number = 2, COUNT do
+    local client = clients[number]
+    suite.eventually(function() return number <= 50 and client.world[7] or client.world[2].x == 1 end)
+    suite.same({ 1 }, { #client:ids(), client.fault })
+  end
+  stages.close(stage)
+  stages.close(next_stage)
+end)
+
 suite.case("order, events and private fields survive hand-offs, on a socket", function()
   local stage = stages.world {
     encode = "protobuf", shared = {},

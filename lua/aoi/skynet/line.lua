@@ -18,7 +18,7 @@ local guard = require "aoi.skynet.guard"
 ---@field region_name? string
 ---@field mailbox aoi.skynet.Mailbox
 
-local line = {}
+local line = { WRITERS = 4 }
 
 local DEFAULT_DEADLINE = 1000
 
@@ -84,13 +84,31 @@ function line.send(handle, kind, ...)
   return result and true or false
 end
 
+---The name of the service that writes to a socket for large scenes.
+---@param fd integer
+---@return string
+function line.writer_of(fd)
+  return ".aoi-writer/" .. math.tointeger(fd % line.WRITERS)
+end
+
+---Waits until a socket has been given all that scenes have made for it so far.
+---@param fd? integer
+---@param ... any
+---@return any ... the same
+function line.await_writer(fd, ...)
+  local writer = fd and skynet.localname(line.writer_of(fd))
+  if writer then
+    exchange({ writer, "debug", "PING" }, DEFAULT_DEADLINE)
+  end
+  return ...
+end
+
 ---A method that has the service run the call of the same name.
 ---@param name string
 ---@return function
 function line.pass_on(name)
   return function(handle, ...)
-    handle.mailbox:anticipate(name, ...)
-    return line.request(handle, "run", name, ...)
+    return line.await_writer(handle.mailbox:anticipate(name, ...), line.request(handle, "run", name, ...))
   end
 end
 

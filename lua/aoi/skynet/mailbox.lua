@@ -16,6 +16,7 @@ local Turn = require "aoi.shard.turn"
 ---@field watcher? integer nil for the one that only hears of refused posts
 ---@field token string
 ---@field callback? function
+---@field fd? integer
 ---@field expected? integer the next `seq`; nil until the first reset
 ---@field held table<integer, aoi.skynet.Parcel>
 ---@field received integer since the last receipt, which says that this agent has caught up
@@ -71,9 +72,12 @@ end
 ---Ends the connection that a command is about to end, so that its late lists are dropped.
 ---@param method string
 ---@param id? any
+---@return integer? fd the connection's socket
 function Mailbox:anticipate(method, id)
-  if method == "remove" or method == "disconnect" then
+  local connection = (method == "remove" or method == "disconnect") and self.by_watcher[id]
+  if connection then
     self:close(id)
+    return connection.fd
   end
 end
 
@@ -107,9 +111,10 @@ end
 ---@param fd? integer
 function Mailbox:open(watcher, callback, fd)
   guard.integer("watcher", watcher)
+  line.await_writer(fd) -- its last scene's packets must not follow the reset
   self:close(watcher)
   local connection = {
-    mailbox = self, watcher = watcher, callback = callback, held = {}, received = 0, turn = Turn.new(),
+    mailbox = self, watcher = watcher, callback = callback, fd = fd, held = {}, received = 0, turn = Turn.new(),
   }
   self.by_watcher[watcher] = connection
   local ok, err = pcall(line.request, self.handle, "connect", watcher, enrol(connection), fd)

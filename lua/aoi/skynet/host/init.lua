@@ -24,6 +24,7 @@ local Turn = require "aoi.shard.turn"
 ---@field skipped integer
 ---@field tick_seconds number
 ---@field on_close? fun()
+---@field is_behind? fun(): boolean earlier packets have not gone out yet
 ---@field closed? true
 local Host = {}
 Host.__index = Host
@@ -194,7 +195,8 @@ function Host:start_ticking()
     local start, precise_start = skynet.now(), skynet.hpc()
     due = (start - due > self.interval / 2 and start or due) + self.interval
     skynet.timeout(math.max(due - start, 1), tick)
-    if overran then -- ticks back to back would starve the services that carry their messages
+    -- Ticks back to back would starve the services that carry their messages.
+    if overran or self.is_behind and self.is_behind() then
       overran, self.skipped = false, self.skipped + 1
       return
     end

@@ -6,6 +6,7 @@ local Host = require "aoi.skynet.host"
 local Mailbox = require "aoi.skynet.mailbox"
 local Outlets = require "aoi.skynet.outlet"
 local Scene = require "aoi.skynet.scene"
+local Writers = require "aoi.skynet.outlet.writers"
 
 -- The scene's reason for a pause, beside the game's own.
 local LAGGING = "aoi.skynet"
@@ -26,6 +27,9 @@ local function serve_connections(scene)
       end
     end,
   }
+  outlets.writers = Writers.new(function(outlet)
+    outlets:close(outlet, "socket_closed", true)
+  end)
   function scene.deliver(lists)
     for watcher, packet in pairs(lists) do
       local outlet = by_watcher[watcher]
@@ -35,6 +39,7 @@ local function serve_connections(scene)
         scene:disconnect(watcher)
       end
     end
+    outlets.writers:flush()
   end
   function scene.hang_up(watcher, reason)
     local outlet = by_watcher[watcher]
@@ -53,6 +58,10 @@ return function(options)
   local outlets, by_watcher = serve_connections(scene)
   local host, requests = Host.new(scene, options), {}
   outlets:serve(requests)
+
+  function host.is_behind()
+    return outlets.writers:are_behind()
+  end
 
   function host.on_close()
     for watcher in pairs(by_watcher) do

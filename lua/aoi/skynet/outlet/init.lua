@@ -24,6 +24,7 @@ local Mailbox = require "aoi.skynet.mailbox"
 
 ---@class aoi.skynet.Outlets
 ---@field source aoi.skynet.Source
+---@field writers? aoi.skynet.Writers in a scene
 ---@field by_token table<string, aoi.skynet.Outlet>
 ---@field checking_sockets? boolean
 ---@field checking_agents? boolean
@@ -148,7 +149,14 @@ function Outlets:deliver(outlet, packet)
     skynet.error(("aoi: watcher %d is disconnected: a packet of %d bytes cannot be split into frames of %d"):format(
       outlet.watcher, #packet, MAX_LENGTH))
     return self:close(outlet, "too_long", true)
-  elseif not write(fd, bytes) then
+  end
+  local taken
+  if self.writers then
+    taken = self.writers:write(outlet, bytes)
+  else
+    taken = write(fd, bytes)
+  end
+  if not taken then
     return self:close(outlet, "socket_closed", true)
   end
   local backlog = outlet.backlog + #bytes

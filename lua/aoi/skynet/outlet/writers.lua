@@ -1,0 +1,96 @@
+-- Writing to a socket costs more than making its packet. So a scene with many sockets shares that work out to
+-- writers: services of the node, which run on other threads. A socket always has the same one, which keeps its order.
+
+local skynet = require "skynet"
+local driver = require "skynet.socketdriver"
+local line = require "aoi.skynet.line"
+
+---@class aoi.skynet.Writers
+---@field on_failure fun(outlet: aoi.skynet.Outlet)
+---@field services? integer[] once they are in use
+---@field starting? true
+---@field batches { outlets: aoi.skynet.Outlet[], fds: integer[], frames: string[] }[]
+---@field written integer in this tick, while the scene still writes by itself
+---@field unfinished integer batches
+local Writers = {}
+Writers.__index = Writers
+
+local COUNT, ENOUGH_TO_SHARE = line.WRITERS, 250
+
+-- skynet.service copies this function into a new service.
+local function boot(name)
+  local manager, send = require "skynet.manager", require("skynet.socketdriver").send
+  manager.dispatch("lua", function(_, _, fds, frames)
+    local failed = {}
+    for i = 1, #fds do
+      if not send(fds[i], frames[i]) then
+        failed[#failed + 1] = i
+      end
+    end
+    manager.retpack(failed)
+  end)
+  manager.register(name)
+end
+
+---@param on_failure fun(outlet: aoi.skynet.Outlet) hears later of a socket that a writer found closed
+---@return aoi.skynet.Writers
+function Writers.new(on_failure)
+  return setmetatable({ on_failure = on_failure, batches = {}, written = 0, unfinished = 0 }, Writers)
+end
+
+---@param outlet aoi.skynet.Outlet
+---@param frame string
+---@return boolean taken false if the socket is closed
+function Writers:write(outlet, frame)
+  local fd = outlet.fd --[[@as integer]]
+  if not self.services then
+    self.written = self.written + 1
+    return driver.send(fd, frame)
+  end
+  local number = fd % COUNT + 1
+  local batch = self.batches[number] or { outlets = {}, fds = {}, frames = {} }
+  local i = #batch.fds + 1
+  self.batches[number], batch.outlets[i], batch.fds[i], batch.frames[i] = batch, outlet, fd, frame
+  return true
+end
+
+local function start(self)
+  local services = {}
+  for number = 1, COUNT do
+    local name = line.writer_of(number - 1)
+    services[number] = require("skynet.service").new(name, boot, name)
+  end
+  self.services = services
+end
+
+local function hand_over(self, service, batch)
+  local ok, failed = pcall(skynet.call, service, "lua", batch.fds, batch.frames)
+  self.unfinished = self.unfinished - 1
+  for _, i in pairs(ok and failed or {}) do
+    self.on_failure(batch.outlets[i])
+  end
+  for _, outlet in ipairs(ok and {} or batch.outlets) do -- the writer was killed
+    self.on_failure(outlet)
+  end
+end
+
+---Ends a tick.
+function Writers:flush()
+  if self.written > ENOUGH_TO_SHARE and not self.starting then
+    self.starting = true
+    skynet.fork(start, self)
+  end
+  for number, batch in pairs(self.batches) do
+    self.unfinished = self.unfinished + 1
+    skynet.fork(hand_over, self, self.services[number], batch)
+  end
+  self.batches, self.written = {}, 0
+end
+
+---Whether more than one tick's packets are still unwritten.
+---@return boolean
+function Writers:are_behind()
+  return self.unfinished > COUNT
+end
+
+return Writers
