@@ -11,10 +11,11 @@ end
 return {
   -- Their first argument is an id, and they go to its owner.
   writes = set [[
-    move teleport set override remove update steer emit tell
+    move teleport turn set override attach detach remove update steer emit tell
     connect disconnect pause resume budget]],
-  reads = set "has position get state motion visible watchers sees owner",
-  -- They begin with a point, and go to the region that holds it.
-  queries = set "nearest query_circle query_box query_sector query_segment watchers_at",
-  others = set "add move_many count ids owned status stats declare_dead regions_near",
+  reads = set "has position get state motion visible watchers sees owner parent explain",
+  -- Most begin with a point, and go to the region that holds it.
+  queries = set [[
+    nearest query_circle query_box query_sector query_segment watchers_at set_tiles tile tiles line_of_sight]],
+  others = set "add move_many count ids owned status stats declare_dead regions_near lit",
 }

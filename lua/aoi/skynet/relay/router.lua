@@ -28,9 +28,12 @@ local TRUSTED_FOR, PROBE_PATIENCE = 100, 25
 -- What a space answers for an unknown id. The commands that are not here are refused.
 local UNKNOWN = {
   has = "false", sees = "false", remove = "false", tell = "false", visible = "list", watchers = "list",
-  position = "nil", get = "nil", state = "nil", motion = "nil", owner = "nil",
+  position = "nil", get = "nil", state = "nil", motion = "nil", owner = "nil", parent = "nil",
   subscription = "nil", hold = "nil", drop = "nil",
 }
+
+-- Every region has all the tiles, so their points may lie off the map.
+local TILE_METHODS = { tile = true, tiles = true, line_of_sight = true, set_tiles = true }
 
 local function remember(self, id, name)
   if not self.owners[id] then
@@ -122,6 +125,8 @@ local function perform(self, expires, method, id, ...)
   if answer then
     remember(self, id, owner)
     return table.unpack(answer, 2, answer.n)
+  elseif method == "explain" then
+    return require("aoi").new_grid({ radius = 1 }):explain(id, ...) -- as an empty space would
   elseif UNKNOWN[method] == "nil" then
     return nil
   elseif UNKNOWN[method] then
@@ -168,7 +173,10 @@ function Router:query(expires, method, x, y, ...)
     local answer = self.regions:ask(name, expires, "run", ...)
     return table.unpack(answer, 2, answer.n)
   end
-  if method ~= "watchers_at" then
+  if TILE_METHODS[method] then
+    local on_map, name = pcall(self.map.locate, self.map, x, y)
+    return ask(on_map and name or self.map.names[1], method, x, y, ...)
+  elseif method ~= "watchers_at" then
     return ask(self.map:locate(x, y), method, x, y, ...)
   end
   local watchers, seen = {}, {}

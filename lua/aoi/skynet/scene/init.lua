@@ -54,9 +54,9 @@ local function pass_on(part, names, check)
 end
 
 pass_on("space", [[
-  has position get count ids visible watchers sees config outline export
-  nearest query_circle query_box query_sector query_segment watchers_at]])
-pass_on("space", "move set", expect_present)
+  has position get count ids visible watchers sees config outline export explain lit parent
+  set_tiles tile tiles line_of_sight nearest query_circle query_box query_sector query_segment watchers_at]])
+pass_on("space", "move set turn attach detach", expect_present)
 pass_on("sync", "teleport emit budget", expect_present)
 
 ---Moves several entities. If one entry is bad, none moves.
