@@ -5,6 +5,8 @@
 local found, skynet = pcall(require, "skynet")
 if not found then
   error("aoi: aoi.skynet works only inside a skynet service: " .. tostring(skynet):match "[^\n]*", 0)
+elseif not skynet.request then
+  error("aoi: aoi.skynet needs skynet 1.4 or later", 0)
 end
 
 local guard = require "aoi.skynet.guard"
