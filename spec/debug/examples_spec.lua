@@ -13,7 +13,7 @@ describe("the examples", function()
     page:close()
   end)
 
-  it("picture draws three views", function()
+  it("picture draws the three chosen circles", function()
     local output, status = lua.shell(lua.command() .. " examples/picture.lua")
     assert.same({ 0, 3 }, { status, select(2, output:gsub('class="view both focus"', "")) })
   end)

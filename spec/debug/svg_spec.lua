@@ -93,6 +93,62 @@ describe("aoi.debug.svg", function()
     assert.same({ 1, 1, 1 }, { count(svg, "body clear"), count(svg, "body disabled"), count(svg, 'class="link"') })
   end)
 
+  it("draws a rectangle, a wedge and a polygon as views, with their margins", function()
+    local space = aoi.new_grid { radius = 50, margin = 10 }
+    space:add(1, 100, 100, { view = { size = { 80, 20 } } })
+    space:add(2, 300, 100, { view = { angle = math.pi, near = 5 }, heading = math.pi / 2 })
+    space:add(3, 400, 300, { mode = "w", view = { polygon = { 0, 0, 30, 0, 0, 40 } } })
+    local svg, wedge = draw(space), "M300.0 400.0L350.0 400.0A50.0 50.0 0 0 0 300.0 350.0A50.0 50.0 0 0 0 250.0 400.0z"
+    assert_has(svg, '<path class="view both" d="M60.0 390.0H140.0V410.0H60.0z"/>')
+    assert_has(svg, '<path class="margin both" d="M50.0 380.0H150.0V420.0H50.0z"/>')
+    assert_has(svg, ('<path class="view both" d="%s"/>'):format(wedge))
+    assert_has(svg, ('<path class="band both" d="%s" stroke-width="20.0"/>'):format(wedge))
+    assert_has(svg, '<circle class="view both" cx="300.0" cy="400.0" r="5.0"/>')
+    assert_has(draw(space, { ranges = false }),
+      '<path class="view watcher" d="M400.0 200.0L430.0 200.0L400.0 160.0z"/>')
+  end)
+
+  it("draws a disc, a rectangle and a path as bodies", function()
+    local space = aoi.new_grid { radius = 50 }
+    space:add(1, 100, 100, { mode = "m", body = { radius = 8 } })
+    space:add(2, 200, 100, { mode = "m", body = { size = { 10, 20 } } })
+    space:add(3, 300, 100, { mode = "m", body = { path = { 0, 0, 50, 0, 50, 70 } } })
+    local svg = draw(space)
+    assert_has(svg, '<circle class="body marker" cx="100.0" cy="400.0" r="8.0"/>')
+    assert_has(svg, '<path class="body marker" d="M195.0 390.0H205.0V410.0H195.0z"/>')
+    assert_has(svg, '<path class="route marker" d="M300.0 400.0L350.0 400.0L350.0 330.0"/>')
+  end)
+
+  it("draws a wedge from the side as the box that holds it", function()
+    local space = aoi.new_grid { radius = 50, dims = 3, height = 5 }
+    space:add(1, 100, 200, 300, { view = { angle = math.pi / 3 }, heading = math.pi })
+    assert_has(draw(space, { plane = "xz" }), '<path class="view both" d="M50.0 195.0H100.0V205.0H50.0z"/>')
+    assert_has(draw(space, { plane = "yz" }), '<path class="view both" d="M175.0 195.0H225.0V205.0H175.0z"/>')
+  end)
+
+  it("draws walls and cover, a run of tiles at a time", function()
+    local space = aoi.new_grid { radius = 50, tile_size = 10 }
+    assert.equal(0, count(draw(space), 'class="wall"'))
+    space:set_tiles(105, 205, { "##*", "..#" })
+    local svg = draw(space)
+    assert_has(svg, '<path class="wall" d="M100.0 290.0H120.0V300.0H100.0zM120.0 280.0H130.0V290.0H120.0z"/>')
+    assert_has(svg, '<path class="cover" d="M120.0 290.0H130.0V300.0H120.0z"/>')
+  end)
+
+  it("draws riders, and what is lit for the chosen entity's groups", function()
+    local space = aoi.new_grid { radius = 50 }
+    space:add(1, 100, 100, { groups = { 7 } })
+    space:add(2, 400, 100, { mode = "", shares_with = { 7 } })
+    space:add(3, 420, 100, { mode = "m" })
+    space:add(4, 0, 0, { mode = "m" })
+    space:attach(4, 1, 10, 20)
+    local svg = draw(space, { focus = { 1 } })
+    assert_has(svg, '<circle class="view hidden shared" cx="400.0" cy="400.0" r="50.0"/>')
+    assert_has(svg, '<circle class="lit" cx="420.0" cy="400.0"')
+    assert_has(svg, '<line class="rider" x1="100.0" y1="400.0" x2="110.0" y2="380.0"/>')
+    assert.same({ 1, 0 }, { count(svg, 'class="lit"'), count(draw(space, { focus = { 3 } }), 'class="lit"') })
+  end)
+
   it("draws a region, with its ghosts hollow", function()
     local map, regions = { ["<west>"] = { 0, 0, 100, 500 }, east = { 100, 0, 600, 500 } }, {}
     for name in pairs(map) do

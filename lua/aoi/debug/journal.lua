@@ -98,7 +98,7 @@ function Journal:note(kind, watcher, target, why)
     tile = why.tile, layer = why.layer, group = why.group and text.id(why.group),
     parent = why.parent and self:number(why.parent),
   }
-  self.changes[#self.changes + 1] = ("%d,%d,%d,%d,%.7g"):format(kind, self:number(watcher), self:number(target),
+  self.changes[#self.changes + 1] = ("%d,%d,%d,%d,%.10g"):format(kind, self:number(watcher), self:number(target),
     verdict or -1, why and why.distance or -1)
   self.waiting_bytes = self.waiting_bytes + BYTES_PER_CHANGE
 end

@@ -105,14 +105,17 @@ end
 ---@return string html one page that needs no other file
 function Recorder:html()
   check_self(self, "html")
-  local settings = self.settings
+  local settings, focus = self.settings, {}
+  for _, id in ipairs(settings.focus) do
+    focus[#focus + 1] = self.journal.numbers[id]
+  end
   return page(settings.title or "aoi recording", {
     caption = self.scene:caption(),
     is_collider = self.scene.is_collider,
     config = self.scene.config,
     axes = self.scene.axes,
     area = settings.area or area.framed(self.box),
-    focus = settings.focus[1] and self.journal.numbers[settings.focus[1]],
+    focus = focus,
     names = self.journal.names,
     full = self.full,
   }, self.captured)

@@ -74,7 +74,7 @@ function Scene:entity(id)
     entity.role = not options.enabled and "disabled" or entity.targets[1] and "hitting" or "clear"
     shapes.add_hit_box(entity, self.axes)
   else
-    entity.role, entity.parent = role_of(options), subject.parent and subject:parent(id)
+    entity.role, entity.parent = role_of(options), record.parent
     entity.is_ghost = self.is_region and subject:status(id) == "ghost" or nil
     shapes.add_sight(entity, self.config, self.axes)
   end

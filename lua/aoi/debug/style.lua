@@ -13,7 +13,7 @@ style.keys = {
   { name = "ghost", radius = 4, meaning = "ghost" },
   { name = "view", radius = 7, meaning = "view" },
   { name = "margin", radius = 7, meaning = "margin" },
-  { name = "band", radius = 5, meaning = "margin" },
+  { name = "band", radius = 5, meaning = "margin band" },
   { name = "beacon", radius = 7, meaning = "beacon" },
   { name = "body", radius = 7, meaning = "body" },
   { name = "shared", radius = 7, meaning = "shared view" },

@@ -57,6 +57,8 @@ onPage("an unseen dot says why, on hover and on click", "camp", async user => {
 
   await user.mouse.move(...await user.dot(3));
   equal(await user.text("#tip b, #tip .facts"), "Hero does not see spirit|mask 0x1 \u00b7 category 0x2");
+  await user.mouse.move(...await user.dot(7));
+  match(await user.text("#tip p"), /The margin keeps only what is in view already.\|distance 40.0001 \u00b7 reach 40 /);
   await user.mouse.click(...await user.dot(4));
   equal(await user.text("#why b"), "Hero does not see chest");
   equal(await user.text("#why p"),
@@ -179,6 +181,34 @@ onPage("a click anywhere in a body chooses it, and ids may be too long for JavaS
   equal(await user.count(".body.hitting"), 2);
   await user.mouse.move(...await user.dot(3));
   match(await user.text("#tip b, #tip .facts"), /^1 does not hit 3\|distance 6 \u00b7 gap 3\|/);
+});
+
+onPage("walls, wedges, paths, riders and lights are drawn, and explained", "keep", async user => {
+  const [x, y] = await user.dot(1), isWall = () => user.page.$eval("#wall", wall => {
+    const { x: left, y: top, width, height } = wall.getBBox();
+    return wall.isPointInFill(new DOMPoint(left + width / 2, top + height / 2));
+  });
+  deepEqual(await Promise.all([".shared", ".lit", "line.rider", ".route"].map(user.count, user)), [1, 1, 1, 1]);
+  match(await user.text("#legend li"), /shared view\|lit\|rider\|wall\|cover$/);
+  await user.click("#unseen input");
+  equal(await user.text("#why .cause"), "A wall is in the way.");
+  const blocker = await user.box(".blocker");
+  near((blocker.x + blocker.width / 2 - x) * await user.unitsPerPixel(), 20, 0.5);
+  ok(await isWall());
+
+  await user.click("#forward");
+  deepEqual([await user.text("#why b"), await isWall()], ["guard sees thief", false]);
+  await user.click("#forward");
+  match(await user.text("#why .cause"), /outside the shape/);
+  const wedge = await user.box(".view.focus");
+  near(wedge.y + wedge.height, y, 4);
+  near(wedge.x + wedge.width / 2, x, 1);
+
+  await user.keyboard.press("Escape");
+  await user.mouse.move(...await user.dot(5));
+  equal(await user.text("#tip b, #tip .facts"), "guard sees knight|parent horse");
+  await user.mouse.click(x, (await user.dot(6))[1] + 2);
+  deepEqual([await user.text("#name"), await user.count("circle.view.watcher")], ["march", 1]);
 });
 
 onPage("places near 1e11 stay exact", ["camp", "1e11"], async user => {

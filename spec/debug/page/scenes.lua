@@ -43,6 +43,7 @@ function scenes.camp(offset)
   space:add(2, far - 100, far + 0.125, { mode = "m" })
   space:add(3, far + 10, far + 20, { mode = "m", category = 2 })
   space:add(4, far - 15, far - 20, { mode = "m", seen_within = 12 })
+  space:add(7, far, far + 40.0001, { mode = "m" })
   space:add(6, far + 150, far + 90, { mode = "m" })
   local recorder = aoi.debug.record(space, { labels = labels, focus = { 1 } })
   for frame = 1, 21 do
@@ -71,6 +72,27 @@ function scenes.collider()
   world:add(lua.largest_id, 0, 0, 3, { radius = 2 })
   world:add(3, 6, 0, 0, { radius = 1 })
   world:step()
+  recorder:capture()
+  return recorder:html()
+end
+
+--- In frame 2 a door opens between the guard and the thief. In frame 3 the guard turns away.
+function scenes.keep()
+  local space = aoi.new_grid { radius = 40, tile_size = 10 }
+  space:set_tiles(20, -10, { "#", "#", "#..*" })
+  space:add(1, 5, 5, { view = { angle = 1 }, groups = { 7 } })
+  space:add(2, 35, 5, { mode = "m" })
+  space:add(3, -60, 5, { mode = "w", radius = 15, shares_with = { 7 } })
+  space:add(4, -60, 15, { mode = "m" })
+  space:add(5, 0, 0, { mode = "m" })
+  space:add(6, -60, -40, { mode = "m", body = { path = { 0, 0, 100, 0 } } })
+  space:attach(5, 4, 20, 10)
+  local labels = { "guard", "thief", "ward", "horse", "knight", "march" }
+  local recorder = aoi.debug.record(space, { labels = labels, focus = { 1, 3 } })
+  recorder:capture()
+  space:set_tiles(20, 0, { "." })
+  recorder:capture()
+  space:turn(1, math.pi / 2)
   recorder:capture()
   return recorder:html()
 end

@@ -71,7 +71,7 @@ export function onPage(title, scene, steps, device = {}) {
     writeFileSync(file, runLua("spec/debug/page/scenes.lua", ...[scene].flat()));
     launching ??= chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
     const page = await (await launching).newPage({ viewport: { width: 1100, height: 700 }, offline: true, ...device });
-    page.on("pageerror", error => errors.push(error.stack));
+    page.on("pageerror", error => errors.push(error.stack || error.message));
     try {
       await page.goto(pathToFileURL(file).href);
       await steps(new Visitor(page));

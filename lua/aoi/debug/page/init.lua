@@ -9,21 +9,26 @@ local function embedded(file)
   return (require("aoi.debug.page." .. file:gsub("%.", "_")))
 end
 
----Joins JavaScript modules into one script, each after those that it imports: a page on disk cannot import.
----They then share one scope, so no two may declare the same name.
+---Joins JavaScript modules into one script, since a page on disk cannot import. Each becomes a function that returns
+---its exports, and comes after those that it imports.
 ---@param file string
 ---@param sources string[]
 ---@param is_joined table<string, true>
 ---@return string[] sources
 local function join(file, sources, is_joined)
   is_joined[file] = true
-  local source = ("\n" .. embedded(file)):gsub('\nimport {.-} from "%./(.-)";', function(imported)
+  local exports = {}
+  local source = embedded(file):gsub('\nimport (%b{}) from "%./(.-)";', function(names, imported)
     if not is_joined[imported] then
       join(imported, sources, is_joined)
     end
-    return ""
+    return ('\nconst %s = modules["%s"];'):format(names, imported)
+  end):gsub("\nexport (%l+ ([%w_]+))", function(declaration, name)
+    exports[#exports + 1] = name
+    return "\n" .. declaration
   end)
-  sources[#sources + 1] = source:gsub("\nexport ", "\n")
+  sources[#sources + 1] = ('modules["%s"] = (() => {\n%sreturn { %s };\n})();\n'):format(file, source,
+    table.concat(exports, ", "))
   return sources
 end
 

@@ -23,7 +23,7 @@ const [slider, follows, showsCells, showsRanges] = ["time", "follow", "show-cell
   .map(id => byId(id, HTMLInputElement));
 
 /** @type {{chosen?: number, pair?: Pair}} */
-let choice = { chosen: about.focus };
+let choice = { chosen: about.focus[0] };
 /** A double click begins with a click, which it takes back. */
 let choiceBeforeClick = choice;
 /** @type {Pixel | undefined} */

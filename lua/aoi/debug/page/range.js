@@ -1,7 +1,7 @@
 // Whether a target is in a watcher's range, as docs/reference.md defines it.
 import { cornersOf, gapBetween, gapToWedge, rectangle, skeleton } from "./geometry.js";
 import { firstBlocker } from "./walls.js";
-/** @import { Layer, Metric, Verdict } from "./recording.js" */
+/** @import { Config, Layer, Metric, Verdict } from "./recording.js" */
 /** @import { Entity, Timeline } from "./timeline.js" */
 
 /**
@@ -80,50 +80,48 @@ function touchesPlainView(watcher, target, reach, metric, axes) {
 }
 
 /**
+ * A length of a watcher's, as a target's `beacon` and `seen_within` alter it.
+ * @param {number} length
+ * @param {Entity} target
+ */
+const fit = (length, { options }) => Math.min(Math.max(length, options.beacon), options.seen_within);
+
+/** @param {Config} config */
+const axesOf = ({ height, dims }) => height === undefined ? dims : 2;
+
+/**
  * @param {Entity} watcher
  * @param {Entity} target
  * @param {number} margin
- * @param {Metric} metric
- * @param {number} axes
- * @returns {{reason: string, reach?: number}}
+ * @param {Config} config
+ * @returns {string} a reason
  */
-function judgeView(watcher, target, margin, metric, axes) {
-  const { size, angle, near = 0, polygon } = watcher.options.view || {}, { beacon, seen_within } = target.options;
-  const fit = (/** @type {number} */ radius) => Math.min(Math.max(radius, beacon), seen_within);
-  const reach = fit(watcher.options.radius), { figure, girth } = outlineOf(watcher, target);
+function judgeView(watcher, target, margin, config) {
+  const { size, angle, near = 0, polygon } = watcher.options.view || {}, axes = axesOf(config);
+  const reach = fit(watcher.options.radius, target), { figure, girth } = outlineOf(watcher, target);
   if (polygon) {
-    const isInside = gapBetween(figure, { corners: cornersOf(polygon), isFilled: true }) <= margin + girth;
-    return { reason: isInside ? "in_range" : "out_of_view" };
+    const gap = gapBetween(figure, { corners: cornersOf(polygon), isFilled: true });
+    return gap <= margin + girth ? "in_range" : "out_of_view";
   }
-  if (size) {
-    const isInside = touchesBox(watcher, target, size.map(side => fit(side / 2) + margin), metric);
-    return { reason: isInside ? "in_range" : "out_of_view" };
+  if (angle) {
+    const isInside = touchesDisc(watcher, target, fit(near, target) + margin, axes)
+      || gapToWedge(figure, { length: reach, heading: watcher.heading, angle }) <= margin + girth;
+    return isInside ? "in_range" : touchesDisc(watcher, target, reach, axes) ? "out_of_view" : "out_of_range";
   }
-  if (angle === undefined) {
-    const isInside = touchesPlainView(watcher, target, reach + margin, metric, axes);
-    return { reason: isInside ? "in_range" : "out_of_range", reach };
-  }
-  const isInside = touchesDisc(watcher, target, fit(near) + margin, axes)
-    || gapToWedge(figure, { length: reach, heading: watcher.heading, angle }) <= margin + girth;
-  const isNearEnough = touchesDisc(watcher, target, reach + margin, axes);
-  return { reason: isInside ? "in_range" : isNearEnough ? "out_of_view" : "out_of_range", reach };
+  const isInside = size ? touchesBox(watcher, target, size.map(side => fit(side / 2, target) + margin), config)
+    : touchesPlainView(watcher, target, reach + margin, config, axes);
+  return isInside ? "in_range" : "out_of_range";
 }
 
 /**
- * The layer that has the target in range, or else the one that reaches farthest.
+ * The layers that have the one as a watcher and the other as a marker.
  * @param {Entity} watcher
  * @param {Entity} target
- * @param {boolean} withMargin
  * @param {Record<string, Layer>} layers
- * @param {number} axes
  */
-function judgeLayers(watcher, target, withMargin, layers, axes) {
-  const shared = Object.entries(layers)
+function sharedLayers(watcher, target, layers) {
+  return Object.entries(layers)
     .filter(([name]) => watcher.options.layers?.[name]?.includes("w") && target.options.layers?.[name]?.includes("m"));
-  const holding = shared.find(([, layer]) =>
-    touchesPlainView(watcher, target, layer.radius + (withMargin ? layer.margin : 0), layer, axes));
-  const [layer, rules] = holding ?? shared.sort(([, one], [, other]) => other.radius - one.radius)[0] ?? [];
-  return { reason: holding ? "in_range" : "out_of_range", layer, reach: rules?.radius, margin: rules?.margin };
 }
 
 /**
@@ -133,7 +131,7 @@ function judgeLayers(watcher, target, withMargin, layers, axes) {
  */
 function judgeTiles(timeline, watcher, target) {
   const size = timeline.about.config.tile_size, { through_walls, view } = watcher.options;
-  const isNear = squaredDistance(watcher, target, 2) <= target.options.beacon ** 2;
+  const isNear = squaredDistance(watcher, target, 2) <= (target.options.beacon ?? 0) ** 2;
   if (!size || through_walls || (view && view.polygon) || isNear) return undefined;
   const [from, to] = [watcher, target].map(({ position }) => position.map(value => Math.floor(value / size)));
   const blocker = firstBlocker(timeline.tiles, from, to);
@@ -145,14 +143,32 @@ function judgeTiles(timeline, watcher, target) {
  * @param {Entity} watcher
  * @param {Entity} target
  * @param {boolean} withMargin
- * @returns {Omit<Verdict, "sees">} with the reason "in_range", or the reason why not
+ * @returns {{reason: string, tile?: number[]}} "in_range", or the reason why not
  */
 export function judgeRange(timeline, watcher, target, withMargin) {
-  const { config } = timeline.about, { margin } = watcher.options, axes = config.height === undefined ? config.dims : 2;
-  const distance = Math.sqrt(squaredDistance(watcher, target, axes));
-  const rise = Math.abs(target.position[2] - watcher.position[2]);
-  if (rise > (config.height ?? Infinity) && target.options.beacon !== Infinity) return { reason: "height", distance };
-  if (config.layers) return { distance, ...judgeLayers(watcher, target, withMargin, config.layers, axes) };
-  const verdict = { distance, margin, ...judgeView(watcher, target, withMargin ? margin : 0, config, axes) };
-  return verdict.reason === "in_range" ? { ...verdict, ...judgeTiles(timeline, watcher, target) } : verdict;
+  const { config } = timeline.about, rise = Math.abs(target.position[2] - watcher.position[2]);
+  if (rise > (config.height ?? Infinity) && target.options.beacon !== Infinity) return { reason: "height" };
+  const isInLayer = config.layers && sharedLayers(watcher, target, config.layers).some(([, layer]) =>
+    touchesPlainView(watcher, target, layer.radius + (withMargin ? layer.margin : 0), layer, axesOf(config)));
+  const reason = !config.layers ? judgeView(watcher, target, withMargin ? watcher.options.margin : 0, config)
+    : isInLayer ? "in_range" : "out_of_range";
+  return (reason === "in_range" && judgeTiles(timeline, watcher, target)) || { reason };
+}
+
+/**
+ * The numbers of a pair's range. In a layered space they are those of the layer that reaches farthest.
+ * @param {Entity} watcher
+ * @param {Entity} target
+ * @param {Config} config
+ * @returns {Partial<Verdict>}
+ */
+export function measureRange(watcher, target, config) {
+  const distance = Math.sqrt(squaredDistance(watcher, target, axesOf(config)));
+  if (config.layers) {
+    const shared = sharedLayers(watcher, target, config.layers);
+    const [layer, rules] = shared.sort(([, one], [, other]) => one.radius - other.radius).at(-1) ?? [];
+    return { distance, layer, reach: rules?.radius, margin: rules?.margin };
+  }
+  const { view, radius, margin } = watcher.options;
+  return { distance, margin, reach: !view || view.angle ? fit(radius, target) : undefined };
 }

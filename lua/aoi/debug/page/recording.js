@@ -12,7 +12,7 @@
  * @property {Config} config
  * @property {number[]} axes those that run right and up, from 1
  * @property {number[]} area left, bottom, right, top
- * @property {number} [focus]
+ * @property {number[]} focus the page opens on the first, and always shows the views of the rest
  * @property {string[]} names
  * @property {boolean} full
  *

@@ -1,6 +1,6 @@
 // Why one entity sees another at the present frame, or does not. Recording that for every pair would cost too much.
 // Who sees whom, and what is lit, is recorded: only the reason is worked out here. A test holds it to `space:explain`.
-import { judgeRange, squaredDistance } from "./range.js";
+import { judgeRange, measureRange, squaredDistance } from "./range.js";
 /** @import { PairEvent } from "./chronicle.js" */
 /** @import { Verdict } from "./recording.js" */
 /** @import { Entity, Timeline } from "./timeline.js" */
@@ -25,7 +25,6 @@ export const sharedGroup = (groups, others) => groups?.find(group => others?.inc
  * @returns {Verdict} with `sees` for whether the target is a candidate
  */
 function judgeCandidate(timeline, watcher, target) {
-  if (watcher === target) return { sees: false, reason: "self" };
   if (!watches(watcher)) return { sees: false, reason: "not_watcher" };
   if (!isMarker(target)) return { sees: false, reason: "not_marker" };
 
@@ -34,11 +33,13 @@ function judgeCandidate(timeline, watcher, target) {
   if (override === "always" || override === "never") return { sees: override === "always", reason: "override" };
   const group = sharedGroup(groups, always_for);
   if (group) return { sees: true, reason: "always_for", group };
-  if (!override && only_for?.length && !sharedGroup(groups, only_for)) return { sees: false, reason: "only_for" };
+  if (!override && only_for?.length && !sharedGroup(groups, only_for)) {
+    return { sees: false, reason: "only_for", group: only_for[0] };
+  }
 
   const matches = override !== undefined || (mask & category) !== 0, { parent } = target.look;
   if (parent !== undefined && matches) {
-    return { sees: parent === watcher.number || timeline.sees(watcher.number, parent), reason: "parent", parent };
+    return { sees: parent === watcher.number || timeline.sees(watcher.number, parent), reason: "parent" };
   }
   const own = matches ? judgeOwnRange(timeline, watcher, target) : { sees: false, reason: "mask" };
   const lit = timeline.litFor(watcher, target.number);
@@ -68,7 +69,7 @@ function rankCandidates(timeline, watcher) {
   const { names, config } = timeline.about;
   const standings = [...timeline.entities.values()].flatMap(target => {
     const { sees, reason } = judgeCandidate(timeline, watcher, target);
-    if (!sees || target.look.parent !== undefined) return [];
+    if (!sees || target === watcher || target.look.parent !== undefined) return [];
     const isSeen = timeline.sees(watcher.number, target.number), isForced = ["override", "always_for"].includes(reason);
     const score = Math.sqrt(squaredDistance(watcher, target, config.dims)) - (isSeen ? watcher.options.margin ?? 0 : 0);
     const tests = [!isForced, -target.options.priority, score, !isSeen, BigInt(names[target.number])];
@@ -89,7 +90,6 @@ function rankCandidates(timeline, watcher) {
  */
 function judgeHit(one, other) {
   const [a, b] = [one.options, other.options];
-  if (one === other) return { sees: false, reason: "self" };
   if (!a.enabled || !b.enabled) return { sees: false, reason: "disabled" };
   if ((a.mask & b.category) === 0) return { sees: false, reason: "mask" };
   const gaps = one.position.map((from, axis) =>
@@ -115,9 +115,14 @@ export class Judge {
   explain(watcher, target) {
     const { timeline } = this, sees = timeline.sees(watcher, target);
     const from = timeline.entities.get(watcher), to = timeline.entities.get(target);
+    /** @type {Verdict} */
     const verdict = !from || !to ? { sees: false, reason: "unknown" }
+      : from === to ? { sees: false, reason: "self" }
       : timeline.about.is_collider ? judgeHit(from, to)
-      : this.#applyLimit(from, target, judgeCandidate(timeline, from, to));
+      : {
+        ...measureRange(from, to, timeline.about.config), parent: to.look.parent,
+        ...this.#applyLimit(from, target, judgeCandidate(timeline, from, to)),
+      };
     return verdict.sees === sees ? verdict : { sees, reason: "pending" };
   }
 

@@ -154,14 +154,15 @@ export class Stage {
    * @returns {Mark[]}
    */
   #shapes({ chosen, pair, withRanges }) {
-    const { entities } = this.timeline, groups = entities.get(chosen ?? -1)?.options.groups;
+    const { entities, about } = this.timeline, groups = entities.get(chosen ?? -1)?.options.groups;
+    const inFocus = new Set([...about.focus.slice(1), pair?.watcher]);
     return [...entities.values()].flatMap(entity => entity.look.shapes.flatMap(shape => {
       const { kind, points } = shape;
       if (entity.number === chosen) return this.#shape(entity, shape, "focus");
       const isShared = kind === "view" && sharedGroup(groups, entity.options.shares_with);
       if (isShared) return this.#shape(entity, shape, "shared");
       const isOnMap = kind === "body" || kind === "beacon" || (kind === "view" && points);
-      return isOnMap || withRanges || entity.number === pair?.watcher ? this.#shape(entity, shape, "") : [];
+      return isOnMap || withRanges || inFocus.has(entity.number) ? this.#shape(entity, shape, "") : [];
     }));
   }
 

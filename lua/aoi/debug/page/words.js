@@ -89,18 +89,32 @@ export function optionsOf({ options, heading }) {
 }
 
 /**
- * The options that a reason turns on.
- * @param {Verdict} verdict
- * @param {Entity} watcher
- * @param {Entity} target
- * @returns {[string, unknown][]}
+ * The numbers of a verdict that decided it, and the options behind them where the two are present.
+ * @param {Account} account
+ * @returns {Record<string, unknown>}
  */
-function optionsBehind({ reason }, { options: own, position: from }, { options: other, position: to }) {
-  if (reason === "mask") return [["mask", own.mask], ["category", other.category]];
-  if (reason === "fog") return [["fog", own.fog], ["category", other.category]];
-  if (reason === "only_for") return [["groups", own.groups ?? []], ["only_for", other.only_for]];
-  if (reason === "height") return [["z differs by", Math.abs(to[2] - from[2])]];
-  return reason === "limit" && other.priority ? [["priority", other.priority]] : [];
+function factsOf({ verdict, nameOf, watcher, target, entities }) {
+  const { reason, distance = 0, gap, reach, margin, rank, limit, tile, group, parent, layer } = verdict;
+  const from = entities.get(watcher), to = entities.get(target), own = from?.options, other = to?.options;
+  // A distance just beyond the reach must not be rounded to it.
+  const isOnEdge = [0, margin ?? 0].some(more => reach !== undefined && figure(reach + more) === figure(distance));
+  switch (reason) {
+    case "in_range": case "in_margin": case "out_of_range": case "out_of_view":
+      return {
+        distance: isOnEdge ? String(distance) : distance, reach, margin: margin || undefined, layer, rank, limit,
+        view: own?.view || undefined, heading: own?.view && own.view.angle ? from?.heading : undefined,
+        body: other?.body,
+      };
+    case "limit": return { rank, limit, distance, priority: other?.priority || undefined };
+    case "wall": case "cover": return { "tile at": tile, distance };
+    case "height": return { "z differs by": from && to && Math.abs(to.position[2] - from.position[2]) };
+    case "mask": return { mask: own?.mask, category: other?.category };
+    case "fog": return { fog: own?.fog, category: other?.category };
+    case "only_for": return { groups: own && (own.groups ?? []), only_for: other?.only_for };
+    case "parent": return { parent: parent === undefined ? undefined : nameOf(parent) };
+    case "overlap": case "apart": return { distance, gap };
+    default: return { group, rank, limit };
+  }
 }
 
 /**
@@ -130,20 +144,9 @@ function remarksOn({ verdict: { reason, distance = 0, reach, margin = 0 }, ...pa
 
 /** @param {Account} account */
 export function describe(account) {
-  const { headline, verdict, nameOf, watcher, target, entities } = account;
-  const { sees, reason, distance, gap, reach, margin, rank, limit, tile, group, parent, layer } = verdict;
-  const from = entities.get(watcher), to = entities.get(target);
-  // A distance just beyond the reach must not be rounded to it.
-  const isOnEdge = [reach, (reach ?? 0) + (margin ?? 0)].some(edge => figure(edge ?? -1) === figure(distance ?? -2));
-  /** @type {[string, unknown][]} */
-  const numbers = [
-    ["distance", isOnEdge ? String(distance) : distance], ["gap", gap], ["reach", reach],
-    ["margin", margin || undefined], ["rank", rank], ["limit", limit], ["tile at", tile], ["group", group],
-    ["layer", layer], ["parent", parent === undefined ? undefined : nameOf(parent)],
-    ...from && to ? optionsBehind(verdict, from, to) : [],
-  ];
+  const { headline, verdict: { sees, reason }, nameOf, watcher, target } = account;
   const cause = [CAUSES[reason][1](nameOf(watcher), nameOf(target), sees), ...remarksOn(account)];
-  const facts = numbers.filter(([, value]) => value !== undefined)
+  const facts = Object.entries(factsOf(account)).filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name} ${literal(value, name)}`);
   return element("div", { className: "verdict" }, element("b", { className: sees ? "entered" : "left" }, headline),
     element("p", { className: "cause" }, cause.filter(Boolean).join(" ")),
