@@ -33,16 +33,6 @@ local function serve(host, feed)
     return host:run(method, ...)
   end
 
-  -- Answers with the errors, by their places.
-  function requests.posts(_, posts)
-    local errors = {}
-    for i, post in ipairs(posts) do
-      local status, err = host:run(skynet.unpack(post))
-      errors[i] = status == "error" and err or nil
-    end
-    return "ok", errors
-  end
-
   -- As `run`, but only if this region answers for the entity. A command must not overtake those being forwarded, and
   -- a read must see them. A hand-off holds only so many commands, and the relay keeps the rest.
   function requests.route(source, method, id, ...)
@@ -70,6 +60,19 @@ local function serve(host, feed)
       found[id] = region:status(id) == "owned" and feed:subscription(id) or nil
     end
     return "ok", found
+  end
+
+  local function answer(kind, ...)
+    return skynet.packstring(requests[kind](nil, ...))
+  end
+
+  -- Requests and answers are serialised one by one, so that one which fails does not take the others along.
+  function requests.batch(_, batch)
+    for i, request in ipairs(batch) do
+      local ok, result = pcall(answer, skynet.unpack(request))
+      batch[i] = ok and result or skynet.packstring("error", tostring(result))
+    end
+    return "ok", batch
   end
 
   function requests.packet(_, packet)

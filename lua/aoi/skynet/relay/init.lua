@@ -50,10 +50,10 @@ local function responder()
   end
 end
 
-function requests.run(agent, world, region, expires, method, ...)
+function requests.run(_, world, region, expires, method, ...)
   local router = worlds[world].router
   if region then
-    return router.regions:push(agent, region, early(expires), responder(), "run", method, ...)
+    return router.regions:push(method, region, early(expires), responder(), "run", method, ...)
   elseif methods.queries[method] then
     return answers.of(method, pcall(router.query, router, early(expires), method, ...))
   end
@@ -73,7 +73,7 @@ function requests.post(agent, world, region, listener, method, ...)
     end
   end
   if region then
-    router.regions:push(agent, region, expires, done, "post", method, ...)
+    router.regions:push(method, region, expires, done, "run", method, ...)
   else
     router:push(expires, done, method, ...)
   end
@@ -89,20 +89,21 @@ function requests.connect(agent, world, region, expires, watcher, token, fd)
     respond(status, ...)
   end
   if region then
-    router.regions:push(agent, region, early(expires), done, "run", "connect", watcher, subscribers:address(subscriber))
+    router.regions:push("connect", region, early(expires), done, "run", "connect", watcher,
+      subscribers:address(subscriber))
   else
     router:push(early(expires), done, "connect", watcher, subscribers:address(subscriber))
   end
 end
 
 for _, kind in ipairs { "call", "close" } do
-  requests[kind] = function(agent, world, region, expires, ...)
-    worlds[world].router.regions:push(agent, region, early(expires), responder(), kind, ...)
+  requests[kind] = function(_, world, region, expires, ...)
+    worlds[world].router.regions:push(kind, region, early(expires), responder(), kind, ...)
   end
 end
 
 function requests.await(_, world, region, expires, ticket)
-  return worlds[world].router.regions:pass_on("call", region, early(expires), "await", ticket)
+  return worlds[world].router.regions:await(region, early(expires), ticket)
 end
 
 function requests.packets(_, ...)

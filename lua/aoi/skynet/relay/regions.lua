@@ -1,79 +1,61 @@
--- A relay's calls to the regions of one world.
+-- A relay's requests to the regions of one world. Each region has one call under way at a time, and what comes
+-- meanwhile goes together in the next. That keeps the order, and the busier a relay is, the less each request costs.
 
 local skynet = require "skynet"
-local answers = require "aoi.skynet.answers"
 local checks = require "aoi.internal.checks"
 local wire = require "aoi.skynet.wire"
+local Pending = require "aoi.skynet.pending"
 local Queues = require "aoi.skynet.relay.queues"
 
 ---@class aoi.skynet.Regions
 ---@field node? string
 ---@field addresses table<string, aoi.skynet.Address>
----@field lanes aoi.skynet.Queues what each agent has given to each region's own handle
+---@field queues aoi.skynet.Queues by region
 local Regions = {}
 Regions.__index = Regions
 
 local MAX_BATCH = 1000
+local TOO_LATE = "the deadline has passed"
 
----@param name string
----@return boolean
-function Regions:is_remote(name)
-  return (self.addresses[name].node or self.node) ~= self.node
+-- These are not answered at once, or end the service.
+local GOES_ALONE = { call = true, close = true }
+
+local function silence(self, name, why)
+  return ("service %s did not answer (%s)"):format(self.addresses[name].service, why)
 end
 
----Returns the region's packed answer, and raises its errors.
----@param name string
----@param expires number
----@param ... any the request
----@return table
-function Regions:ask(name, expires, ...)
-  local answer, failure
-  if skynet.now() < expires then
-    answer, failure = wire.call(self.node, self.addresses[name], expires, ...)
-  end
-  if not answer then
-    checks.refuse("service %s did not answer (%s)", self.addresses[name].service, failure or "the deadline has passed")
-  elseif answer[1] == "error" then
-    error(answer[2], 0)
-  end
-  return answer --[[@as table]]
+local function can_join(job)
+  return not job.alone
 end
 
----The same, but returns the answer as it is, with a failure as an "error".
----@param call string names the failure
----@param name string
----@param expires number
----@param ... any
----@return string status
----@return any ...
-function Regions:pass_on(call, name, expires, ...)
-  local ok, answer = pcall(self.ask, self, name, expires, ...)
-  if not ok then
-    return answers.of(call, false, answer)
-  end
-  return table.unpack(answer, 1, answer.n)
-end
-
-local function is_post(job)
-  return job[1] == "post"
-end
-
-local function send_posts(self, first, take)
-  local jobs, posts = { first }, {}
-  while #jobs < MAX_BATCH do
-    local job = take(is_post)
-    if not job then
-      break
+local function send(self, first, take)
+  local name, now, jobs, requests, expires = first.region, skynet.now(), {}, {}, 0
+  local job = first
+  while job do
+    if now < job.expires then
+      jobs[#jobs + 1], requests[#requests + 1], expires = job, job.request, math.max(expires, job.expires)
+    else
+      job.done("silent", silence(self, name, TOO_LATE))
     end
-    jobs[#jobs + 1] = job
+    job = not first.alone and #jobs < MAX_BATCH and take(can_join)
   end
-  for i, job in ipairs(jobs) do
-    posts[i] = skynet.packstring(table.unpack(job, 2, job.n))
+  if not jobs[1] then
+    return
   end
-  local status, result = self:pass_on("post", first.region, jobs[#jobs].expires, "posts", posts)
-  for i, job in ipairs(jobs) do
-    local err = status == "error" and result or result[i]
-    job.done(err and "error" or "ok", err)
+  local answer, failure
+  if first.alone then
+    answer, failure = wire.call(self.node, self.addresses[name], expires, skynet.unpack(first.request))
+  else
+    answer, failure = wire.call(self.node, self.addresses[name], expires, "batch", requests)
+  end
+  for i, sent in ipairs(jobs) do
+    if not answer then
+      sent.done("silent", silence(self, name, failure))
+    elseif first.alone then
+      sent.done(table.unpack(answer, 1, answer.n))
+    else
+      sent.done(skynet.unpack(answer[2][i]))
+    end
   end
 end
 
@@ -85,25 +67,74 @@ function Regions.new(config, node)
   for name in pairs(config.regions) do
     self.addresses[name] = wire.region_address(config, name)
   end
-  self.lanes = Queues.new(function(job, take)
-    if is_post(job) then
-      return send_posts(self, job, take)
-    end
-    job.done(self:pass_on(job[1] == "run" and job[2] or job[1], job.region, job.expires, table.unpack(job, 1, job.n)))
+  self.queues = Queues.new(function(job, take)
+    send(self, job, take)
   end)
   return self
 end
 
----Queues a request behind the earlier ones of that agent to that region.
----@param agent integer
+---@param name string
+---@return boolean
+function Regions:is_remote(name)
+  return (self.addresses[name].node or self.node) ~= self.node
+end
+
+local function push(self, name, expires, done, kind, ...)
+  self.queues:push(name, {
+    region = name, expires = expires, done = done, alone = GOES_ALONE[kind], request = skynet.packstring(kind, ...),
+  })
+end
+
+local function as_answer(call, status, ...)
+  if status == "silent" then
+    return "error", ("aoi: %s: %s"):format(call, (...))
+  end
+  return status, ...
+end
+
+---Queues a request.
+---@param call string names a failure
 ---@param name string
 ---@param expires number
 ---@param done fun(status: string, ...: any) is given the answer
 ---@param ... any
-function Regions:push(agent, name, expires, done, ...)
-  local job = table.pack(...)
-  job.region, job.expires, job.done = name, expires, done
-  self.lanes:push(agent .. " " .. name, job)
+function Regions:push(call, name, expires, done, ...)
+  push(self, name, expires, function(...)
+    done(as_answer(call, ...))
+  end, ...)
+end
+
+---Waits for the region's answer and returns it packed. Raises its errors.
+---@param name string
+---@param expires number
+---@param ... any the request
+---@return table
+function Regions:ask(name, expires, ...)
+  local pending = Pending.new()
+  push(self, name, expires, function(...)
+    pending:finish(table.pack(...))
+  end, ...)
+  local answer = pending:wait(expires) and pending.result or { "silent", silence(self, name, TOO_LATE) }
+  if answer[1] == "silent" then
+    checks.refuse("%s", answer[2])
+  elseif answer[1] == "error" then
+    error(answer[2], 0)
+  end
+  return answer
+end
+
+---Waits for a command of the logic that is still running. This holds up no other request.
+---@param name string
+---@param expires number
+---@param ticket string
+---@return string status
+---@return any ...
+function Regions:await(name, expires, ticket)
+  local answer, failure = wire.call(self.node, self.addresses[name], expires, "await", ticket)
+  if not answer then
+    return as_answer("call", "silent", silence(self, name, failure))
+  end
+  return table.unpack(answer, 1, answer.n)
 end
 
 return Regions

@@ -107,12 +107,12 @@ local function audit_region(self, router, name, subscribers)
     ids[i] = subscriber.watcher
   end
   local expires = skynet.now() + config.deadline(router.config) // 2
-  local status, found = router.regions:pass_on("audit", name, expires, "subscriptions", ids)
+  local answered, answer = pcall(router.regions.ask, router.regions, name, expires, "subscriptions", ids)
   for _, subscriber in ipairs(subscribers) do
-    if status == "error" then
+    if not answered then
       conclude(self, subscriber, "unreachable")
-    elseif found[subscriber.watcher] then
-      conclude(self, subscriber, compare(subscriber, found[subscriber.watcher]))
+    elseif answer[2][subscriber.watcher] then
+      conclude(self, subscriber, compare(subscriber, answer[2][subscriber.watcher]))
     else
       trace(self, subscriber)
     end
