@@ -125,12 +125,13 @@ local function bytes_per_pair(is_forced)
     local space = trials.space { deferred = true, margin = 2 }
     for team = 1, 20 do
       local x, first = team * 1000, team * 1000
-      local member = { mode = "w", groups = is_forced and { team } or nil }
-      local forced = { mode = "m", always_for = is_forced and { team } or nil }
+      local member = { mode = "w", groups = { team } }
+      -- The markers in range name a group too, one with no member, so that both sides pay for the option itself.
+      local seen_marker = { mode = "m", always_for = { is_forced and team or -team } }
       for i = 1, 50 do space:add(first + i, x, 0, member) end
       for i = 1, 500 do
         local is_seen = i <= seen
-        space:add(first + 50 + i, x, is_seen and not is_forced and 10 or 500, is_seen and forced or MARKER)
+        space:add(first + 50 + i, x, is_seen and not is_forced and 10 or 500, is_seen and seen_marker or MARKER)
         if i % 10 == 0 then space:flush() end -- small ticks keep the event queue out of the figure
       end
     end

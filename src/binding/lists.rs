@@ -67,12 +67,5 @@ pub fn fill_array(stack: Stack, length: usize, read: impl Fn(usize, &mut [i64]),
         read(first, words);
         store(first as i64 + 1, words);
     }
-    // The old content may have a hole, where `#` may stop. A few scattered keys can make `#` any size.
-    let mut end = stack.raw_length(-1).clamp(length, length + (1 << 26)) as i64;
-    while stack.has_element(-1, end + 1) {
-        end += 1;
-    }
-    if end > length as i64 {
-        stack.clear_elements(-1, length as i64 + 1..=end);
-    }
+    stack.cut_array(length);
 }

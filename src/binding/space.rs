@@ -39,7 +39,7 @@ const MOVES_AT_ONCE: usize = 32;
 extern "C-unwind" fn add(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "add", Receiver::Space);
     let (id, position) = (handle.value(2, "id").integer(), handle.point(3, XYZ));
-    let patch = Patch::for_new_entity(&handle, handle.trailing(3 + handle.dims as c_int, "options"));
+    let patch = &Patch::for_new_entity(&handle, handle.trailing(3 + handle.dims as c_int, "options"));
     delivery::change(&handle, |host| {
         on_space!(host.world, |space| space.add(id, narrow(position), patch.over(stack, space.default_options())))
     })

@@ -49,7 +49,7 @@ impl<const D: usize> Collider<D> {
         let slot = self.store.insert(id);
         self.bodies.insert(slot, position, fixture);
         self.store.enqueue(slot, Edit::Changed);
-        budget::recount_bytes(self);
+        budget::recount_after_small_change(self);
         Ok(())
     }
 
@@ -58,7 +58,7 @@ impl<const D: usize> Collider<D> {
         let slot = budget::slot_to_change(self, id)?;
         self.store.enqueue(slot, Edit::Moved);
         if self.bodies.move_to(slot, to) {
-            budget::recount_bytes(self);
+            budget::recount_after_small_change(self);
         }
         Ok(())
     }
@@ -68,7 +68,7 @@ impl<const D: usize> Collider<D> {
         let slot = budget::slot_to_change(self, id)?;
         self.bodies.set_fixture(slot, fixture);
         self.store.enqueue(slot, Edit::Changed);
-        budget::recount_bytes(self);
+        budget::recount_after_small_change(self);
         Ok(())
     }
 
@@ -97,6 +97,7 @@ impl<const D: usize> Collider<D> {
         let is_stopped = !delta.unsettled.is_empty();
         store.finish(delta);
         budget::tidy(self);
+        budget::recount_bytes(self);
         if is_stopped { Err(Error::Stopped(max_bytes)) } else { Ok(()) }
     }
 

@@ -3,29 +3,31 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
+use std::mem::transmute;
 
-use super::{Kernel, Lanes, Probe};
-use crate::index::{Found, LANES};
+use super::lanes::{COMPRESSED, Job, Lanes};
+use crate::Slot;
+use crate::index::LANES;
 
-/// Proof that the processor has AVX2.
+/// Proof that the processor has AVX2 and counts bits.
 #[derive(Clone, Copy)]
 pub struct Avx2(());
 
 impl Avx2 {
     pub fn detect() -> Option<Self> {
-        is_x86_feature_detected!("avx2").then_some(Self(()))
+        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")).then_some(Self(()))
     }
 
     #[inline(always)]
-    pub fn run<const D: usize>(self, kernel: &mut Kernel, probe: &Probe<D>, found: Found<D>) {
+    pub fn run(self, job: impl Job) {
         // SAFETY: `self` exists only where AVX2 was detected.
-        unsafe { run(kernel, probe, found) }
+        unsafe { run(job) }
     }
 }
 
-#[target_feature(enable = "avx2")]
-fn run<const D: usize>(kernel: &mut Kernel, probe: &Probe<D>, found: Found<D>) {
-    kernel.run_with::<Register, D>(probe, found);
+#[target_feature(enable = "avx2,popcnt")]
+fn run(job: impl Job) {
+    job.run::<Register>();
 }
 
 /// Private, and named only by [`run`], so its methods execute only where there is AVX2.
@@ -36,7 +38,7 @@ macro_rules! intrinsics {
     ($(fn $name:ident $parameters:tt -> $result:ty $body:block)*) => {$(
         #[inline(always)]
         fn $name $parameters -> $result {
-            // SAFETY: there is AVX2 (see `Register`), and the one load reads a whole array of four.
+            // SAFETY: there is AVX2 (see `Register`), the one load reads a whole array of four, and any bits are a vector or four slots.
             unsafe { $body }
         }
     )*};
@@ -53,6 +55,10 @@ impl Lanes for Register {
         fn max(self, other: Self) -> Self { Self(_mm256_max_pd(self.0, other.0)) }
         fn abs(self) -> Self { Self(_mm256_andnot_pd(_mm256_set1_pd(-0.0), self.0)) }
         fn floor(self) -> Self { Self(_mm256_floor_pd(self.0)) }
+        fn compress(slots: &[Slot; LANES], mask: u8) -> [Slot; LANES] {
+            let order = transmute::<[u32; LANES], __m128i>(COMPRESSED[usize::from(mask) % COMPRESSED.len()]);
+            transmute::<__m128, [Slot; LANES]>(_mm_permutevar_ps(transmute::<[Slot; LANES], __m128>(*slots), order))
+        }
         fn at_most(self, bound: Self) -> u8 { _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_LE_OQ>(self.0, bound.0)) as u8 }
     }
 }

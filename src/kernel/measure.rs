@@ -1,10 +1,12 @@
 //! The kernel's loops: one measures blocks, the next lists the points to report.
 
-use super::{Kernel, Lanes, Near, Probe, RangeTest, Report};
+use super::lanes::{Job, Lanes};
+use super::origin::Origin;
+use super::probe::{Near, Probe, RangeTest, Report};
 use crate::geometry::Point;
 use crate::index::{Block, Found, LANES};
 use crate::memory;
-use crate::metric::{Metric, Shape};
+use crate::metric::Shape;
 
 /// A block, with lane masks for the flags of [`Near`] that need measuring.
 #[derive(Clone, Copy, Default)]
@@ -17,10 +19,19 @@ pub struct Hit {
     block: u32,
 }
 
-impl Kernel {
+/// Appends the points of `found` that a probe reports to `near`.
+pub struct Measure<'a, const D: usize> {
+    pub probe: &'a Probe<'a, D>,
+    pub found: Found<'a, D>,
+    pub hits: &'a mut Vec<Hit>,
+    pub near: &'a mut Vec<Near>,
+}
+
+impl<const D: usize> Job for Measure<'_, D> {
     #[inline(always)]
-    pub(super) fn run_with<L: Lanes, const D: usize>(&mut self, probe: &Probe<D>, found: Found<D>) {
-        memory::cover(&mut self.hits, found.picks.len() as u32);
+    fn run<L: Lanes>(mut self) {
+        let (probe, found) = (self.probe, self.found);
+        memory::cover(self.hits, found.picks.len() as u32);
         let (test, hits) = (probe.test, &mut self.hits[..]);
         let is_moving = matches!(probe.report, Report::Crossed | Report::Either);
         // Constant arguments give each case a loop of its own.
@@ -37,49 +48,52 @@ impl Kernel {
             self.list_hits(count, probe, found.blocks);
         }
     }
+}
 
+impl<const D: usize> Measure<'_, D> {
     #[inline(always)]
-    fn list_hits<const D: usize>(&mut self, count: usize, probe: &Probe<D>, blocks: &[Block<D>]) {
-        let (wanted, except) = (probe.test.flags, probe.except);
-        let roles @ Roles { targets, watchers } = Roles::wanted_by(probe.test);
-        let (start, end) = (all_if(probe.report != Report::End), all_if(probe.report != Report::Start));
-        let [exact, stored, by_range] =
-            [Near::EXACT, Near::STORED, Near::BY_RANGE].map(|flag| all_if(wanted & flag != 0));
-        // Byte `n` of the masks has the lanes for bit `n` of the flags.
-        let kept = u64::from_le_bytes([start, end, end, targets, watchers, exact, stored, by_range]);
-        let first = self.near.len();
-        self.near.resize(first + LANES * count, Near { slot: 0, flags: 0 });
-        let (near, mut listed) = (&mut self.near[first..], 0);
+    fn list_hits(&mut self, count: usize, probe: &Probe<D>, blocks: &[Block<D>]) {
+        let (wanted, except, roles) = (probe.test.flags, probe.except, Roles::wanted_by(probe.test));
+        let start = if probe.report == Report::End { 0 } else { Near::WAS_IN };
+        let end = if probe.report == Report::Start { 0 } else { Near::IS_IN | Near::STAYS };
+        // Byte `n` of these has the flags for lane `n`.
+        let in_each_lane = |flags: u8| u32::from_le_bytes([flags; LANES]);
+        let directions = Near::TARGET | Near::WATCHER;
+        let (kept, common) = (in_each_lane(start | end | wanted & directions), in_each_lane(wanted & !directions));
+        let mut listed = self.near.len();
+        self.near.resize(listed + LANES * count, Near::new(0, 0));
         for hit in &self.hits[..count] {
             let block = &blocks[hit.block as usize];
-            let masks = [hit.was_in, hit.is_in, hit.stays, block.markers, block.watchers, u8::MAX, u8::MAX, u8::MAX];
-            let (masks, lanes) = (kept & u64::from_le_bytes(masks), hit.reported & roles.lanes_in(block));
+            let masks = [hit.was_in, hit.is_in, hit.stays, block.markers, block.watchers];
+            let flags =
+                masks.into_iter().zip(0..).fold(0, |flags, (mask, bit)| flags | spread(mask) << bit) & kept | common;
+            let (lanes, mut taken, four) =
+                (hit.reported & roles.lanes_in(block), 0, &mut self.near[listed..listed + LANES]);
             // Every lane is written, and only some are kept: a branch on each would often be mispredicted.
-            for (lane, &slot) in block.slots.iter().enumerate() {
-                near[listed] = Near { slot, flags: low_bits(masks >> lane) };
-                listed += usize::from(lanes >> lane & u8::from(slot != except));
+            for (lane, (&slot, flags)) in block.slots.iter().zip(flags.to_le_bytes()).enumerate() {
+                four[taken % LANES] = Near::new(slot, flags);
+                taken += usize::from(lanes >> lane & u8::from(slot != except));
             }
+            listed += taken;
         }
-        self.near.truncate(first + listed);
+        self.near.truncate(listed);
     }
 }
 
 /// The roles to look for, each as all lanes or none.
 #[derive(Clone, Copy)]
-struct Roles {
-    targets: u8,
-    watchers: u8,
-}
+struct Roles(u16);
 
 impl Roles {
     #[inline(always)]
     fn wanted_by(test: &RangeTest) -> Self {
-        Self { targets: all_if(test.flags & Near::TARGET != 0), watchers: all_if(test.flags & Near::WATCHER != 0) }
+        Self(u16::from_le_bytes([Near::WATCHER, Near::TARGET].map(|flag| all_if(test.flags & flag != 0))))
     }
 
     #[inline(always)]
     fn lanes_in<const D: usize>(self, block: &Block<D>) -> u8 {
-        block.markers & self.targets | block.watchers & self.watchers
+        let [watchers, markers] = (u16::from_le_bytes([block.watchers, block.markers]) & self.0).to_le_bytes();
+        watchers | markers
     }
 }
 
@@ -88,10 +102,10 @@ fn all_if(condition: bool) -> u8 {
     if condition { u8::MAX } else { 0 }
 }
 
-/// Packs the lowest bit of each byte into one byte.
+/// Puts each bit of a lane mask into the lowest bit of a byte.
 #[inline(always)]
-fn low_bits(bytes: u64) -> u8 {
-    ((bytes & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+fn spread(mask: u8) -> u32 {
+    (u32::from(mask) * 0x0020_4081) & 0x0101_0101
 }
 
 /// Fills `hits` and returns their number. Nothing here branches on the points.
@@ -116,7 +130,7 @@ fn test_blocks<L: Lanes, const D: usize>(
             let block = &found.blocks[pick as usize];
             let was_in = from.distances(shape, block, false).at_most(reach);
             let is_in = if is_moving { to.distances(shape, block, false).at_most(reach) } else { was_in };
-            let reported = if is_moving { (was_in | is_in) & !(was_in & is_in & crossed) } else { was_in };
+            let reported = if is_moving { (was_in ^ is_in) | is_in & !crossed } else { was_in };
             hits[count] = Hit { was_in, is_in, stays: is_in, reported, block: pick };
             count += usize::from(reported & roles.lanes_in(block) != 0);
         }
@@ -157,7 +171,7 @@ fn test_rectangles<L: Lanes, const D: usize>(probe: &Probe<D>, found: Found<D>, 
     let (crossed, roles, mut count) = (all_if(probe.report == Report::Crossed), Roles::wanted_by(probe.test), 0);
     for &pick in found.picks {
         let block = &found.blocks[pick as usize];
-        let [mut was_in, mut stayed, mut is_in, mut stays] = [u8::MAX; 4];
+        let [mut was_in, mut stayed, mut is_in, mut stays] = [(1 << LANES) - 1; 4];
         for axis in 0..D {
             let ([enter, stay], mut points) = (bands[axis], L::load(&block.coordinates[axis]));
             if is_in_cells(axis) {
@@ -175,41 +189,4 @@ fn test_rectangles<L: Lanes, const D: usize>(probe: &Probe<D>, found: Found<D>, 
         count += usize::from(reported & roles.lanes_in(block) != 0);
     }
     count
-}
-
-/// One end of the move, in every lane.
-struct Origin<L, const D: usize> {
-    coordinates: [L; D],
-    cell_size: L,
-}
-
-impl<L: Lanes, const D: usize> Origin<L, D> {
-    #[inline(always)]
-    fn new(shape: Shape, metric: &Metric, point: &Point<D>) -> Self {
-        let mut origin = Self { coordinates: [L::splat(0.0); D], cell_size: L::splat(metric.cell_size) };
-        for axis in 0..D {
-            origin.coordinates[axis] = origin.scaled(shape, L::splat(point[axis]));
-        }
-        origin
-    }
-
-    #[inline(always)]
-    fn scaled(&self, shape: Shape, coordinates: L) -> L {
-        if shape == Shape::Cell { coordinates.div(self.cell_size).floor() } else { coordinates }
-    }
-
-    #[inline(always)]
-    fn distances(&self, shape: Shape, block: &Block<D>, has_floors: bool) -> L {
-        let mut distance = L::splat(0.0);
-        for axis in 0..if has_floors { 2 } else { D } {
-            let offset = self.scaled(shape, L::load(&block.coordinates[axis])).sub(self.coordinates[axis]);
-            distance = match (shape, axis) {
-                (Shape::Circle, 0) => offset.mul(offset),
-                (Shape::Circle, _) => distance.add(offset.mul(offset)),
-                (_, 0) => offset.abs(),
-                _ => distance.max(offset.abs()),
-            };
-        }
-        distance
-    }
 }

@@ -1,60 +1,84 @@
 //! The vector kernel: measures whole blocks of points against both ends of a move.
 //!
-//! It is written once over [`Lanes`], with the same arithmetic as [`Metric::in_range`].
+//! It is written once over [`lanes::Lanes`], with the same arithmetic as [`Metric::in_range`].
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod lanes;
 mod measure;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+mod origin;
 #[cfg(any(test, not(target_arch = "aarch64")))]
 mod portable;
 mod probe;
+mod survey;
 
 pub use probe::{Band, Near, Probe, RangeTest, Report};
 
+use lanes::Job;
+use measure::Measure;
+use survey::{SlotList, Survey};
+
 use crate::Slot;
-use crate::geometry::{Aabb, greater};
-use crate::index::{Found, LANES};
+use crate::geometry::{Aabb, Point, greater};
+use crate::index::Found;
 use crate::memory::Footprint;
 use crate::metric::{Metric, Shape};
 
-/// One number for each point of a block.
-trait Lanes: Copy {
-    fn splat(value: f64) -> Self;
-    fn load(values: &[f64; LANES]) -> Self;
-    fn add(self, other: Self) -> Self;
-    fn sub(self, other: Self) -> Self;
-    fn mul(self, other: Self) -> Self;
-    fn div(self, other: Self) -> Self;
-    fn max(self, other: Self) -> Self;
-    fn abs(self) -> Self;
-    fn floor(self) -> Self;
-    /// A bit for each lane that is at most `bound`'s.
-    fn at_most(self, bound: Self) -> u8;
-}
-
-/// The kernel for this processor, with its scratch space.
-pub struct Kernel {
-    /// What the probes since the last [`Kernel::clear`] reported.
-    pub near: Vec<Near>,
-    hits: Vec<measure::Hit>,
+/// The lanes that this processor has.
+#[derive(Clone, Copy)]
+enum Processor {
     #[cfg(target_arch = "x86_64")]
-    avx2: Option<avx2::Avx2>,
+    Avx2(avx2::Avx2),
+    #[cfg(target_arch = "aarch64")]
+    Neon,
+    #[cfg(any(test, not(target_arch = "aarch64")))]
+    Portable,
 }
 
-impl Default for Kernel {
+impl Default for Processor {
     fn default() -> Self {
-        Self {
-            near: Vec::new(),
-            hits: Vec::new(),
+        #[cfg(target_arch = "x86_64")]
+        return avx2::Avx2::detect().map_or(Self::Portable, Self::Avx2);
+        #[cfg(target_arch = "aarch64")]
+        return Self::Neon;
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+        Self::Portable
+    }
+}
+
+impl Processor {
+    #[inline(always)]
+    fn run(self, job: impl Job) {
+        match self {
             #[cfg(target_arch = "x86_64")]
-            avx2: avx2::Avx2::detect(),
+            Self::Avx2(avx2) => avx2.run(job),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon => neon::run(job),
+            #[cfg(any(test, not(target_arch = "aarch64")))]
+            Self::Portable => portable::run(job),
         }
     }
 }
 
+/// The kernel for this processor, with its scratch space.
+#[derive(Default)]
+pub struct Kernel {
+    /// What the probes since the last [`Kernel::clear`] reported.
+    pub near: Vec<Near>,
+    hits: Vec<measure::Hit>,
+    surveyed: [SlotList; 2],
+    processor: Processor,
+}
+
 impl Kernel {
+    /// The kernel that every other is held equal to.
+    #[cfg(test)]
+    pub fn portable() -> Self {
+        Self { processor: Processor::Portable, ..Self::default() }
+    }
+
     #[inline(always)]
     pub fn clear(&mut self) {
         self.near.clear();
@@ -63,14 +87,24 @@ impl Kernel {
     /// Adds the points of `found` that `probe` reports to [`Kernel::near`].
     #[inline(always)]
     pub fn run<const D: usize>(&mut self, probe: &Probe<D>, found: Found<D>) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = self.avx2 {
-            return avx2.run(self, probe, found);
-        }
-        #[cfg(target_arch = "aarch64")]
-        neon::run(self, probe, found);
-        #[cfg(not(target_arch = "aarch64"))]
-        self.run_portable(probe, found);
+        self.processor.run(Measure { probe, found, hits: &mut self.hits, near: &mut self.near });
+    }
+
+    #[inline(always)]
+    pub fn begin_survey(&mut self) {
+        self.surveyed.iter_mut().for_each(SlotList::clear);
+    }
+
+    /// Adds the markers of `found` that are in range of a point to [`Kernel::surveyed`]. See [`RangeTest::can_survey`].
+    #[inline(always)]
+    pub fn survey<const D: usize>(&mut self, test: &RangeTest, from: &Point<D>, found: Found<D>) {
+        self.processor.run(Survey { test, from, found, lists: &mut self.surveyed });
+    }
+
+    /// The markers with which a pair begins, and those with which it only lasts.
+    #[inline(always)]
+    pub fn surveyed(&self) -> [&[Slot]; 2] {
+        self.surveyed.each_ref().map(SlotList::slots)
     }
 
     /// Adds the markers of `found` that are in the smallest cube around an area within the world.
@@ -85,13 +119,7 @@ impl Kernel {
         self.run(&Probe { test, from: centre, to: centre, report: Report::End, except: Slot::MAX }, found);
     }
 
-    #[cfg(any(test, not(target_arch = "aarch64")))]
-    #[inline(never)]
-    pub fn run_portable<const D: usize>(&mut self, probe: &Probe<D>, found: Found<D>) {
-        self.run_with::<portable::Portable, D>(probe, found);
-    }
-
     pub fn bytes(&self) -> usize {
-        self.near.bytes() + self.hits.bytes()
+        self.near.bytes() + self.hits.bytes() + self.surveyed[0].bytes() + self.surveyed[1].bytes()
     }
 }

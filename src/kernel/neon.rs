@@ -4,12 +4,12 @@
 
 use std::arch::aarch64::*;
 
-use super::{Kernel, Lanes, Probe};
-use crate::index::{Found, LANES};
+use super::lanes::{Job, Lanes};
+use crate::index::LANES;
 
 #[inline(never)]
-pub fn run<const D: usize>(kernel: &mut Kernel, probe: &Probe<D>, found: Found<D>) {
-    kernel.run_with::<Registers, D>(probe, found);
+pub fn run(job: impl Job) {
+    job.run::<Registers>();
 }
 
 /// The first two lanes, and the last two.

@@ -2,12 +2,17 @@
 
 use std::array;
 
-use super::Lanes;
+use super::lanes::{Job, Lanes};
 use crate::geometry::{floor, greater};
 use crate::index::LANES;
 
+#[inline(never)]
+pub fn run(job: impl Job) {
+    job.run::<Portable>();
+}
+
 #[derive(Clone, Copy)]
-pub struct Portable([f64; LANES]);
+struct Portable([f64; LANES]);
 
 impl Portable {
     #[inline(always)]

@@ -66,6 +66,12 @@ impl RangeTest {
         Self { metric, enter: convert(enter[0]), stay: convert(stay[0]), along_y, height, flags }
     }
 
+    /// Whether one distance over all axes is the rule's verdict.
+    #[inline(always)]
+    pub fn can_survey(&self, dims: usize) -> bool {
+        self.flags & Near::EXACT != 0 && self.along_y.is_none() && self.metric.axes == dims
+    }
+
     /// Whether all pairs have the same ranges.
     #[inline]
     pub fn is_sharp(&self) -> bool {

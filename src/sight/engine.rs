@@ -75,7 +75,7 @@ impl<const D: usize> Engine<D> {
     #[inline(always)]
     pub fn after_move(&mut self, slot: Slot, Move { from, edit, may_have_grown }: Move<D>) -> Result<()> {
         if may_have_grown {
-            budget::recount_bytes(self);
+            budget::recount_after_small_change(self);
         }
         let config = self.scene.config();
         if config.deferred {
@@ -116,7 +116,7 @@ impl<const D: usize> Engine<D> {
     pub fn after_edit(&mut self, slot: Slot, from: Point<D>) -> Result<()> {
         if self.scene.config().deferred {
             self.enqueue(slot, Edit::Changed, from);
-            budget::recount_bytes(self);
+            budget::recount_after_small_change(self);
             return Ok(());
         }
         if self.scene.has_stored_views()
@@ -161,9 +161,8 @@ impl<const D: usize> Engine<D> {
             self.scene.has_lights() && !self.relight(self.budget.max_bytes().saturating_sub(self.held_bytes()));
         self.settle_taken(most >= waiting, 0, is_blocked);
         let outcome = self.commit_and_tidy();
-        if self.output.queue.recycle_if_idle() {
-            budget::recount_bytes(self);
-        }
+        self.output.queue.recycle_if_idle();
+        budget::recount_bytes(self);
         outcome
     }
 
@@ -231,11 +230,12 @@ impl<const D: usize> Engine<D> {
             self.delta.moved.push(slot);
         }
         if !self.delta.is_quiet() {
-            let pair_bytes = self.store.pairs().bytes();
+            let has_stored = !self.delta.enters.is_empty() || !self.readers.is_empty();
             self.commit();
-            let has_grown = self.output.queue.take_growth() || self.store.pairs().bytes() > pair_bytes;
-            if has_grown || self.output.queue.wants(Kind::Batch) || !self.readers.is_empty() {
+            if self.output.queue.take_growth() {
                 budget::recount_bytes(self);
+            } else if has_stored || self.output.queue.wants(Kind::Batch) {
+                budget::recount_after_small_change(self);
             }
         }
         Ok(())
@@ -278,8 +278,12 @@ impl<const D: usize> Engine<D> {
             // Its place in the line keeps its slot.
             self.delta.removed.clear();
         }
+        let outcome = self.commit_and_tidy();
+        if !is_small {
+            budget::recount_bytes(self);
+        }
         // The caller has heard of an earlier stop already.
-        self.commit_and_tidy().or_else(|stop| if is_alone { Err(stop) } else { Ok(()) })
+        outcome.or_else(|stop| if is_alone { Err(stop) } else { Ok(()) })
     }
 
     /// Settles the lights of the taken, and takes those whom that lights or darkens. Returns whether all fit in `room`.
@@ -311,7 +315,14 @@ impl<const D: usize> Engine<D> {
             has_moves: self.scene.config().moves,
             queues_moves: self.output.wants_moves(),
         };
-        let mode = SettleMode { is_complete, origins: &self.origins, allowance, free_steps, is_blocked };
+        let mode = SettleMode {
+            is_complete,
+            origins: &self.origins,
+            allowance,
+            free_steps,
+            is_blocked,
+            lists_reconfigured: !self.readers.is_empty(),
+        };
         decide::settle(
             Sight { scene: &self.scene, store: &self.store },
             &mut self.scratch,
@@ -335,6 +346,7 @@ impl<const D: usize> Engine<D> {
         let is_stopped = !self.delta.unsettled.is_empty();
         self.commit();
         budget::tidy(self);
+        budget::recount_after_small_change(self);
         if is_stopped { Err(Error::Stopped(self.budget.max_bytes())) } else { Ok(()) }
     }
 

@@ -8,6 +8,11 @@ use crate::{Id, Slot};
 /// At the cap, a compaction is tried whenever one in this many entities has gone since the last.
 const GONE_PER_COMPACTION: usize = 200;
 
+/// Below this share of a cap that is not tiny, so many changes to single entities cannot reach it. They go uncounted.
+const UNCOUNTED_SHARE: usize = 64;
+const UNCOUNTED_CHANGES: u8 = 15;
+const TINY_CAP: usize = 16 << 20;
+
 /// What the leave of a pair takes in the queue.
 const BYTES_PER_QUEUED_LEAVE: usize = 16;
 
@@ -17,12 +22,14 @@ pub struct Budget {
     counted: usize,
     /// Whether a limit was reached at the last count, so that the next change must look again.
     is_full: bool,
+    /// How many more small changes need no count.
+    grace: u8,
 }
 
 impl Budget {
     /// A budget with nothing counted yet.
     pub fn new(max_bytes: usize) -> Self {
-        Self { max_bytes, counted: 0, is_full: false }
+        Self { max_bytes, counted: 0, is_full: false, grace: 0 }
     }
 
     /// The cap.
@@ -77,6 +84,7 @@ pub fn check_room_for(owner: &mut impl Budgeted, bytes: usize) -> Result<()> {
 }
 
 /// Counts the memory again.
+#[inline(never)]
 pub fn recount_bytes(owner: &mut impl Budgeted) {
     let (bytes, queues_leaves) = (owner.held_bytes(), owner.queues_leaves());
     let (budget, store) = owner.accounts();
@@ -85,9 +93,21 @@ pub fn recount_bytes(owner: &mut impl Budgeted) {
         queues_leaves && store.pair_count() * BYTES_PER_QUEUED_LEAVE > budget.max_bytes.max(DEFAULT_MAX_BYTES);
     budget.counted = bytes;
     budget.is_full = bytes > budget.max_bytes || store.records().slots_in_use() >= MAX_ENTITIES || owes_too_many_leaves;
+    let is_far_below = !budget.is_full && budget.max_bytes >= TINY_CAP && bytes < budget.max_bytes / UNCOUNTED_SHARE;
+    budget.grace = if is_far_below { UNCOUNTED_CHANGES } else { 0 };
 }
 
-/// Gives back, after a commit, what is no longer worth keeping.
+/// [`recount_bytes`] after a change to one entity, which takes memory at most in proportion to their number.
+#[inline(always)]
+pub fn recount_after_small_change(owner: &mut impl Budgeted) {
+    let budget = owner.accounts().0;
+    match budget.grace.checked_sub(1) {
+        Some(grace) => budget.grace = grace,
+        None => recount_bytes(owner),
+    }
+}
+
+/// Gives back, after a commit, what is no longer worth keeping. The memory must be counted afterwards.
 #[inline]
 pub fn tidy(owner: &mut impl Budgeted) {
     let (budget, store) = owner.accounts();
@@ -97,8 +117,10 @@ pub fn tidy(owner: &mut impl Budgeted) {
         owner.trim();
     } else if is_full {
         owner.trim();
+    } else {
+        return;
     }
-    recount_bytes(owner);
+    owner.accounts().0.grace = 0;
 }
 
 /// About what is left of `bytes` once the removed entities are gone and a full store has been compacted.

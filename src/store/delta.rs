@@ -5,6 +5,9 @@ use super::pairs::{Pair, Pairs, VIEW, WATCHERS, pair_on};
 use crate::Slot;
 use crate::memory::{self, Footprint};
 
+/// Up to this many entries, its memory is not worth a look.
+const SMALL: usize = 4096;
+
 /// The outcome of one change. No list names anything twice.
 #[derive(Default)]
 pub struct Delta {
@@ -14,7 +17,7 @@ pub struct Delta {
     pub enters: Vec<Pair>,
     /// The targets that are settled at a new position, which concerns each stored pair of theirs that lasts.
     pub moved: Vec<Slot>,
-    /// The entities that are new, or whose options or parent may have changed, where views are stored.
+    /// The entities that are new, or whose options or parent may have changed, where views are stored and a reader cares.
     pub reconfigured: Vec<Slot>,
     /// What happens to the pairs that are not stored.
     pub implicit: ImplicitPairs,
@@ -26,6 +29,7 @@ pub struct Delta {
     pub unsettled: Vec<Slot>,
     /// Written by the commit: the targets that got their first watcher (true) or lost their last (false).
     pub watched: Vec<(Slot, bool)>,
+    is_large: bool,
 }
 
 /// Pairs that follow from the positions alone, so that the store only counts them.
@@ -79,16 +83,31 @@ impl Delta {
         self.leaves.len() + self.enters.len() + self.moved.len() + self.implicit.len() == 0
     }
 
-    /// Empties it for the next change.
-    #[inline]
+    /// Empties it for the next change, and gives back what only an earlier peak needed.
+    #[inline(always)]
     pub fn clear(&mut self) {
+        let listed = self.leaves.len() + self.enters.len() + self.implicit.len() + self.taken + self.moved.len();
+        if self.is_large || listed > SMALL {
+            self.recycle();
+        }
+        let ImplicitPairs { leaves, enters, moves } = &mut self.implicit;
+        [leaves, enters, moves, &mut self.leaves, &mut self.enters].into_iter().for_each(Vec::clear);
+        [&mut self.moved, &mut self.reconfigured, &mut self.removed, &mut self.unsettled]
+            .into_iter()
+            .for_each(Vec::clear);
+        self.watched.clear();
+        self.taken = 0;
+    }
+
+    #[inline(never)]
+    fn recycle(&mut self) {
         let ImplicitPairs { leaves, enters, moves } = &mut self.implicit;
         [leaves, enters, moves, &mut self.leaves, &mut self.enters].into_iter().for_each(memory::recycle);
         [&mut self.moved, &mut self.reconfigured, &mut self.removed, &mut self.unsettled]
             .into_iter()
             .for_each(memory::recycle);
         memory::recycle(&mut self.watched);
-        self.taken = 0;
+        self.is_large = self.bytes() > SMALL * size_of::<Pair>();
     }
 
     /// Its heap memory.

@@ -77,6 +77,31 @@ impl Marks {
         (stamp != self.seen + 1).then_some(stamp == self.seen)
     }
 
+    /// Marks some slots as judged, and visits those that had no mark.
+    #[inline(always)]
+    pub fn judge_all(&mut self, slots: &[Slot], mut unmarked: impl FnMut(Slot)) {
+        let (stamps, seen) = (&mut self.stamps[..], self.seen);
+        for &slot in slots {
+            if std::mem::replace(&mut stamps[slot as usize], seen + 1) < seen {
+                unmarked(slot);
+            }
+        }
+    }
+
+    /// Visits those of some slots that are seen.
+    #[inline(always)]
+    pub fn for_each_seen(&self, slots: &SlotSet, mut visit: impl FnMut(Slot)) {
+        let (stamps, seen) = (&self.stamps[..], self.seen);
+        slots.for_each(
+            #[inline(always)]
+            |slot| {
+                if stamps[slot as usize] == seen {
+                    visit(slot);
+                }
+            },
+        );
+    }
+
     /// Its heap memory.
     pub fn bytes(&self) -> usize {
         self.stamps.bytes()

@@ -49,6 +49,8 @@ pub struct Meter<Cursor> {
     bytes_per_move: usize,
     /// How many steps go through whatever they cost.
     free_steps: usize,
+    /// Up to this many leaves, enters and moves in all fit whatever they are.
+    sure_to_fit: usize,
     has_progressed: bool,
     moves: usize,
     /// Where a stop goes back to, once there are many enters.
@@ -60,9 +62,12 @@ impl<Cursor: Copy> Meter<Cursor> {
     #[inline]
     pub fn new(allowance: Allowance, store: &Store, free_steps: usize) -> Self {
         let per_move = |applies: bool| if applies { BYTES_PER_MOVE } else { 0 };
+        let held_bytes = after_compaction(allowance.held_bytes, store);
+        let committed = held_bytes.max(store.pairs().count() * (BYTES_PER_STORED_PAIR + BYTES_PER_MOVE));
         Self {
             max_bytes: allowance.max_bytes,
-            held_bytes: after_compaction(allowance.held_bytes, store),
+            held_bytes,
+            sure_to_fit: allowance.max_bytes.saturating_sub(committed) / (BYTES_PER_ENTER + BYTES_PER_MOVE),
             pair_count: store.pairs().count(),
             reserved_per_move: per_move(allowance.has_moves),
             bytes_per_move: per_move(allowance.queues_moves),
@@ -93,6 +98,8 @@ impl<Cursor: Copy> Meter<Cursor> {
         let adds_pairs = enters - lengths[1] > leaves - lengths[0] && enters > leaves;
         if self.free_steps > 0 {
             self.free_steps -= 1;
+        } else if leaves + enters + self.moves <= self.sure_to_fit {
+            // Nothing to work out.
         } else if adds_pairs && !self.has_room_for_pairs(leaves, enters) {
             return Err(self.undo(self.fallback.unwrap_or(before), delta));
         } else if self.has_progressed && !self.has_room_for_events(leaves, enters) {

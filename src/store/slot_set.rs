@@ -118,12 +118,16 @@ impl SlotSet {
     #[inline(always)]
     fn find(&self, slot: Slot) -> Option<usize> {
         let Some(slots) = self.as_packed() else { return self.find_hashed(slot) };
-        // A sum over a whole chunk compiles to vector code, and has no branch to mispredict.
-        const CHUNK: usize = 64;
-        slots.chunks(CHUNK).enumerate().find_map(|(number, chunk)| {
-            let place: u32 = chunk.iter().zip(1..).map(|(&cell, place)| if cell == slot { place } else { 0 }).sum();
-            (place > 0).then(|| number * CHUNK + place as usize - 1)
-        })
+        const CHUNK: usize = 16;
+        let Some(last_start) = slots.len().checked_sub(CHUNK) else {
+            return slots.iter().position(|&cell| cell == slot);
+        };
+        // Both the test of a whole chunk and the sum over one compile to vector code, with no branch to mispredict.
+        let lacks = |chunk: &&[Slot; CHUNK]| !chunk.iter().fold(false, |found, &cell| found | (cell == slot));
+        let start = last_start.min(CHUNK * slots.as_chunks().0.iter().take_while(lacks).count());
+        let chunk: &[Slot; CHUNK] = slots[start..].first_chunk()?;
+        let place: u32 = (0..CHUNK).map(|at| if chunk[at] == slot { at as u32 + 1 } else { 0 }).sum();
+        (place > 0).then(|| start + place as usize - 1)
     }
 
     #[inline(never)]
@@ -148,7 +152,8 @@ impl SlotSet {
     #[inline(never)]
     fn grow_and_insert(&mut self, slot: Slot) {
         if self.is_packed() {
-            self.rebuild(self.len() + self.len() / 4 + 4);
+            let room = self.len() + self.len() / 4 + 4;
+            self.rebuild(if self.len() < MOST_PACKED { room.min(MOST_PACKED) } else { room });
         } else if self.used as usize >= self.cells.len() / 8 * 7 {
             self.rebuild(self.len() + 1);
         }

@@ -40,10 +40,18 @@ proptest! {
         let blocks = blocks_of(&points);
         let picks: Vec<_> = (0..blocks.len() as u32).collect();
 
-        let (mut chosen, mut portable) = (Kernel::default(), Kernel::default());
+        let (mut chosen, mut portable) = (Kernel::default(), Kernel::portable());
         chosen.run(&probe, Found { blocks: &blocks, picks: &picks });
-        portable.run_portable(&probe, Found { blocks: &blocks, picks: &picks });
+        portable.run(&probe, Found { blocks: &blocks, picks: &picks });
         prop_assert_eq!(&chosen.near, &portable.near);
+
+        for kernel in [&mut chosen, &mut portable].into_iter().filter(|_| metric.axes == 3) {
+            kernel.survey(&test, &to, Found { blocks: &blocks, picks: &picks });
+            let within = |reach| (0..).zip(&points).filter(move |(_, target)| metric.in_range(&to, target, reach)).map(|(slot, _)| slot);
+            let inside: Vec<u32> = within(reach).collect();
+            let fringe: Vec<u32> = within(reach + margin).filter(|slot| !inside.contains(slot)).collect();
+            prop_assert_eq!(kernel.surveyed(), [&inside[..], &fringe[..]]);
+        }
 
         let expected = points.iter().enumerate().filter_map(|(slot, target)| {
             let sees = |from: &Point<3>, reach| metric.in_range(from, target, reach) && (target[2] - from[2]).abs() <= height;

@@ -2,7 +2,6 @@
 //! So each of these checks first, and raises an error otherwise.
 
 use std::ffi::c_int;
-use std::ops::RangeInclusive;
 
 use mlua::ffi;
 
@@ -82,15 +81,26 @@ impl Stack<'_> {
         }
     }
 
-    /// Removes some elements, last first. May raise, on Lua 5.1, for a key that is not there.
+    /// Removes the elements after a length from the table on top. May raise, on Lua 5.1, for a key that is not there.
     #[inline(always)]
-    pub fn clear_elements(self, table: c_int, keys: RangeInclusive<i64>) {
-        self.expect_table(table);
-        let table = below_one_more(table);
-        for key in keys.rev() {
+    pub fn cut_array(self, length: usize) {
+        self.expect_table(-1);
+        // The old content may have a hole, where `#` may stop. A few scattered keys can make `#` any size.
+        let mut end = self.raw_length(-1).clamp(length, length + (1 << 26)) as i64;
+        loop {
+            // SAFETY: it is a table.
+            unsafe { get_unchecked(self.0, -1, end + 1) };
+            let is_past = self.is_nil(-1);
+            self.pop(1);
+            if is_past {
+                break;
+            }
+            end += 1;
+        }
+        for key in (length as i64 + 1..=end).rev() {
             self.push_nil();
             // SAFETY: it is a table.
-            unsafe { set_unchecked(self.0, table, key) }
+            unsafe { set_unchecked(self.0, -2, key) }
         }
     }
 

@@ -12,8 +12,8 @@ use crate::sight::rule;
 use crate::sight::scene::{ClassKey, LayerIndex, Profile, ProfileKey, Scene, Side, Tie};
 use crate::store::{Marks, Pair};
 
-/// How many plans are kept at once. It is prime, so that the usual profiles and wishes spread over them.
-const CACHED_PLANS: usize = 113;
+/// How many plans are kept at once.
+const CACHED_PLANS: usize = 128;
 
 /// Up to this many entities of a phase are judged one by one. Beyond it, searching the place is quicker.
 const MOST_LISTED: usize = 96;
@@ -83,6 +83,28 @@ impl<const D: usize> Finder<D> {
             self.gather_in(scene, 0, subject.side.profile, wanted, subject);
         }
         &self.kernel.near
+    }
+
+    /// Where range alone decides a watcher's view: the markers with which a pair begins, and those with which it only
+    /// lasts. The watcher may be among the first.
+    #[inline(always)]
+    pub fn survey(&mut self, scene: &Scene<D>, watcher: Slot) -> Option<[&[Slot]; 2]> {
+        let (Side { position, profile, .. }, layer) = (scene.side(watcher), &scene.layers()[0]);
+        if scene.config().layered || profile.status.has_overrides || profile.status.names(Tie::Member) {
+            return None;
+        }
+        let at = self.plan_for(scene, 0, profile, Some(scene.profile_key(watcher)), TARGETS);
+        self.kernel.begin_survey();
+        for pass in &self.plans[at].passes {
+            let (class, search) = (&layer.classes.classes[pass.class], pass.search(position, position, Report::End));
+            if pass.route == Route::Points && !search.area.meets(&class.summary.area) {
+                continue;
+            } else if !pass.test.can_survey(D) {
+                return None;
+            }
+            self.kernel.survey(&pass.test, position, class.index.search(&search, &mut self.answer));
+        }
+        Some(self.kernel.surveyed())
     }
 
     /// The markers of a layer whose position may be in an area or, `by_bodies`, whose body may meet it.
@@ -162,18 +184,31 @@ impl<const D: usize> Finder<D> {
         }
     }
 
-    fn gather_in(&mut self, scene: &Scene<D>, number: usize, profile: &Profile, wanted: Wanted, subject: &Subject<D>) {
-        let (layer, made_for) = (&scene.layers()[number], subject.key.map(|key| (key, wanted, scene.edition())));
-        let at = (subject.key.unwrap_or(0) as usize * 7 + usize::from(wanted)) % CACHED_PLANS * scene.layers().len()
-            + number;
+    /// The place of the plan for a profile in a layer.
+    #[inline(always)]
+    fn plan_for(
+        &mut self,
+        scene: &Scene<D>,
+        layer: usize,
+        profile: &Profile,
+        key: Option<ProfileKey>,
+        wanted: Wanted,
+    ) -> usize {
+        let made_for = key.map(|key| (key, wanted, scene.edition()));
+        let at = (key.unwrap_or(0) as usize * 7 + usize::from(wanted)) % CACHED_PLANS * scene.layers().len() + layer;
         if made_for.is_none() || self.plans.get(at).is_none_or(|plan| plan.made_for != made_for) {
             memory::cover(&mut self.plans, at as u32);
             let Plan { made_for: old, passes } = &mut self.plans[at];
             self.pass_bytes -= passes.bytes();
             passes.clear();
-            plan(scene, layer, profile, wanted, passes);
+            plan(scene, &scene.layers()[layer], profile, wanted, passes);
             (*old, self.pass_bytes) = (made_for, self.pass_bytes + passes.bytes());
         }
+        at
+    }
+
+    fn gather_in(&mut self, scene: &Scene<D>, number: usize, profile: &Profile, wanted: Wanted, subject: &Subject<D>) {
+        let (layer, at) = (&scene.layers()[number], self.plan_for(scene, number, profile, subject.key, wanted));
         let (slot, from, to, classes) =
             (subject.side.slot, subject.from, subject.side.position, &layer.classes.classes);
         let is_step = subject.report != Report::End;

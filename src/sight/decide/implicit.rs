@@ -89,7 +89,7 @@ pub fn judge_step<const D: usize>(
             let [saw, sees] = if near.has(Near::EXACT) {
                 [near.has(Near::WAS_IN), near.has(Near::IS_IN)]
             } else {
-                before_and_after(scene, before, pair)
+                before_and_after(scene, near, &before, pair)
             };
             pairs.decide(pair, saw, sees);
             if tells_moves && saw && sees && pair[1] == before.slot {
@@ -100,10 +100,12 @@ pub fn judge_step<const D: usize>(
 }
 
 #[inline(never)]
-fn before_and_after<const D: usize>(scene: &Scene<D>, before: Side<D>, pair: Pair) -> [bool; 2] {
-    let other = scene.side(if pair[0] == before.slot { pair[1] } else { pair[0] });
-    [before, Side { position: scene.position(before.slot), ..before }].map(|mover| {
+fn before_and_after<const D: usize>(scene: &Scene<D>, near: Near, before: &Side<D>, pair: Pair) -> [bool; 2] {
+    let other = scene.side(near.slot);
+    let holds = |mover: Side<D>, sure: u8| {
         let [watcher, target] = if pair[0] == before.slot { [mover, other] } else { [other, mover] };
-        rule::can_see(scene, watcher, target, false, false)
-    })
+        (near.has(Near::BY_RANGE) && near.has(sure)) || rule::holds_between(scene, watcher, target, false)
+    };
+    // An implicit pair has no margin, so where it is sure to last it is sure to hold.
+    [holds(*before, Near::WAS_IN), holds(Side { position: scene.position(before.slot), ..*before }, Near::STAYS)]
 }

@@ -103,7 +103,7 @@ pub struct Rankings {
 
 impl Rankings {
     /// Whether a candidate that has changed stays on its side of a watcher's limit. If so, the gap narrows to fit.
-    #[inline]
+    #[inline(always)]
     pub fn keeps_its_side<const D: usize>(&mut self, sight: Sight<D>, pair: Pair, seen: bool) -> bool {
         let (grade, gap) = (Candidate::new(sight, pair, seen).grade, &mut self.gaps[pair[0]]);
         let keeps = if seen { grade < gap.best_outsider } else { grade > gap.worst_member };
@@ -129,18 +129,21 @@ impl Rankings {
         let candidates = &mut self.candidates;
         candidates.clear();
         marks.reset();
-        sight.view(watcher).for_each(|target| {
-            marks.set_judged(target);
-            if sight.profile(target).status.is_rider {
-                // It takes no place.
-            } else if rule::holds(sight.scene, [watcher, target], true) {
-                let member = Candidate::new(sight, [watcher, target], true);
-                gap.include_member(member.grade);
-                candidates.push(member);
-            } else {
-                delta.decide([watcher, target], true, ended_elsewhere(target));
-            }
-        });
+        sight.view(watcher).for_each(
+            #[inline(always)]
+            |target| {
+                marks.set_judged(target);
+                if sight.profile(target).status.is_rider {
+                    // It takes no place.
+                } else if rule::holds(sight.scene, [watcher, target], true) {
+                    let member = Candidate::new(sight, [watcher, target], true);
+                    gap.include_member(member.grade);
+                    candidates.push(member);
+                } else {
+                    delta.decide([watcher, target], true, ended_elsewhere(target));
+                }
+            },
+        );
         if candidates.len() < limit {
             gap.worst_member = Grade::WORST;
         }
@@ -208,18 +211,17 @@ fn collect_challengers<const D: usize>(
         let magnitude = scene.position(watcher).iter().fold(bound, |sum, x| sum + x.abs());
         Horizon { distance: bound + magnitude * 1e-12 + 1e-100, priority: worst.priority.0 }
     });
-    let mut consider = |target: Slot| {
-        let outsider = Candidate::new(sight, [watcher, target], false);
+    let mut consider = |outsider: Candidate| {
         if outsider.grade > worst { gap.include_outsider(outsider.grade) } else { candidates.push(outsider) }
     };
     for &near in finder.gather(scene, &Subject { horizon, ..Subject::of(scene, watcher, TARGETS) }) {
         if marks.claim(near.slot).is_some() && verdict(scene, near, [watcher, near.slot], false) {
-            consider(near.slot);
+            consider(Candidate::new(sight, [watcher, near.slot], false));
         }
     }
     rule::for_each_distant_target(scene, watcher, |target, _| {
         if marks.claim(target).is_some() && rule::holds(scene, [watcher, target], false) {
-            consider(target);
+            consider(Candidate::new(sight, [watcher, target], false));
         }
     });
 }

@@ -18,12 +18,47 @@ pub fn review_view<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, wa
     if profile.is_capped() {
         agenda.rankings.rank_view(sight, (finder, marks), watcher, ended_elsewhere, delta);
     } else if sight.scene.stores_view(profile) {
-        judge_each::<D, VIEW>(sight, finder, marks, watcher, |pair, [seen, sees]| {
-            if seen != sees && (sees || !ended_elsewhere(pair[1])) {
-                delta.decide(pair, seen, sees);
-            }
-        });
+        if let Some(in_range) = finder.survey(sight.scene, watcher) {
+            return compare_with_survey(sight, marks, watcher, in_range, ended_elsewhere, delta);
+        }
+        judge_each::<D, VIEW>(
+            sight,
+            finder,
+            marks,
+            watcher,
+            #[inline(always)]
+            |pair, [seen, sees]| {
+                if seen != sees && (sees || !ended_elsewhere(pair[1])) {
+                    delta.decide(pair, seen, sees);
+                }
+            },
+        );
     }
+}
+
+#[inline(always)]
+fn compare_with_survey<const D: usize>(
+    sight: Sight<D>,
+    marks: &mut Marks,
+    watcher: Slot,
+    [inside, fringe]: [&[Slot]; 2],
+    ended_elsewhere: impl Fn(Slot) -> bool,
+    delta: &mut Delta,
+) {
+    let view = sight.view(watcher);
+    marks.reset_to_seen(view);
+    marks.set_seen(watcher);
+    marks.judge_all(inside, |target| delta.decide([watcher, target], false, true));
+    marks.judge_all(fringe, |_| {});
+    marks.for_each_seen(view, |target| {
+        delta.decide([watcher, target], true, is_rider(sight, target) || ended_elsewhere(target))
+    });
+}
+
+/// That a target is out of range says nothing about a rider, which is decided later.
+#[inline(always)]
+fn is_rider<const D: usize>(sight: Sight<D>, target: Slot) -> bool {
+    sight.has_families() && sight.profile(target).status.is_rider
 }
 
 /// Decides who sees a target, but for the watchers that are under review.
@@ -36,9 +71,14 @@ pub fn review_watchers<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>
         }
     }
     let Scratch { finder, marks, agenda } = scratch;
-    judge_each::<D, WATCHERS>(sight, finder, marks, target, |pair, verdicts| {
-        agenda.judge_for_target(sight, pair, verdicts, delta)
-    });
+    judge_each::<D, WATCHERS>(
+        sight,
+        finder,
+        marks,
+        target,
+        #[inline(always)]
+        |pair, verdicts| agenda.judge_for_target(sight, pair, verdicts, delta),
+    );
 }
 
 /// Calls `judged(pair, [seen, can see])` once for each pair on one side of an entity that is stored or may begin.
@@ -78,12 +118,10 @@ fn judge_each<const D: usize, const SIDE: usize>(
     } else {
         rule::for_each_distant_watcher(scene, slot, |other| judge_distant(other, false));
     }
-    for other in partners.iter().filter(|&other| marks.is_seen(other)).take(unjudged) {
-        // What was not gathered is out of range, which says nothing about a rider.
-        judged(
-            pair_on(SIDE, slot, other),
-            [true, SIDE == VIEW && sight.has_families() && scene.profile(other).status.is_rider],
-        );
+    if unjudged > 0 {
+        marks.for_each_seen(partners, |other| {
+            judged(pair_on(SIDE, slot, other), [true, SIDE == VIEW && is_rider(sight, other)])
+        });
     }
 }
 

@@ -1,6 +1,7 @@
 //! Decides who sees the attached, once it is known who sees the rest, and puts each family's events in order.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::taken::Taken;
 use crate::Slot;
@@ -15,6 +16,7 @@ struct Riders<'a, const D: usize> {
     changed: Map<Pair, bool>,
     /// Says whether a delta has room for one more pair.
     has_room: &'a dyn Fn(&Delta) -> bool,
+    left_out: BTreeSet<Slot>,
 }
 
 /// Follows the pairs in `delta`, and looks again at the riders of the `taken` and at one `overridden` pair.
@@ -28,7 +30,7 @@ pub fn follow_parents<const D: usize>(
 ) {
     let (families, counts) = (sight.scene.families(), [delta.leaves.len(), delta.enters.len()]);
     let edited = || taken.iter().filter(|taken| taken.edit == Edit::Changed).map(|taken| taken.slot);
-    let mut riders = Riders { sight, changed: Map::default(), has_room };
+    let mut riders = Riders { sight, changed: Map::default(), has_room, left_out: BTreeSet::new() };
     let is_only_following = edited().next().is_none() && overridden.is_none();
     if !is_only_following {
         let pairs = delta.leaves.iter().map(|&pair| (pair, false)).chain(delta.enters.iter().map(|&pair| (pair, true)));
@@ -41,6 +43,8 @@ pub fn follow_parents<const D: usize>(
     }
     edited().for_each(|slot| riders.review(slot, delta));
     overridden.into_iter().for_each(|pair| _ = riders.sees_afterwards(pair, delta));
+    delta.unsettled.retain(|slot| !riders.left_out.contains(slot));
+    delta.unsettled.extend(riders.left_out);
     delta.leaves.sort_by_key(|pair| Reverse(families.generation(pair[1])));
     delta.enters.sort_by_key(|pair| families.generation(pair[1]));
 }
@@ -108,9 +112,7 @@ impl<const D: usize> Riders<'_, D> {
         let verdict = rule::judge(scene, scene.side(watcher), scene.side(rider), seen, false);
         let sees = verdict.sees() || (verdict == Verdict::WithParent && has_parent);
         if sees && !seen && !(self.has_room)(delta) {
-            if delta.unsettled.last() != Some(&rider) {
-                delta.unsettled.push(rider);
-            }
+            self.left_out.insert(rider);
             return false;
         } else if sees != seen {
             delta.decide(pair, seen, sees);

@@ -24,6 +24,7 @@ pub struct SettleMode<'a, const D: usize> {
     pub free_steps: usize,
     /// There was no room for their lights, so only the removed can be settled.
     pub is_blocked: bool,
+    pub lists_reconfigured: bool,
 }
 
 /// How many of the taken, and of the watchers called for review, are done.
@@ -72,9 +73,12 @@ pub fn settle<const D: usize>(
                 review_view(sight, scratch, watcher, delta);
                 0
             }),
-            (None, Some(taken)) => meter.step(done, delta, |delta| {
-                done.taken += 1;
-                settle_one(sight, scratch, taken, &mode, reviews_all, delta)
+            (None, Some(_)) => meter.step(done, delta, |delta| {
+                // With every view reviewed, the rest take memory only for their moves.
+                let are_free = reviews_all && !mode.allowance.queues_moves && done.taken >= removals;
+                let next = &taken[done.taken..if are_free { taken.len() } else { done.taken + 1 }];
+                done.taken += next.len();
+                next.iter().map(|taken| settle_one(sight, scratch, taken, &mode, reviews_all, delta)).sum()
             }),
             _ if !mode.is_complete && checked_enters < delta.enters.len() => {
                 has_repeats |=
@@ -139,7 +143,7 @@ fn settle_one<const D: usize>(
             step_watchers(sight, scratch, slot, &mode.origins[slot], delta);
         }
     }
-    if edit == Edit::Changed {
+    if edit == Edit::Changed && mode.lists_reconfigured {
         memory::push(&mut delta.reconfigured, slot);
     }
     if has_moved {

@@ -13,7 +13,7 @@ use crate::kernel::{Near, Report};
 use crate::sight::rule;
 use crate::sight::scene::{Scene, Side};
 use crate::sight::state::Sight;
-use crate::store::{Delta, ImplicitPairs, Pair, VIEW, WATCHERS};
+use crate::store::{Delta, ImplicitPairs, Marks, Pair, VIEW, WATCHERS, pair_on};
 
 /// Decides a move in a plain space where nothing waits. If it `tells_moves`, lasting implicit pairs are listed too.
 #[inline(always)]
@@ -33,12 +33,15 @@ pub fn step<const D: usize>(
     }
     let wanted = if is_capped { ALL_WATCHERS } else { ALL_WATCHERS | TARGETS };
     let report = if tells_moves { Report::Either } else { Report::Crossed };
-    for &near in scratch.finder.gather(scene, &Subject { from, report, ..Subject::of(scene, slot, wanted) }) {
-        if near.has(Near::STORED) {
-            judge_stored(sight, &mut scratch.agenda, near, slot, delta);
-        } else {
+    let Scratch { finder, marks, agenda } = scratch;
+    let gathered = finder.gather(scene, &Subject { from, report, ..Subject::of(scene, slot, wanted) });
+    if !scene.stores_all() {
+        for &near in gathered.iter().filter(|near| !near.has(Near::STORED)) {
             implicit::judge_step(scene, near, before, tells_moves, &mut delta.implicit);
         }
+    }
+    if has_stored && !gathered.is_empty() {
+        judge_stored(sight, (marks, agenda), gathered, slot, delta);
     }
     if scene.census().capped > 0 {
         rank_distant_watchers(sight, &mut scratch.agenda, slot, delta);
@@ -81,11 +84,8 @@ pub fn step_watchers<const D: usize>(
     delta: &mut Delta,
 ) {
     let subject = Subject { from, report: Report::Crossed, ..Subject::of(sight.scene, target, STORED_WATCHERS) };
-    for &near in scratch.finder.gather(sight.scene, &subject) {
-        if !scratch.agenda.under_review.is_marked(near.slot) {
-            judge_stored(sight, &mut scratch.agenda, near, target, delta);
-        }
-    }
+    let Scratch { finder, marks, agenda } = scratch;
+    judge_stored(sight, (marks, agenda), finder.gather(sight.scene, &subject), target, delta);
     if sight.scene.census().capped > 0 {
         rank_distant_watchers(sight, &mut scratch.agenda, target, delta);
     }
@@ -101,16 +101,29 @@ pub fn one_pair<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, pair:
     }
 }
 
-#[inline(always)]
-fn judge_stored<const D: usize>(sight: Sight<D>, agenda: &mut Agenda, near: Near, mover: Slot, delta: &mut Delta) {
-    near.for_each_pair(
-        mover,
-        #[inline(always)]
-        |pair| {
-            let seen = sight.store.pairs().contains(pair, if pair[0] == mover { VIEW } else { WATCHERS });
+/// Judges the stored pairs among those that a move has gathered.
+fn judge_stored<const D: usize>(
+    sight: Sight<D>,
+    (marks, agenda): (&mut Marks, &mut Agenda),
+    gathered: &[Near],
+    mover: Slot,
+    delta: &mut Delta,
+) {
+    for (side, direction) in [(VIEW, Near::TARGET), (WATCHERS, Near::WATCHER)] {
+        // Marking all its partners is quicker than looking up many of them.
+        let partners = sight.store.pairs().set(mover, side);
+        let is_marked = partners.len() < 6 * gathered.len();
+        if is_marked {
+            marks.reset_to_seen(partners);
+        }
+        for &near in gathered.iter().filter(|near| near.has(direction) & near.has(Near::STORED)) {
+            let (pair, seen) = (
+                pair_on(side, mover, near.slot),
+                if is_marked { marks.is_seen(near.slot) } else { partners.contains(near.slot) },
+            );
             agenda.judge_for_target(sight, pair, [seen, verdict(sight.scene, near, pair, seen)], delta);
-        },
-    );
+        }
+    }
 }
 
 fn judge_by_rule<const D: usize>(sight: Sight<D>, agenda: &mut Agenda, pair: Pair, delta: &mut Delta) {

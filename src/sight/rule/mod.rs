@@ -65,8 +65,25 @@ pub fn can_see<const D: usize>(
 }
 
 /// [`can_see`] for two entities as they are now. A removed one neither sees nor is seen.
+#[inline(always)]
 pub fn holds<const D: usize>(scene: &Scene<D>, [watcher, target]: Pair, seen: bool) -> bool {
-    can_see(scene, scene.side(watcher), scene.side(target), seen, false)
+    holds_between(scene, scene.side(watcher), scene.side(target), seen)
+}
+
+/// [`can_see`], by a short way where nothing but roles, mask and radius plays a part.
+#[inline(always)]
+pub fn holds_between<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
+    #[inline(never)]
+    fn in_full<const D: usize>(scene: &Scene<D>, watcher: &Side<D>, target: &Side<D>, seen: bool) -> bool {
+        can_see(scene, *watcher, *target, seen, false)
+    }
+    let (own, other) = (watcher.profile, target.profile);
+    if own.status.is_plain & other.status.is_plain {
+        own.role.watcher & other.role.marker & (own.mask & other.category != 0)
+            && range::is_within_radius(scene, watcher, target, seen)
+    } else {
+        in_full(scene, &watcher, &target, seen)
+    }
 }
 
 /// Whether a marker is in an entity's mask and range, whatever the overrides and groups. That is what a source lights.

@@ -21,19 +21,34 @@ pub(super) fn judge<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: 
     {
         return Verdict::Height;
     }
-    let margin = if seen { own.margin } else { 0.0 };
     let touches = if config.layered {
         touches_in_a_layer(scene, watcher, target, seen)
     } else if matches!((&own.view, &other.body), (View::Default, Body::Point)) {
-        scene.layers()[0].metric.in_range(from, to, fit(own.radius, other.beacon, other.seen_within) + margin)
+        is_within_radius(scene, watcher, target, seen)
     } else {
-        touches_view(scene, watcher, target, margin)
+        touches_view(scene, watcher, target, if seen { own.margin } else { 0.0 })
     };
     match touches {
         false => Verdict::OutOfRange,
         true if config.tile_size.is_some() && obstacle(scene, watcher, target).is_some() => Verdict::Blocked,
         true => Verdict::InRange,
     }
+}
+
+/// The range of a default view, for a target without a body.
+#[inline(always)]
+pub(super) fn is_within_radius<const D: usize>(
+    scene: &Scene<D>,
+    watcher: Side<D>,
+    target: Side<D>,
+    seen: bool,
+) -> bool {
+    let reach = fit(watcher.profile.radius, target.profile.beacon, target.profile.seen_within);
+    scene.layers()[0].metric.in_range(
+        watcher.position,
+        target.position,
+        if seen { reach + watcher.profile.margin } else { reach },
+    )
 }
 
 /// The tile that hides a target from a watcher.

@@ -318,7 +318,7 @@ impl<const D: usize> Scene<D> {
         for (slot, old) in renumbering.pairs() {
             let Entity { position, profile } = entities[old as usize];
             memory::push(&mut self.entities, Entity { position, profile: ABSENT });
-            self.set_profile(slot, &profiles[profile].profile);
+            self.index_insert(slot, &profiles[profile].profile);
         }
         self.overrides.renumber(renumbering);
         self.families.renumber(renumbering);
@@ -373,7 +373,11 @@ impl<const D: usize> Scene<D> {
 
     #[inline]
     fn set_profile(&mut self, slot: Slot, profile: &Profile) {
-        if self.profile(slot) != profile {
+        let Config { layered, height, tile_size, .. } = self.config;
+        let profile = &profile.noting_plainness(!layered && height.is_none() && tile_size.is_none());
+        if self.profile_key(slot) == ABSENT {
+            self.index_insert(slot, profile);
+        } else if self.profile(slot) != profile {
             self.index_remove(slot);
             self.index_insert(slot, profile);
             self.tighten_if_due();
@@ -395,6 +399,9 @@ impl<const D: usize> Scene<D> {
             }
         });
         self.edition += u64::from(is_new);
+        if self.profiles[key].class.variant > 0 && !self.config.layered {
+            self.merge_if_common(key);
+        }
         self.edit_path(slot, &self.position(slot).clone(), Paths::insert);
     }
 
@@ -431,6 +438,24 @@ impl<const D: usize> Scene<D> {
             |layer, profile, class| has_grown |= layer.update(slot, position, profile, class),
         );
         has_grown
+    }
+
+    /// A class to itself keeps an oddity from slowing the rest. Between two common kinds it would only take memory.
+    #[inline(never)]
+    fn merge_if_common(&mut self, key: ProfileKey) {
+        let (SharedProfile { profile, class, users, .. }, layer) = (self.profiles[key], &mut self.layers[0]);
+        let (first, users) = (class.with_variant(0), users as usize);
+        let others = layer.classes.get(first).map_or(0, |class| class.count);
+        if users.min(others) < 16.max(self.entities.len() / 8) || class.has(ClassKey::PATHS) {
+            return;
+        }
+        for (entity, slot) in self.entities.iter().zip(0..).filter(|(entity, _)| entity.profile == key) {
+            layer.remove(slot, &profile, class);
+            layer.insert(slot, &entity.position, &profile, first);
+        }
+        layer.widen(&profile, first);
+        self.profiles.set_class(key, first);
+        self.edition += 1;
     }
 
     /// Now and then, narrows the bounds of each class to the profiles that are still in use.

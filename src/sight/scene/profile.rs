@@ -90,10 +90,12 @@ pub struct Status {
     pub(in crate::sight) is_rider: bool,
     /// A bit for each [`Tie`] by which it names a group.
     pub(super) ties: u8,
+    /// Neither it nor the space has anything for the rule to look at but roles, masks, radii and margins.
+    pub(in crate::sight) is_plain: bool,
 }
 
 impl Status {
-    const PLAIN: Self = Self { stores_view: false, has_overrides: false, is_rider: false, ties: 0 };
+    const PLAIN: Self = Self { stores_view: false, has_overrides: false, is_rider: false, ties: 0, is_plain: false };
 
     /// Whether it names any group in this way.
     #[inline(always)]
@@ -191,6 +193,16 @@ impl Profile {
     #[inline(always)]
     pub(in crate::sight) fn minds_walls(&self) -> bool {
         !self.through_walls && !matches!(self.view, View::Polygon { .. })
+    }
+
+    /// With [`Status::is_plain`] worked out, for a space that is plain or not.
+    #[inline(always)]
+    pub(super) fn noting_plainness(self, is_plain_space: bool) -> Self {
+        let Status { has_overrides, is_rider, ties, .. } = self.status;
+        let is_point_with_radius = matches!((self.view, self.body), (View::Default, Body::Point));
+        let is_plain =
+            is_plain_space && is_point_with_radius && self.fog == 0 && ties == 0 && !has_overrides && !is_rider;
+        Self { status: Status { is_plain, ..self.status }, ..self }
     }
 
     /// To an index, a source of light is a watcher.

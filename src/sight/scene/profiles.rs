@@ -16,13 +16,14 @@ pub type ProfileKey = u32;
 pub const ABSENT: ProfileKey = 0;
 
 /// A profile, and what is worked out from it once.
+#[derive(Clone, Copy)]
 pub struct SharedProfile {
     pub profile: Profile,
     /// Its class in a plain space.
     pub class: ClassKey,
     /// Under the cell shape: whether its view is a whole number of cells, and so moves only with its cell.
     pub sees_whole_cells: bool,
-    users: u32,
+    pub(super) users: u32,
 }
 
 impl SharedProfile {
@@ -88,6 +89,10 @@ impl Profiles {
             self.retired += 1;
         }
         was_last
+    }
+
+    pub fn set_class(&mut self, key: ProfileKey, class: ClassKey) {
+        self.shared[key as usize].class = class;
     }
 
     /// Whether enough profiles went out of use to pay for a pass over the rest.
