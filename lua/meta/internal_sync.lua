@@ -34,21 +34,4 @@ function native.forget_client(sync, id) end
 ---@return boolean is_immediate
 function native.teleport(sync, id, x, y, z) end
 
----The position that the last flush published. Nothing if it published none, but then the next flush does.
----@param sync aoi.Sync
----@param id integer
----@return number? x
----@return number? y
----@return number? z
-function native.published(sync, id) end
-
----Has the next flush publish this position, for an entity that another sync predicts.
----A move is sent unless the prediction here arrives just there.
----@param sync aoi.Sync
----@param id integer
----@param x number
----@param y number
----@param z? number
-function native.dictate(sync, id, x, y, z) end
-
 return native

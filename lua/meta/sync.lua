@@ -11,7 +11,7 @@ local sync = {}
 ---@class aoi.sync.Options
 ---@field log? integer how many versions of each entity are kept as deltas (default 8)
 ---@field bands? table<string, number> fields that only watchers within a distance are sent
----@field audience? table<string, "self"|"friends"> fields that only some clients are sent
+---@field audience? table<string, "self"|"friends"> fields for the own client only, or also for its `always_for` groups
 ---@field self? boolean a client also holds its own entity
 ---@field encode? "protobuf"|fun(message: aoi.sync.Message): string makes `flush` return one string per watcher
 ---@field decimals? integer for "protobuf": the decimal places of coordinates, 0 to 6 (default 2)

@@ -47,7 +47,8 @@ function Game.new(random, rules)
   }
   game.options = {
     encode = choose_codec(game, rules.format), log = random:pick { 1, 8 }, self = random:chance(0.5),
-    bands = random:chance(0.5) and { hp = BAND } or nil, audience = random:chance(0.5) and { gold = "self" } or nil,
+    bands = random:chance(0.5) and { hp = BAND } or nil,
+    audience = random:chance(0.5) and { gold = "self", mana = "friends" } or nil,
     budget = rules.budget and random:pick { 40, 150 } or nil,
     predict = rules.predict and { tolerance = TOLERANCE, interval = INTERVAL } or nil,
   }
@@ -83,14 +84,17 @@ end
 local actions = {}
 
 function actions.step(game, id)
+  game.space:detach(id)
   game.space:move(id, game:place({ game.space:position(id) }, 2))
 end
 
 function actions.jump(game, id)
+  game.space:detach(id)
   game.space:move(id, game:place({}, 25))
 end
 
 function actions.teleport(game, id)
+  game.space:detach(id)
   game:tell("teleport", id, game:place({ game.space:position(id) }, 6))
   for _, client in pairs(game.clients) do
     local held = client.world[id]
@@ -99,7 +103,7 @@ function actions.teleport(game, id)
 end
 
 function actions.write(game, id, random)
-  local name, value = random:pick { "hp", "gold", "名字" }, random:pick(VALUES)
+  local name, value = random:pick { "hp", "gold", "mana", "名字" }, random:pick(VALUES)
   if random:chance(0.25) then value = nil end
   game.truth[id].state[name] = value
   game:tell("update", id, { [name] = value }, value == nil and { name } or nil)
@@ -115,6 +119,16 @@ function actions.emit(game, id)
   local event = { life = game.truth[id].state.life, serial = game:next_serial() }
   game.events[#game.events + 1] = event
   game:tell("emit", id, event)
+end
+
+function actions.regroup(game, id, random)
+  game.space:set(id, { [random:pick { "groups", "always_for" }] = random:pick { {}, { 7 } } })
+end
+
+-- Mounts have lower ids than their riders, so there is no cycle.
+function actions.mount(game, id, random)
+  local mount = id - random:integer(3, 6)
+  if game.truth[mount] then game.space:attach(id, mount) end
 end
 
 function actions.connect(game, id)
@@ -175,7 +189,7 @@ end
 local COMMON = { "step", "step", "step", "jump", "teleport", "write", "write", "write", "steer", "emit", "emit" }
 local RARE = {
   "connect", "connect", "connect", "toggle_pause", "toggle_pause", "hand_over", "hand_over", "hand_over", "hand_over",
-  "remove", "respawn", "readopt",
+  "remove", "respawn", "readopt", "regroup", "regroup", "regroup", "mount", "mount",
 }
 
 function Game:act()
@@ -253,6 +267,8 @@ function Game:compare(watcher, client, has_rested)
     local truth, position = self.truth[id], { self.space:position(id) }
     local state = scene.copy(truth.state)
     if options.audience and id ~= watcher then state.gold = nil end
+    local is_friend = id == watcher or self.space:get(watcher).groups and self.space:get(id).always_for
+    if options.audience and not is_friend then state.mana = nil end
     if options.bands and distance(eye, position) > BAND - 1e-9 then state.hp = held.state.hp end
     assert.same({ state, truth.heading, truth.speed }, { held.state, held.heading, held.speed })
     assert(not held.is_owed_teleport, "a teleport is missing")

@@ -1,4 +1,3 @@
-local native = require "aoi.internal.sync"
 local row = require "spec.sync.row"
 
 describe("prediction", function()
@@ -55,14 +54,5 @@ describe("prediction", function()
     walk(6, 8)
     sync:resume(0)
     assert.equal("move 1", walk(9, 12))
-  end)
-
-  it("can follow another sync's published position", function()
-    space:move(1, 6.25, 0)
-    native.dictate(sync, 1, 6, 0)
-    assert.equal("", row.told(sync))
-    native.dictate(sync, 1, 7.125, 0)
-    assert.equal(7.125, row.list(sync)[1].x)
-    assert.same({ 7.125, 0 }, { native.published(sync, 1) })
   end)
 end)

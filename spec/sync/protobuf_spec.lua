@@ -78,7 +78,7 @@ describe("a protobuf packet", function()
   end)
 
   it("has these very bytes", function()
-    local update, move = "120f080310034204120210004a036f6c64", "1214100320d804289f06350000c03f3d000000005801"
+    local update, move = "12110803100342060a00120210004a036f6c64", "1214100320d804289f06350000c03f3d000000005801"
     assert.equal(update .. move .. "12080805100362022200" .. "18020802", hex(play({ encode = "protobuf" })[2]))
   end)
 

@@ -36,7 +36,7 @@ pub fn adopt<const D: usize>(sync: &mut Synchronizer<D>, sight: Sight<D>, slot: 
             sync.emissions.push_front(Emission { source, event: event.clone(), only_for: Some(record.id) });
         }
     }
-    sync.clients.insert(client);
+    sync.clients.insert(client, &sync.entities);
 }
 
 fn import<const D: usize>(sync: &mut Synchronizer<D>, sight: Sight<D>, copy: &Copy, now: Time) -> (Identity, Holding) {

@@ -1,8 +1,12 @@
 //! Finds the message that says something, and makes it only if no other client has needed it in this flush.
 
+use std::ops::Range;
+
 use super::emissions::Emissions;
+use super::entities::{Entities, Identity};
 use super::entity::Entity;
 use super::message::{FieldChange, Message};
+use super::names::Name;
 use super::outbox::{Key, NONE, Outbox};
 use crate::memory::Map;
 use crate::{Id, Slot};
@@ -15,46 +19,64 @@ pub enum Form {
     Full,
 }
 
-/// The messages that have been made about one entity.
+/// The messages about one entity that most clients need. Each is [`NONE`] until it is made.
 #[derive(Clone, Copy)]
-struct Made {
-    /// The move without the teleport flag, and the one with it.
-    moves: [Key; 2],
-    /// The last of its [`Variant`]s.
-    variant: u32,
-    /// The message of the [`Form::Delta`] for a client in step, where all such clients get the same.
-    usual_delta: Key,
+pub struct Usual {
+    movement: Key,
+    disappear: Key,
+    /// These two are set only where bands and audiences cannot make them differ.
+    pub appear: Key,
+    pub delta_since_last_flush: Key,
 }
 
 /// One of the messages with an entity's state, which differ by band, audience, and how far behind a client is.
 struct Variant {
     form: Form,
+    /// Its part of `variant_fields`.
+    fields: Range<usize>,
     key: Key,
-    previous: u32,
+    previous: Option<usize>,
 }
 
 pub struct Catalog {
     pub outbox: Outbox,
-    by_slot: Vec<Made>,
+    usual: Vec<Usual>,
+    /// The last variant of each entity.
+    variant_by_slot: Map<Slot, usize>,
     variants: Vec<Variant>,
-    disappearances: Map<Id, Key>,
+    /// Within a flush a field has one value, so its name and whether it is removed tell messages apart.
+    variant_fields: Vec<(Name, bool)>,
+    teleports: Map<Slot, Key>,
+    /// The disappearances of entities that are gone.
+    farewells: Map<Id, Key>,
     events: Vec<Key>,
     reset: Key,
 }
 
 impl Catalog {
     pub fn new(outbox: Outbox, slots: usize, events: usize) -> Self {
-        let by_slot = vec![Made { moves: [NONE; 2], variant: NONE, usual_delta: NONE }; slots];
-        let (variants, disappearances) = Default::default();
-        Self { outbox, by_slot, variants, disappearances, events: vec![NONE; events], reset: NONE }
+        let usual = vec![Usual { movement: NONE, disappear: NONE, appear: NONE, delta_since_last_flush: NONE }; slots];
+        let (variant_by_slot, variants, variant_fields, teleports, farewells) = Default::default();
+        let (events, reset) = (vec![NONE; events], NONE);
+        Self { outbox, usual, variant_by_slot, variants, variant_fields, teleports, farewells, events, reset }
+    }
+
+    #[inline(always)]
+    pub fn usual(&mut self, slot: Slot) -> &mut Usual {
+        &mut self.usual[slot as usize]
     }
 
     pub fn reset(&mut self) -> Key {
         get_or_add(&mut self.reset, &mut self.outbox, || Message::Reset)
     }
 
-    pub fn disappear(&mut self, id: Id) -> Key {
-        *self.disappearances.entry(id).or_insert_with(|| self.outbox.add(Message::Disappear { id }))
+    #[inline]
+    pub fn disappear<const D: usize>(&mut self, who: Identity, entities: &Entities<D>) -> Key {
+        let known = match entities.is_alive(who) {
+            true => &mut self.usual[who.slot as usize].disappear,
+            false => self.farewells.entry(who.id).or_insert(NONE),
+        };
+        get_or_add(known, &mut self.outbox, || Message::Disappear { id: who.id })
     }
 
     pub fn event(&mut self, place: u32, emissions: &Emissions) -> Key {
@@ -70,47 +92,65 @@ impl Catalog {
 
     #[inline(always)]
     pub fn movement<const D: usize>(&mut self, slot: Slot, entity: &Entity<D>, is_teleport: bool) -> Key {
-        let known = &mut self.by_slot[slot as usize].moves[usize::from(is_teleport)];
+        let known = match is_teleport {
+            true => self.teleports.entry(slot).or_insert(NONE),
+            false => &mut self.usual[slot as usize].movement,
+        };
         get_or_add(known, &mut self.outbox, || Message::Move { id: entity.id, pose: entity.pose(), is_teleport })
     }
 
     /// The message that carries just these fields.
-    pub fn state<const D: usize>(&mut self, slot: Slot, entity: &Entity<D>, form: Form, fields: &[FieldChange]) -> Key {
-        let last = &mut self.by_slot[slot as usize].variant;
-        let variant_at = |place: u32| self.variants.get(place as usize);
-        let mut variants = std::iter::successors(variant_at(*last), |variant| variant_at(variant.previous));
-        let messages = self.outbox.messages();
-        if let Some(known) = variants.find(|known| known.form == form && carries(&messages[known.key as usize], fields))
-        {
-            return known.key;
+    pub fn state<const D: usize>(
+        &mut self,
+        slot: Slot,
+        entity: &Entity<D>,
+        form: Form,
+        fields: &mut Vec<FieldChange>,
+    ) -> Key {
+        let previous = self.variant_by_slot.get(&slot).copied();
+        if let Some(known) = self.find_variant(previous, form, fields) {
+            return known;
         }
-        let (id, fields) = (entity.id, fields.to_vec());
-        let key = self.outbox.add(match form {
-            Form::Appear => Message::Appear { id, pose: entity.pose(), fields },
-            Form::Delta | Form::Full => Message::Update { id, fields, is_full: form == Form::Full },
-        });
-        self.variants.push(Variant { form, key, previous: *last });
-        *last = self.variants.len() as u32 - 1;
+        let start = self.variant_fields.len();
+        self.variant_fields.extend(fields.iter().map(|(name, value)| (name.clone(), value.is_some())));
+        let key = self.add_state(entity, form, fields);
+        self.variant_by_slot.insert(slot, self.variants.len());
+        self.variants.push(Variant { form, fields: start..self.variant_fields.len(), key, previous });
         key
     }
 
-    /// [`NONE`] until it is set.
-    #[inline(always)]
-    pub fn usual_delta(&mut self, slot: Slot) -> &mut Key {
-        &mut self.by_slot[slot as usize].usual_delta
+    /// [`Catalog::state`] for a message that the caller keeps as [`Usual`]. The fields are only lent.
+    pub fn add_state<const D: usize>(&mut self, entity: &Entity<D>, form: Form, lent: &mut Vec<FieldChange>) -> Key {
+        let (id, fields) = (entity.id, std::mem::take(lent));
+        let message = match form {
+            Form::Appear => Message::Appear { id, pose: entity.pose(), fields },
+            Form::Delta | Form::Full => Message::Update { id, fields, is_full: form == Form::Full },
+        };
+        let key = self.outbox.add(&message);
+        if let Message::Appear { fields, .. } | Message::Update { fields, .. } = message {
+            *lent = fields;
+        }
+        key
+    }
+
+    fn find_variant(&self, last: Option<usize>, form: Form, fields: &[FieldChange]) -> Option<Key> {
+        let has_fields = |variant: &Variant| {
+            let known = self.variant_fields[variant.fields.clone()].iter().map(|(name, is_set)| (name, *is_set));
+            known.eq(fields.iter().map(|(name, value)| (name, value.is_some())))
+        };
+        let variants = std::iter::successors(last, |&at| self.variants[at].previous).map(|at| &self.variants[at]);
+        variants.filter(|variant| variant.form == form).find(|variant| has_fields(variant)).map(|variant| variant.key)
     }
 }
 
 #[inline(always)]
 fn get_or_add(known: &mut Key, outbox: &mut Outbox, make: impl FnOnce() -> Message) -> Key {
+    #[inline(never)]
+    fn add(outbox: &mut Outbox, make: impl FnOnce() -> Message) -> Key {
+        outbox.add(&make())
+    }
     if *known == NONE {
-        *known = outbox.add(make());
+        *known = add(outbox, make);
     }
     *known
-}
-
-/// Within a flush a field has one value, so names tell messages apart.
-fn carries(message: &Message, wanted: &[FieldChange]) -> bool {
-    let (Message::Appear { fields, .. } | Message::Update { fields, .. }) = message else { return false };
-    fields.len() == wanted.len() && fields.iter().zip(wanted).all(|(a, b)| a.0 == b.0 && a.1.is_some() == b.1.is_some())
 }

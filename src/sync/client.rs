@@ -1,6 +1,6 @@
 //! One connected watcher.
 
-use super::clock::{NEVER, Time};
+use super::clock::{Clock, NEVER, Time};
 use super::entities::Entities;
 use super::ledger::{Crossing, Holding, Ledger};
 use crate::memory::{self, Footprint, Map};
@@ -21,6 +21,8 @@ pub struct Client {
     pub starts_over: bool,
     /// It does not follow its view: the ledger has all that it holds, as lost, and the whole view has yet to enter.
     pub is_detached: bool,
+    /// Its options have changed, and so it may be the friend of others than before.
+    pub is_regrouped: bool,
     /// The time of the last flush that served it.
     pub served_at: Time,
     pub ledger: Ledger,
@@ -39,6 +41,7 @@ impl Client {
             is_paused: false,
             starts_over: true,
             is_detached: true,
+            is_regrouped: false,
             served_at: NEVER,
             ledger: Ledger::default(),
             crossings: Vec::new(),
@@ -61,10 +64,20 @@ impl Client {
         memory::push(&mut self.crossings, crossing);
     }
 
+    pub fn next_seq(&self) -> i64 {
+        self.seq.wrapping_add(1)
+    }
+
+    /// Whether it has been told of all that the last flush published.
+    #[inline(always)]
+    pub fn is_in_step(&self, clock: Clock) -> bool {
+        self.served_at == clock.flushed
+    }
+
     /// Whether it may be due something even if nothing in its view has changed.
     #[inline]
     pub fn has_backlog(&self) -> bool {
-        self.is_detached || !self.crossings.is_empty() || !self.ledger.is_empty()
+        self.is_detached || self.is_regrouped || !self.crossings.is_empty() || !self.ledger.is_empty()
     }
 
     /// The ledger that it would have if it were detached: all that it holds, as lost.
@@ -73,7 +86,10 @@ impl Client {
         if let Some(slot) = self.slot.filter(|_| !self.is_detached) {
             ledger.apply(self.crossings.iter().copied(), self.served_at, entities, &mut Map::default());
             let mut exceptions: Map<_, _> = ledger.exceptions.drain(..).map(|held| (held.target, held)).collect();
-            for target in sight.view(slot).iter().chain(includes_self.then_some(slot)) {
+            let mut targets: Vec<_> = sight.view(slot).iter().chain(includes_self.then_some(slot)).collect();
+            // Whatever disappears does so in this order, so riders come before their mounts.
+            targets.sort_by_key(|&target| std::cmp::Reverse(sight.generation(target)));
+            for target in targets {
                 let holding = exceptions.remove(&target).unwrap_or_else(|| Holding::in_step(target, self.served_at));
                 ledger.lost.push((entities.identify(target, sight), holding));
             }
@@ -91,14 +107,10 @@ impl Client {
 
     /// Ends a flush that has brought it up to `time`, with these exceptions.
     #[inline]
-    pub fn serve(&mut self, time: Time, exceptions: impl ExactSizeIterator<Item = Holding>, has_list: bool) {
-        (self.served_at, self.starts_over, self.is_detached) = (time, false, false);
+    pub fn serve(&mut self, time: Time, exceptions: Vec<Holding>, has_list: bool) {
+        (self.served_at, self.starts_over, self.is_detached, self.is_regrouped) = (time, false, false, false);
         self.seq = self.seq.wrapping_add(has_list.into());
-        let crossings = self.crossings.len();
-        empty_for(&mut self.crossings, crossings);
-        empty_for(&mut self.ledger.exceptions, exceptions.len());
-        self.ledger.exceptions.extend(exceptions);
-        self.ledger.lost = Vec::new();
+        (self.ledger, self.crossings) = (Ledger { exceptions, lost: Vec::new() }, Vec::new());
     }
 
     pub fn renumber<const D: usize>(&mut self, renumbering: &Renumbering, entities: &Entities<D>) {
@@ -117,14 +129,5 @@ impl Client {
     fn net_crossings<const D: usize>(&mut self, entities: &Entities<D>) {
         let crossings = std::mem::take(&mut self.crossings).into_iter();
         self.ledger.apply(crossings, self.served_at, entities, &mut Map::default());
-    }
-}
-
-/// Empties a list that will hold about so many items, and gives back its memory if it has far more.
-#[inline(always)]
-fn empty_for<T>(list: &mut Vec<T>, items: usize) {
-    list.clear();
-    if list.capacity() > 3 * items + 8 {
-        *list = Vec::new();
     }
 }

@@ -2,6 +2,7 @@
 
 use super::client::Client;
 use super::entities::Entities;
+use super::ledger::Crossing;
 use crate::memory::{self, Footprint, Map};
 use crate::store::Renumbering;
 use crate::{Id, Slot};
@@ -13,6 +14,24 @@ pub struct Clients {
     /// One more than the place in `list`, or 0.
     place_by_slot: Vec<u32>,
     client_bytes: usize,
+    detached_count: usize,
+    /// The latest changes to views, each with its client's place. Mostly a flush follows and uses them up, so
+    /// they are filed with their clients only when one of those is needed whole.
+    recent: Vec<(u32, Crossing)>,
+}
+
+/// The recent crossings, sorted by client.
+pub struct CrossingsByClient {
+    crossings: Vec<Crossing>,
+    /// Where each client's begin, and then where the last end.
+    starts: Vec<u32>,
+}
+
+impl CrossingsByClient {
+    #[inline(always)]
+    pub fn of(&self, place: usize) -> &[Crossing] {
+        &self.crossings[self.starts[place] as usize..self.starts[place + 1] as usize]
+    }
 }
 
 impl Clients {
@@ -30,13 +49,59 @@ impl Clients {
         (*self.place_by_slot.get(slot as usize)? as usize).checked_sub(1)
     }
 
+    /// [`Clients::at_slot`], unless that client is detached.
+    #[inline(always)]
+    pub fn follower_at(&self, slot: Slot) -> Option<usize> {
+        self.at_slot(slot).filter(|&place| self.detached_count == 0 || !self.list[place].is_detached)
+    }
+
+    /// Notes a change to a follower's view.
+    #[inline(always)]
+    pub fn note(&mut self, place: usize, crossing: Crossing) {
+        memory::push(&mut self.recent, (place as u32, crossing));
+    }
+
+    /// Whether more has been noted than one tick is likely to bring.
+    pub fn has_many_crossings(&self) -> bool {
+        self.recent.len() > 64 * (self.list.len() + 16)
+    }
+
+    /// Gives each client its recent crossings. This must come before a client is detached or exported.
+    #[inline]
+    pub fn file_crossings<const D: usize>(&mut self, entities: &Entities<D>) {
+        self.file_crossings_of(|_| true, entities);
+    }
+
+    /// Ends a flush, which has used the crossings of all but the paused.
+    pub fn drop_served_crossings<const D: usize>(&mut self, entities: &Entities<D>) {
+        if self.list.iter().any(|client| client.is_paused) {
+            self.file_crossings_of(|client| client.is_paused, entities);
+        } else {
+            memory::recycle(&mut self.recent);
+        }
+    }
+
+    pub fn crossings_by_client(&self) -> CrossingsByClient {
+        let mut starts = vec![0; self.list.len() + 2];
+        self.recent.iter().for_each(|&(place, _)| starts[place as usize + 2] += 1);
+        (2..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+        let mut crossings = vec![Crossing::Enter(0); self.recent.len()];
+        for &(place, crossing) in &self.recent {
+            crossings[starts[place as usize + 1] as usize] = crossing;
+            starts[place as usize + 1] += 1;
+        }
+        CrossingsByClient { crossings, starts }
+    }
+
     /// Changes a client, but not its slot.
     #[inline(always)]
     pub fn change(&mut self, place: usize, change: impl FnOnce(&mut Client)) {
         let client = &mut self.list[place];
         self.client_bytes -= client.bytes();
+        self.detached_count -= usize::from(client.is_detached);
         change(client);
         self.client_bytes += client.bytes();
+        self.detached_count += usize::from(client.is_detached);
     }
 
     pub fn set_slot(&mut self, place: usize, slot: Option<Slot>) {
@@ -47,19 +112,22 @@ impl Clients {
     }
 
     /// Adds a client, in place of any with its id.
-    pub fn insert(&mut self, client: Client) {
-        self.remove(client.id);
+    pub fn insert<const D: usize>(&mut self, client: Client, entities: &Entities<D>) {
+        self.remove(client.id, entities);
         self.client_bytes += client.bytes();
+        self.detached_count += usize::from(client.is_detached);
         self.place_by_id.insert(client.id, self.list.len() as u32);
         memory::push(&mut self.list, client);
         self.index_slot(self.list.len() - 1);
     }
 
-    pub fn remove(&mut self, id: Id) -> Option<Client> {
+    pub fn remove<const D: usize>(&mut self, id: Id, entities: &Entities<D>) -> Option<Client> {
         let place = self.place_by_id.remove(&id)? as usize;
+        self.file_crossings(entities);
         self.set_slot(place, None);
         let client = self.list.swap_remove(place);
         self.client_bytes -= client.bytes();
+        self.detached_count -= usize::from(client.is_detached);
         if let Some(moved) = self.list.get(place) {
             self.place_by_id.insert(moved.id, place as u32);
             self.index_slot(place);
@@ -73,6 +141,7 @@ impl Clients {
 
     /// `entities` must still have the old numbers.
     pub fn renumber<const D: usize>(&mut self, renumbering: &Renumbering, entities: &Entities<D>) {
+        self.file_crossings(entities);
         self.place_by_slot = Vec::new();
         for place in 0..self.list.len() {
             self.change(place, |client| client.renumber(renumbering, entities));
@@ -81,7 +150,19 @@ impl Clients {
     }
 
     pub fn bytes(&self) -> usize {
-        self.list.bytes() + self.place_by_id.bytes() + self.place_by_slot.bytes() + self.client_bytes
+        self.list.bytes()
+            + self.place_by_id.bytes()
+            + self.place_by_slot.bytes()
+            + self.recent.bytes()
+            + self.client_bytes
+    }
+
+    fn file_crossings_of<const D: usize>(&mut self, keeps: impl Fn(&Client) -> bool, entities: &Entities<D>) {
+        for (place, crossing) in std::mem::take(&mut self.recent) {
+            if keeps(&self.list[place as usize]) {
+                self.change(place as usize, |client| client.note(crossing, entities));
+            }
+        }
     }
 
     fn index_slot(&mut self, place: usize) {

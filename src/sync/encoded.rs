@@ -1,68 +1,86 @@
 //! The bytes of a flush's messages, and how packets are joined from them.
 
-/// Short messages are copied as a block of this size, which needs no call and no loop.
-const BLOCK: usize = 32;
+/// A short string lies in its cell, whose last byte is its length. It is copied cell and all, with no call and no loop.
+const CELL: usize = 32;
+
+/// In place of the length: the cell holds where the string starts and ends among the long ones.
+const LONG: u8 = u8::MAX;
 
 /// Byte strings, numbered from 0.
 pub struct Encoded {
-    /// The strings one after another, and then a block of padding.
-    bytes: Vec<u8>,
-    /// Where each string starts, and where the last ends.
-    offsets: Vec<usize>,
+    cells: Vec<[u8; CELL]>,
+    long: Vec<u8>,
 }
 
 impl Encoded {
     pub(super) fn new(expected: usize) -> Self {
-        let mut offsets = Vec::with_capacity(expected + 1);
-        offsets.push(0);
-        Self { bytes: Vec::with_capacity(expected * BLOCK / 2), offsets }
+        Self { cells: Vec::with_capacity(expected), long: Vec::new() }
     }
 
     /// Adds the next message's bytes.
+    #[inline]
     pub fn push(&mut self, string: &[u8]) {
-        self.extend([string], |string, bytes| bytes.extend_from_slice(string));
+        let mut cell = [0; CELL];
+        if string.len() < CELL {
+            cell[..string.len()].copy_from_slice(string);
+            cell[CELL - 1] = string.len() as u8;
+        } else {
+            cell[..8].copy_from_slice(&(self.long.len() as u64).to_ne_bytes());
+            self.long.extend_from_slice(string);
+            cell[8..16].copy_from_slice(&(self.long.len() as u64).to_ne_bytes());
+            cell[CELL - 1] = LONG;
+        }
+        self.cells.push(cell);
     }
 
-    /// Adds a string for each item, which `write` appends.
-    #[inline]
-    pub(super) fn extend<T>(&mut self, items: impl IntoIterator<Item = T>, write: impl Fn(T, &mut Vec<u8>)) {
-        self.bytes.truncate(self.offsets[self.count()]);
-        for item in items {
-            write(item, &mut self.bytes);
-            self.offsets.push(self.bytes.len());
+    /// [`Encoded::push`] for the start of a buffer, which is quicker if the buffer is a cell long.
+    #[inline(always)]
+    pub(super) fn push_start(&mut self, buffer: &[u8], length: usize) {
+        match buffer.first_chunk() {
+            Some(&cell) if length < CELL => {
+                self.cells.push(cell);
+                self.cells.last_mut().expect("it was just pushed")[CELL - 1] = length as u8;
+            }
+            _ => self.push(&buffer[..length]),
         }
-        self.bytes.extend([0; BLOCK]);
     }
 
     #[inline(always)]
     pub(super) fn count(&self) -> usize {
-        self.offsets.len() - 1
+        self.cells.len()
     }
 
     #[inline(always)]
     pub(super) fn length_of(&self, number: u32) -> usize {
-        self.offsets[number as usize + 1] - self.offsets[number as usize]
+        let cell = &self.cells[number as usize];
+        if cell[CELL - 1] == LONG { self.long_string(cell).len() } else { cell[CELL - 1].into() }
     }
 
     /// Joins some strings at the start of `buffer`, and returns their length. `spare` more bytes follow them.
     #[inline]
     pub(super) fn join(&self, numbers: &[u32], spare: usize, buffer: &mut Vec<u8>) -> usize {
-        let (bytes, offsets) = (&self.bytes[..], &self.offsets[..]);
-        let (mut length, mut room) = (0, numbers.len() * BLOCK + spare);
+        let (cells, mut length, mut room) = (&self.cells[..], 0, numbers.len() * CELL + spare);
         buffer.resize(room.max(buffer.len()), 0);
         let mut joined = &mut buffer[..];
         for &number in numbers {
-            let (end, start) = (offsets[number as usize + 1], offsets[number as usize]);
-            if end - start <= BLOCK {
-                joined[length..length + BLOCK].copy_from_slice(&bytes[start..start + BLOCK]);
+            let cell = &cells[number as usize];
+            if cell[CELL - 1] != LONG {
+                joined[length..][..CELL].copy_from_slice(cell);
+                length += usize::from(cell[CELL - 1]);
             } else {
-                room += end - start;
+                let string = self.long_string(cell);
+                room += string.len();
                 buffer.resize(room.max(buffer.len()), 0);
                 joined = &mut buffer[..];
-                joined[length..length + end - start].copy_from_slice(&bytes[start..end]);
+                joined[length..][..string.len()].copy_from_slice(string);
+                length += string.len();
             }
-            length += end - start;
         }
         length
+    }
+
+    fn long_string(&self, cell: &[u8; CELL]) -> &[u8] {
+        let word = |at: usize| u64::from_ne_bytes(cell.as_chunks().0[at]) as usize;
+        &self.long[word(0)..word(1)]
     }
 }

@@ -75,23 +75,32 @@ impl<const D: usize> Entities<D> {
         }
     }
 
+    /// Has an entity with fields for friends reviewed by all that hold it.
+    pub fn regroup(&mut self, slot: Slot, sight: Sight<D>) {
+        if self.get(slot).is_some_and(|entity| entity.has_friends_fields) {
+            self.touch(slot, sight).is_regrouped = true;
+        }
+    }
+
     /// Changes an entity's details. If `change` returns true, its state has changed at `now`.
-    pub fn change(&mut self, slot: Slot, sight: Sight<D>, now: Time, change: impl FnOnce(&mut Details<D>) -> bool) {
+    pub fn change(&mut self, slot: Slot, sight: Sight<D>, now: Time, change: impl FnOnce(&mut Details) -> bool) {
         let entity = self.touch(slot, sight);
         let before = entity.bytes();
         if change(entity.details.get_or_insert_default()) {
             entity.changed_at = now;
+            entity.has_friends_fields = entity.state().is_some_and(|state| state.has_friends_fields);
         }
         let after = entity.bytes();
         self.detail_bytes = self.detail_bytes + after - before;
     }
 
     /// Changes an entity's details, but not its state.
-    pub fn edit(&mut self, slot: Slot, sight: Sight<D>, edit: impl FnOnce(&mut Details<D>)) {
+    pub fn edit(&mut self, slot: Slot, sight: Sight<D>, edit: impl FnOnce(&mut Details)) {
         self.change(slot, sight, NEVER, |details| {
             edit(details);
             false
         });
+        self.by_slot[slot as usize].has_course = true;
     }
 
     /// Takes a pose that was published elsewhere as the first one here.
@@ -113,13 +122,13 @@ impl<const D: usize> Entities<D> {
     pub fn forget(&mut self, slot: Slot) {
         if let Some(entity) = self.by_slot.get_mut(slot as usize) {
             self.detail_bytes -= entity.bytes();
-            *entity = Entity { is_touched: entity.is_touched, ..Entity::default() };
+            entity.clear();
         }
     }
 
     /// Publishes all that were touched, and returns those with news, each with whether it has only moved.
     pub fn publish(&mut self, sight: Sight<D>, clock: &Clock, prediction: Option<Prediction>) -> Vec<(Slot, bool)> {
-        let mut news = Vec::with_capacity(self.touched.len());
+        let (mut news, has_waiting) = (Vec::with_capacity(self.touched.len()), !sight.store.line().is_empty());
         self.touched.retain(|&slot| {
             let entity = &mut self.by_slot[slot as usize];
             entity.is_touched = false;
@@ -128,9 +137,11 @@ impl<const D: usize> Entities<D> {
             }
             entity.publish(*sight.position(slot), clock.now, prediction);
             // A change that waits may be undone before it is settled, and then the space reports nothing.
-            entity.is_touched = sight.is_waiting(slot) || entity.glides();
-            let is_eventful =
-                entity.changed_at > clock.flushed || entity.emits || entity.teleported_after(clock.flushed);
+            entity.is_touched = (has_waiting && sight.is_waiting(slot)) || entity.glides();
+            let is_eventful = std::mem::take(&mut entity.is_regrouped)
+                || entity.changed_at > clock.flushed
+                || entity.emits
+                || entity.teleported_after(clock.flushed);
             if is_eventful || entity.moved_at > clock.flushed {
                 news.push((slot, !is_eventful));
             }

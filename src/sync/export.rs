@@ -23,6 +23,7 @@ use super::value::{Table, Value};
 use crate::sight::Sight;
 
 pub fn export<const D: usize>(sync: &mut Synchronizer<D>, sight: Sight<D>, place: usize) -> Value {
+    sync.clients.file_crossings(&sync.entities);
     let client = &sync.clients.list()[place];
     let holdings = client.holdings(sight, &mut sync.entities, sync.settings.includes_self).lost;
     let (mut copies, mut waiting) = (Vec::new(), Vec::new());

@@ -109,34 +109,20 @@ impl<'a, const D: usize> Facade<'a, D> {
         }
     }
 
-    /// The position that the last flush published, and has it published from now on. `None` before the first.
-    pub fn published(&mut self, id: Id) -> Result<Option<Point<D>>> {
-        self.change(id, |sync, sight, slot| {
-            let entity = sync.entities.touch(slot, sight);
-            entity.is_published().then_some(entity.position)
-        })
-    }
-
-    /// Has the next flush publish this position. A move is sent unless the prediction arrives just there.
-    pub fn dictate(&mut self, id: Id, position: Point<D>) -> Result<()> {
-        self.change(id, |sync, sight, slot| {
-            sync.entities.edit(slot, sight, |details| details.dictated = Some(position))
-        })
-    }
-
     /// Starts a watcher's messages, or starts them over.
     pub fn connect(&mut self, id: Id) -> Result<()> {
         self.prepare_client(id)?;
         self.change(id, |sync, _, slot| {
-            let old = sync.clients.remove(id);
+            let old = sync.clients.remove(id, &sync.entities);
             let (seq, budget) = old.map_or((0, None), |old| (old.seq, old.budget));
-            sync.clients.insert(Client { seq, budget, ..Client::new(id, slot) });
+            sync.clients.insert(Client { seq, budget, ..Client::new(id, slot) }, &sync.entities);
         })
     }
 
     /// Returns whether the watcher was connected.
     pub fn disconnect(&mut self, id: Id) -> bool {
-        let was_connected = self.settled().0.clients.remove(id).is_some();
+        let sync = self.settled().0;
+        let was_connected = sync.clients.remove(id, &sync.entities).is_some();
         self.space.recount_bytes();
         was_connected
     }

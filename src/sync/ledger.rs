@@ -94,7 +94,7 @@ pub enum Crossing {
 pub struct Ledger {
     /// The targets in view for which [`Holding::in_step`] would be wrong.
     pub exceptions: Vec<Holding>,
-    /// What the client knows of entities that are out of view.
+    /// What the client knows of entities that are out of view, in the order in which they left.
     pub lost: Vec<(Identity, Holding)>,
 }
 

@@ -25,6 +25,7 @@ mod ledger;
 mod state;
 
 // One flush.
+mod auction;
 mod budget;
 mod catalog;
 mod draft;

@@ -35,7 +35,7 @@ impl News {
     #[inline(always)]
     pub fn learn_move(&mut self, slot: Slot, key: Key) {
         let news = &mut self.by_slot[slot as usize];
-        if *news == MOVED && key != NONE {
+        if *news == MOVED {
             *news = key;
         }
     }

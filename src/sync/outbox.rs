@@ -27,7 +27,9 @@ pub struct List {
 /// All that one flush sends.
 pub struct Outbox {
     format: Format,
+    /// Empty for protobuf, which is encoded at once.
     messages: Vec<Message>,
+    buffer: Vec<u8>,
     encoded: Encoded,
     /// The lists' messages, one list after another.
     pub(super) keys: Vec<Key>,
@@ -35,10 +37,12 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    pub(super) fn new(format: Format, expected_messages: usize, expected_keys: usize) -> Self {
-        let (messages, keys) = (Vec::with_capacity(expected_messages), Vec::with_capacity(expected_keys));
+    pub(super) fn new(format: Format, clients: usize, [expected_messages, expected_keys]: [usize; 2]) -> Self {
+        let messages =
+            Vec::with_capacity(if matches!(format, Format::Protobuf { .. }) { 0 } else { expected_messages });
         let encoded = Encoded::new(if format == Format::Tables { 0 } else { expected_messages });
-        Self { format, messages, encoded, keys, lists: Vec::new() }
+        let (keys, lists) = (Vec::with_capacity(expected_keys), Vec::with_capacity(clients));
+        Self { format, messages, buffer: Vec::new(), encoded, keys, lists }
     }
 
     /// What the lists leave as.
@@ -46,7 +50,7 @@ impl Outbox {
         self.format
     }
 
-    /// Every message, by its key.
+    /// Every message by its key, unless the format is protobuf.
     pub fn messages(&self) -> &[Message] {
         &self.messages
     }
@@ -61,9 +65,9 @@ impl Outbox {
         &self.keys[list.keys.clone()]
     }
 
-    /// The first message that has no bytes yet.
+    /// The first message that waits for the game's encoder.
     pub fn unencoded(&self) -> Option<&Message> {
-        self.messages.get(self.encoded.count())
+        self.messages.get(self.encoded.count()).filter(|_| self.format == Format::Function)
     }
 
     /// Where the bytes of [`Outbox::unencoded`] go.
@@ -80,18 +84,21 @@ impl Outbox {
         &buffer[..length]
     }
 
-    pub(super) fn add(&mut self, message: Message) -> Key {
-        self.messages.push(message);
-        self.messages.len() as Key - 1
+    /// How many messages and keys it has.
+    pub(super) fn size(&self) -> [usize; 2] {
+        [self.messages.len().max(self.encoded.count()), self.keys.len()]
     }
 
-    /// Encodes the new messages if that needs no help, and returns whether all now have their bytes.
-    pub(super) fn encode(&mut self) -> bool {
+    #[inline(always)]
+    pub(super) fn add(&mut self, message: &Message) -> Key {
         if let Format::Protobuf { decimals } = self.format {
-            let new = &self.messages[self.encoded.count()..];
-            self.encoded.extend(new, |message, bytes| protobuf::write_message(message, decimals, bytes));
+            let length = protobuf::write_message(message, decimals, &mut self.buffer);
+            self.encoded.push_start(&self.buffer, length);
+            self.encoded.count() as Key - 1
+        } else {
+            self.messages.push(message.clone());
+            self.messages.len() as Key - 1
         }
-        self.unencoded().is_none()
     }
 
     /// The bytes of an encoded message, or 0 for [`NONE`].
@@ -101,8 +108,12 @@ impl Outbox {
     }
 
     /// The keys that are in no list yet.
-    pub(super) fn open_keys(&self) -> Range<usize> {
+    fn open_keys(&self) -> Range<usize> {
         self.lists.last().map_or(0, |list| list.keys.end)..self.keys.len()
+    }
+
+    pub(super) fn discard_open_keys(&mut self) {
+        self.keys.truncate(self.open_keys().start);
     }
 
     /// The bytes of a packet that has just the open keys.

@@ -41,6 +41,18 @@ impl<const D: usize> Scene<'_, D> {
         distance2(self.sight.position(viewer.slot), self.sight.position(target), D)
     }
 
+    /// The viewer's own entity, if clients hold theirs.
+    #[inline(always)]
+    pub fn own(&self, viewer: Viewer) -> Option<Slot> {
+        self.settings.includes_self.then_some(viewer.slot)
+    }
+
+    /// The places of a target's events.
+    pub fn events(&self, viewer: Viewer, target: Slot) -> impl Iterator<Item = u32> {
+        let entity = &self.entities[target];
+        self.emissions.between(entity.life.filter(|_| entity.emits), viewer.id)
+    }
+
     /// Whether `lod` holds a plain move back in this flush.
     #[inline(always)]
     fn thins(&self, viewer: Viewer, entity: &Entity<D>, holding: &Holding) -> bool {
@@ -74,6 +86,21 @@ impl Reviewer {
         Self { catalog, selection: Selection::default() }
     }
 
+    /// [`Reviewer::review`] for the common case: one message that many clients get, after which the client is in step.
+    #[inline(always)]
+    pub fn sole_message<const D: usize>(&mut self, scene: &Scene<D>, viewer: Viewer, holding: &Holding) -> Option<Key> {
+        let (target, entity) = (holding.target, &scene.entities[holding.target]);
+        if entity.emits | entity.has_friends_fields | holding.is_exception_in_state() {
+            return None;
+        } else if !holding.is_held() {
+            return Some(self.catalog.usual(target).appear).filter(|&key| key != NONE);
+        }
+        let has_only_moved = (entity.moved_at > holding.since) & (entity.changed_at <= holding.since);
+        let is_plain = holding.lacks != Lacks::Teleport && !entity.teleported_after(holding.since);
+        (has_only_moved && is_plain && !scene.thins(viewer, entity, holding))
+            .then(|| self.catalog.movement(target, entity, false))
+    }
+
     /// Also notes in `holding` any move that it lacks, in case the offer has to wait.
     #[inline(always)]
     pub fn review<const D: usize>(
@@ -86,7 +113,10 @@ impl Reviewer {
         let (target, entity) = (holding.target, &scene.entities[holding.target]);
         let mut offer = Offer { keys: [NONE; 2], after: Holding::in_step(target, scene.clock.now) };
         if !holding.is_held() {
-            self.appear(scene, names, viewer, &mut offer);
+            offer.keys[0] = self.catalog.usual(target).appear;
+            if offer.keys[0] == NONE {
+                self.appear(scene, names, viewer, &mut offer);
+            }
             return offer;
         }
         if entity.moved_at > holding.since {
@@ -101,12 +131,17 @@ impl Reviewer {
         } else if holding.lacks != Lacks::Nothing {
             offer.keys[1] = self.catalog.movement(target, entity, holding.lacks == Lacks::Teleport);
         }
-        if entity.details.is_some() || holding.is_exception_in_state() {
-            self.update(scene, names, viewer, holding, &mut offer);
+        if entity.changed_at > holding.since || entity.has_friends_fields || holding.is_exception_in_state() {
+            let is_usual = holding.since == scene.clock.flushed && !holding.is_exception_in_state();
+            offer.keys[0] = if is_usual { self.catalog.usual(target).delta_since_last_flush } else { NONE };
+            if offer.keys[0] == NONE {
+                self.update(scene, names, viewer, holding, &mut offer);
+            }
         }
         offer
     }
 
+    #[inline(never)]
     fn appear<const D: usize>(&mut self, scene: &Scene<D>, names: &mut Names, viewer: Viewer, offer: &mut Offer) {
         let (target, entity) = (offer.after.target, &scene.entities[offer.after.target]);
         if scene.sight.is_removed(target) {
@@ -116,11 +151,17 @@ impl Reviewer {
         let state = entity.state().unwrap_or(State::EMPTY);
         let standing = standing(scene, viewer, target, state, &offer.after);
         self.selection.whole(state, standing);
-        offer.keys[0] = self.catalog.state(target, entity, Form::Appear, &self.selection.sent);
+        if !state.is_restricted {
+            offer.keys[0] = self.catalog.add_state(entity, Form::Appear, &mut self.selection.sent);
+            self.catalog.usual(target).appear = offer.keys[0];
+            return;
+        }
+        offer.keys[0] = self.catalog.state(target, entity, Form::Appear, &mut self.selection.sent);
         offer.after.fields = Fields::given_to(standing.is_friend);
         offer.after.withheld = names.set(&mut self.selection.withheld);
     }
 
+    #[inline(never)]
     fn update<const D: usize>(
         &mut self,
         scene: &Scene<D>,
@@ -132,10 +173,6 @@ impl Reviewer {
         let (target, entity) = (holding.target, &scene.entities[holding.target]);
         let state = entity.state().unwrap_or(State::EMPTY);
         let is_usual = !state.is_restricted && !holding.is_exception_in_state() && holding.since == scene.clock.flushed;
-        if is_usual && (entity.changed_at <= holding.since || *self.catalog.usual_delta(target) != NONE) {
-            offer.keys[0] = *self.catalog.usual_delta(target);
-            return;
-        }
         let standing = standing(scene, viewer, target, state, holding);
         offer.after.fields = Fields::given_to(standing.is_friend);
         let is_current = holding.takes_delta(state) && entity.changed_at <= holding.since;
@@ -146,16 +183,16 @@ impl Reviewer {
         }
         if !holding.takes_delta(state) {
             self.selection.whole(state, standing);
-            offer.keys[0] = self.catalog.state(target, entity, Form::Full, &self.selection.sent);
+            offer.keys[0] = self.catalog.state(target, entity, Form::Full, &mut self.selection.sent);
         } else {
             self.selection.delta(state, holding, standing);
             if !self.selection.sent.is_empty() {
-                offer.keys[0] = self.catalog.state(target, entity, Form::Delta, &self.selection.sent);
+                offer.keys[0] = self.catalog.state(target, entity, Form::Delta, &mut self.selection.sent);
             }
         }
         offer.after.withheld = names.set(&mut self.selection.withheld);
         if is_usual {
-            *self.catalog.usual_delta(target) = offer.keys[0];
+            self.catalog.usual(target).delta_since_last_flush = offer.keys[0];
         }
     }
 }
@@ -164,6 +201,7 @@ impl Reviewer {
 fn standing<const D: usize>(scene: &Scene<D>, viewer: Viewer, target: Slot, state: &State, held: &Holding) -> Standing {
     let (is_owner, matters) = (viewer.slot == target, state.is_restricted || held.is_exception_in_state());
     let distance2 = if matters { scene.distance2(viewer, target) } else { 0.0 };
-    let is_friend = (state.has_friends_fields || held.is_friend()) && is_owner;
+    let is_friend =
+        (state.has_friends_fields || held.is_friend()) && (is_owner || scene.sight.is_friend(viewer.slot, target));
     Standing { is_owner, is_friend, distance2 }
 }

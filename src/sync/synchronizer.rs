@@ -4,14 +4,15 @@ use super::catalog::Catalog;
 use super::client::Client;
 use super::clients::Clients;
 use super::clock::Clock;
+use super::draft::Draft;
 use super::emissions::Emissions;
 use super::entities::Entities;
 use super::ledger::Crossing;
 use super::names::Names;
 use super::news::News;
 use super::outbox::Outbox;
-use super::review::Scene;
-use super::settings::Settings;
+use super::review::{Reviewer, Scene};
+use super::settings::{Audience, Format, Settings};
 use super::tick::{Receipt, Tick};
 use crate::sight::{Reader, Sight};
 use crate::store::{Delta, Renumbering};
@@ -34,16 +35,28 @@ pub struct Synchronizer<const D: usize> {
     pub entities: Entities<D>,
     pub clients: Clients,
     pub emissions: Emissions,
+    has_friends_fields: bool,
     phase: Phase,
-    /// How many keys the last flush listed.
-    expected_keys: usize,
+    /// The size of the last flush's outbox.
+    last_size: [usize; 2],
 }
 
 impl<const D: usize> Synchronizer<D> {
     pub fn new(mut settings: Settings) -> Self {
+        let has_friends_fields = settings.access.values().any(|access| access.audience == Audience::Friends);
         let (names, clock) = (Names::new(std::mem::take(&mut settings.access)), Clock::new());
         let (entities, clients, emissions) = Default::default();
-        Self { settings, clock, names, entities, clients, emissions, phase: Phase::Idle, expected_keys: 0 }
+        Self {
+            settings,
+            clock,
+            names,
+            entities,
+            clients,
+            emissions,
+            has_friends_fields,
+            phase: Phase::Idle,
+            last_size: [0; 2],
+        }
     }
 
     pub fn is_flushing(&self) -> bool {
@@ -54,7 +67,7 @@ impl<const D: usize> Synchronizer<D> {
     #[inline]
     pub fn commit(&mut self) {
         if let Phase::Planned(receipt) = &mut self.phase {
-            std::mem::take(receipt).commit(&mut self.clients);
+            std::mem::take(receipt).commit(&mut self.clients, &self.entities);
             let sent = std::mem::take(&mut self.emissions);
             sent.list().iter().for_each(|emission| self.entities.stop_emitting(emission.source));
             self.phase = Phase::Committed;
@@ -63,7 +76,8 @@ impl<const D: usize> Synchronizer<D> {
 
     /// Disconnects the clients whose id is gone. Returns the ids that have been added again, and so keep theirs.
     pub fn follow_ids(&mut self, sight: Sight<D>) -> Vec<Id> {
-        let is_orphan = |client: &&Client| client.slot.is_none_or(|slot| sight.is_removed(slot));
+        let has_waiting = !sight.store.line().is_empty();
+        let is_orphan = |client: &&Client| client.slot.is_none_or(|slot| has_waiting && sight.is_removed(slot));
         let mut orphans: Vec<_> = self.clients.list().iter().filter(is_orphan).map(|client| client.id).collect();
         orphans.retain(|&id| match (self.clients.find(id), sight.find(id)) {
             (Some(place), Some(slot)) => {
@@ -71,21 +85,20 @@ impl<const D: usize> Synchronizer<D> {
                 self.clients.set_slot(place, Some(slot));
                 true
             }
-            _ => self.clients.remove(id).is_none(),
+            _ => self.clients.remove(id, &self.entities).is_none(),
         });
         orphans
     }
 
     pub fn detach(&mut self, place: usize, sight: Sight<D>) {
+        self.clients.file_crossings(&self.entities);
         self.clients.change(place, |client| client.detach(sight, &mut self.entities, self.settings.includes_self));
     }
 
     /// Publishes the entities, and so ends the tick for all that is written from now on.
     pub fn begin_flush(&mut self, sight: Sight<D>) -> Tick {
-        let mut exceptions = 0;
         for client in self.clients.list().iter().filter(|client| !client.is_paused) {
             let Some(slot) = client.slot else { continue };
-            exceptions += client.ledger.exceptions.len();
             if client.is_detached {
                 sight.view(slot).for_each(|target| _ = self.entities.touch(target, sight));
             }
@@ -101,9 +114,15 @@ impl<const D: usize> Synchronizer<D> {
         let slots = self.entities.slot_count();
         let mut news = News::new(slots);
         announced.iter().for_each(|&(slot, has_only_moved)| news.announce(slot, has_only_moved));
-        let outbox = Outbox::new(self.settings.format, 2 * announced.len(), self.expected_keys / 8 * 9);
-        let catalog = Catalog::new(outbox, slots, self.emissions.list().len());
-        Tick::new(clock, catalog, news, self.concerned(sight, &announced), exceptions / 8 * 9)
+        let outbox =
+            Outbox::new(self.settings.format, self.clients.list().len(), self.last_size.map(|size| size / 8 * 9));
+        let mut draft = Draft::new(Reviewer::new(Catalog::new(outbox, slots, self.emissions.list().len())), news);
+        // If clients are likely to need most moves, making them in a row is quicker. Only protobuf can waste some unseen.
+        if matches!(self.settings.format, Format::Protobuf { .. }) && self.last_size[1] > 2 * announced.len() {
+            let movers = announced.iter().filter(|&&(_, has_only_moved)| has_only_moved);
+            movers.for_each(|&(slot, _)| draft.prepare_move(slot, &self.entities[slot]));
+        }
+        Tick::new(clock, draft, &self.clients, self.concerned(sight, &announced))
     }
 
     /// Carries a flush on, and returns whether its lists are ready. If not, its outbox has messages to encode.
@@ -111,7 +130,7 @@ impl<const D: usize> Synchronizer<D> {
         let Self { entities, emissions, settings, .. } = self;
         let scene = Scene { sight, entities, emissions, settings, clock: tick.clock };
         let Some(receipt) = tick.plan(&scene, &self.clients, &mut self.names) else { return false };
-        (self.phase, self.expected_keys) = (Phase::Planned(receipt), tick.outbox().keys.len());
+        (self.phase, self.last_size) = (Phase::Planned(receipt), tick.outbox().size());
         true
     }
 
@@ -120,6 +139,7 @@ impl<const D: usize> Synchronizer<D> {
         if is_sent {
             self.commit();
         } else if matches!(self.phase, Phase::Committed) {
+            self.clients.file_crossings(&self.entities);
             for list in tick.outbox().lists() {
                 if let Some(place) = self.clients.find(list.watcher) {
                     self.clients.change(place, |client| client.start_over(list.seq.wrapping_sub(1)));
@@ -140,29 +160,34 @@ impl<const D: usize> Synchronizer<D> {
             concerned
         })
     }
-
-    #[inline(always)]
-    fn follower(&self, watcher: Slot) -> Option<usize> {
-        self.clients.at_slot(watcher).filter(|&place| !self.clients.list()[place].is_detached)
-    }
 }
 
 impl<const D: usize> Reader<D> for Synchronizer<D> {
     fn read(&mut self, sight: Sight<D>, delta: &Delta) {
         self.commit();
+        if self.clients.list().is_empty() && self.entities.slot_count() == 0 {
+            return;
+        } else if self.clients.has_many_crossings() {
+            self.clients.file_crossings(&self.entities);
+        }
         for &[watcher, target] in &delta.leaves {
-            if let Some(place) = self.follower(watcher) {
-                let crossing = Crossing::Leave(self.entities.identify(target, sight));
-                self.clients.change(place, |client| client.note(crossing, &self.entities));
+            if let Some(place) = self.clients.follower_at(watcher) {
+                self.clients.note(place, Crossing::Leave(self.entities.identify(target, sight)));
             }
         }
         for &[watcher, target] in &delta.enters {
-            if let Some(place) = self.follower(watcher) {
+            if let Some(place) = self.clients.follower_at(watcher) {
                 self.entities.touch(target, sight);
-                self.clients.change(place, |client| client.note(Crossing::Enter(target), &self.entities));
+                self.clients.note(place, Crossing::Enter(target));
             }
         }
         delta.moved.iter().for_each(|&slot| self.entities.touch_if_known(slot, sight));
+        for &slot in delta.reconfigured.iter().filter(|_| self.has_friends_fields) {
+            self.entities.regroup(slot, sight);
+            if let Some(place) = self.clients.at_slot(slot) {
+                self.clients.change(place, |client| client.is_regrouped = true);
+            }
+        }
         for &slot in &delta.removed {
             if let Some(place) = self.clients.at_slot(slot) {
                 self.detach(place, sight);

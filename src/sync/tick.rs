@@ -3,34 +3,31 @@
 //! Planning changes no client. What the clients will hold is kept aside as a [`Receipt`], which is committed
 //! only once Lua has the lists. So a flush that fails loses nothing.
 
-use super::catalog::Catalog;
-use super::clients::Clients;
+use super::clients::{Clients, CrossingsByClient};
 use super::clock::{Clock, Time};
 use super::draft::{Draft, Turn};
+use super::entities::Entities;
 use super::ledger::Holding;
 use super::names::Names;
-use super::news::News;
 use super::outbox::Outbox;
-use super::review::{Reviewer, Scene, Viewer};
-use super::settings::{Format, NO_BUDGET};
+use super::review::{Scene, Viewer};
+use super::settings::NO_BUDGET;
 
 /// What the lists of a flush change for the clients.
 #[derive(Default)]
 pub struct Receipt {
     time: Time,
-    /// For each client in turn: where its exceptions end, and whether it has a list.
-    clients: Vec<(usize, bool)>,
-    exceptions: Vec<Holding>,
+    /// For each client in turn: its exceptions, and whether it has a list.
+    clients: Vec<(Vec<Holding>, bool)>,
 }
 
 impl Receipt {
     /// The clients must be as they were when it was made.
-    pub fn commit(self, clients: &mut Clients) {
-        let (mut exceptions, mut start) = (self.exceptions.into_iter(), 0);
-        for (place, (end, has_list)) in self.clients.into_iter().enumerate() {
-            let own = exceptions.by_ref().take(end - std::mem::replace(&mut start, end));
+    pub fn commit<const D: usize>(self, clients: &mut Clients, entities: &Entities<D>) {
+        clients.drop_served_crossings(entities);
+        for (place, (exceptions, has_list)) in self.clients.into_iter().enumerate() {
             if !clients.list()[place].is_paused {
-                clients.change(place, |client| client.serve(self.time, own, has_list));
+                clients.change(place, |client| client.serve(self.time, exceptions, has_list));
             }
         }
     }
@@ -40,6 +37,7 @@ impl Receipt {
 pub struct Tick {
     pub(super) clock: Clock,
     draft: Draft,
+    crossings: CrossingsByClient,
     /// By client: whether it sees any news. Without it, all may.
     concerned: Option<Vec<bool>>,
     receipt: Receipt,
@@ -48,15 +46,9 @@ pub struct Tick {
 }
 
 impl Tick {
-    pub(super) fn new(
-        clock: Clock,
-        catalog: Catalog,
-        news: News,
-        concerned: Option<Vec<bool>>,
-        exceptions: usize,
-    ) -> Self {
-        let receipt = Receipt { time: clock.now, clients: Vec::new(), exceptions: Vec::with_capacity(exceptions) };
-        Self { clock, draft: Draft::new(Reviewer::new(catalog), news), concerned, receipt, is_draft_open: false }
+    pub(super) fn new(clock: Clock, draft: Draft, clients: &Clients, concerned: Option<Vec<bool>>) -> Self {
+        let receipt = Receipt { time: clock.now, clients: Vec::with_capacity(clients.list().len()) };
+        Self { clock, draft, crossings: clients.crossings_by_client(), concerned, receipt, is_draft_open: false }
     }
 
     /// The messages and lists so far.
@@ -72,27 +64,25 @@ impl Tick {
         names: &mut Names,
     ) -> Option<Receipt> {
         for (place, client) in clients.list().iter().enumerate().skip(self.receipt.clients.len()) {
-            let is_in_step = client.served_at == scene.clock.flushed;
+            let (recent, is_in_step) = (self.crossings.of(place), client.is_in_step(scene.clock));
             let is_quiet = self.concerned.as_ref().is_some_and(|concerned| !concerned[place]);
-            let is_idle = is_quiet && is_in_step && !client.has_backlog();
+            let is_idle = is_quiet && is_in_step && recent.is_empty() && !client.has_backlog();
             let Some(slot) = client.slot.filter(|_| !client.is_paused && !is_idle) else {
-                self.receipt.clients.push((self.receipt.exceptions.len(), false));
+                self.receipt.clients.push((Vec::new(), false));
                 continue;
             };
             let (viewer, budget) =
                 (Viewer { id: client.id, slot, is_in_step }, client.budget.unwrap_or(scene.settings.budget));
-            let turn = &mut Turn { scene, client, viewer, budget, names, exceptions: &mut self.receipt.exceptions };
+            let turn = &Turn { scene, client, recent, viewer, budget };
             if !std::mem::replace(&mut self.is_draft_open, true) {
-                self.draft.open(turn);
+                self.draft.open(turn, names);
             }
-            if budget != NO_BUDGET && !self.draft.outbox().encode() {
+            if budget != NO_BUDGET && self.draft.outbox().unencoded().is_some() {
                 return None;
             }
-            let has_list = self.draft.close(turn);
+            self.receipt.clients.push(self.draft.close(turn, names));
             self.is_draft_open = false;
-            self.receipt.clients.push((self.receipt.exceptions.len(), has_list));
         }
-        let is_ready = scene.settings.format == Format::Tables || self.outbox().encode();
-        is_ready.then(|| std::mem::take(&mut self.receipt))
+        self.outbox().unencoded().is_none().then(|| std::mem::take(&mut self.receipt))
     }
 }

@@ -83,7 +83,9 @@ fn plan_with_encoder(call: &Call, tick: &mut Tick) {
             stack.call(1, 1);
             let encoded = tick.outbox().encoded_mut();
             if stack.read_string(-1, |bytes| encoded.push(bytes)).is_none() {
-                call.handle.caller.refuse(format_args!("encode must return a string, got {}", Shown(stack, -1)));
+                call.handle
+                    .caller
+                    .refuse(format_args!("encode must return a string, got {}", Shown(stack, stack.top())));
             }
             stack.pop(1);
         }

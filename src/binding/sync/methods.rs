@@ -7,7 +7,7 @@ use super::plain::{self, FRAME, Fault, FieldName, RECORD_DEPTH, Reader};
 use super::settings::read_budget;
 use crate::binding::caller::Excerpt;
 use crate::binding::common::XYZ;
-use crate::binding::handle::{Handle, narrow, pad};
+use crate::binding::handle::{Handle, narrow};
 use crate::binding::host::{Host, on_space};
 use crate::binding::method::Method;
 use crate::binding::stack::{Stack, Type};
@@ -121,27 +121,6 @@ pub extern "C-unwind" fn teleport(stack: Stack) -> c_int {
     call.change(|host| on_sync!(call, host, |sync| sync.teleport(id, narrow(to))));
     stack.push_boolean(call.handle.with(|host| on_space!(host.world, |space| space.config().deferred)) == Some(false));
     1
-}
-
-/// `(sync, id)`: returns the position that the last flush published, if it did. Later flushes will.
-pub extern "C-unwind" fn published(stack: Stack) -> c_int {
-    let call = Call::open(stack, "published");
-    let id = call.id(2, "id");
-    let Some(position) = call.change(|host| on_sync!(call, host, |sync| Ok(sync.published(id)?.map(pad)))) else {
-        return 0;
-    };
-    position[..call.handle.dims].iter().for_each(|&coordinate| stack.push_number(coordinate));
-    call.handle.dims as c_int
-}
-
-/// `(sync, id, x, y)`: has the next flush publish this position.
-pub extern "C-unwind" fn dictate(stack: Stack) -> c_int {
-    let call = Call::open(stack, "dictate");
-    let id = call.id(2, "id");
-    let finite = |axis: usize| call.value(3 + axis as c_int, XYZ[axis]).number("a finite number", f64::is_finite);
-    let position = std::array::from_fn(|axis| if axis < call.handle.dims { finite(axis) } else { 0.0 });
-    call.change(|host| on_sync!(call, host, |sync| sync.dictate(id, narrow(position))));
-    0
 }
 
 extern "C-unwind" fn state(stack: Stack) -> c_int {

@@ -19,8 +19,6 @@ const FUNCTIONS: &[Method] = &[
     Method::plain("make_lists", flush::make_lists),
     Method::plain("forget_client", methods::forget_client),
     Method::plain("teleport", methods::teleport),
-    Method::plain("published", methods::published),
-    Method::plain("dictate", methods::dictate),
 ];
 
 /// Pushes the module `aoi.internal.sync`.

@@ -122,7 +122,7 @@ impl Reader<'_> {
 impl Fault {
     /// Raises the error for a fault in what is called `subject`.
     pub fn refuse(self, argument: Argument, subject: impl std::fmt::Display) -> ! {
-        let (caller, got) = (argument.caller, Shown(argument.caller.stack, -1));
+        let (caller, got) = (argument.caller, Shown(argument.caller.stack, argument.caller.stack.top()));
         match self {
             Self::BadKey => caller.refuse(format_args!("a key in {subject} must be a string or a number, got {got}")),
             Self::BadName => caller.refuse(format_args!("a field's name must be a string, got {got}")),

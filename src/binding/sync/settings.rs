@@ -132,7 +132,7 @@ fn push_by_field(stack: Stack, table: Option<Value>, expected: &str, read: impl 
         stack.push_copy(key);
         stack.get(table.index);
         let Some(number) = read(stack.top()) else {
-            let (name, field, got) = (table.name, field.bytes().escape_ascii(), Shown(stack, -1));
+            let (name, field, got) = (table.name, field.bytes().escape_ascii(), Shown(stack, stack.top()));
             table.caller.refuse(format_args!("{name}.{field} must be {expected}, got {got}"))
         };
         stack.pop(1);

@@ -1,9 +1,9 @@
 //! From messages to bytes.
 //!
-//! Most messages are only a few numbers, which are written here directly. prost writes whatever follows them.
+//! Most messages are only a few numbers, which are written here directly. Names and values go through prost.
 
 use prost::Message as _;
-use prost::encoding::WireType;
+use prost::encoding::{self, WireType};
 
 use super::schema::{self, Kind, Type};
 use crate::sync::message::{FieldChange, Message, Pose};
@@ -15,48 +15,69 @@ pub const MAX_TRAILER: usize = 13;
 /// Room for a message's tag, length, type, id, pose and teleport flag.
 const MAX_HEAD: usize = 64;
 
-/// Appends a message as an element of `Packet.messages`.
-#[inline]
-pub fn write_message(message: &Message, decimals: u32, bytes: &mut Vec<u8>) {
-    let (kind, id, pose) = match message {
-        Message::Reset => (Type::Reset, 0, None),
-        Message::Disappear { id } => (Type::Disappear, *id, None),
-        Message::Appear { id, pose, .. } => (Type::Appear, *id, Some(pose)),
-        Message::Update { id, .. } => (Type::Update, *id, None),
-        Message::Move { id, pose, .. } => (Type::Move, *id, Some(pose)),
-        Message::Event { id, .. } => (Type::Event, *id, None),
+/// Writes a message as an element of `Packet.messages` at the start of a buffer, and returns its length.
+#[inline(always)]
+pub fn write_message(message: &Message, decimals: u32, buffer: &mut Vec<u8>) -> usize {
+    let (kind, id, pose, has_more) = match message {
+        Message::Reset => (Type::Reset, 0, None, false),
+        Message::Disappear { id } => (Type::Disappear, *id, None, false),
+        Message::Appear { id, pose, fields } => (Type::Appear, *id, Some(pose), !fields.is_empty()),
+        Message::Update { id, .. } => (Type::Update, *id, None, true),
+        Message::Move { id, pose, .. } => (Type::Move, *id, Some(pose), false),
+        Message::Event { id, .. } => (Type::Event, *id, None, true),
     };
-    let start = bytes.len();
-    bytes.extend_from_slice(&[0; MAX_HEAD]);
-    let mut head = Writer { bytes: &mut bytes[start..], length: 0 };
+    buffer.resize(MAX_HEAD, 0);
+    let mut head = Writer { bytes: &mut buffer[..MAX_HEAD], length: 0 };
     head.key(2, WireType::LengthDelimited);
     head.byte(0);
     head.unless_zero(1, kind as u64);
     head.unless_zero(2, zigzag(id));
-    pose.inspect(|pose| head.pose(pose, super::scale(decimals)));
+    if let Some(pose) = pose {
+        head.pose(pose, super::scale(decimals));
+    }
     head.unless_zero(11, matches!(message, Message::Move { is_teleport: true, .. }).into());
     let length = head.length;
-    bytes[start + 1] = length as u8 - 2;
-    bytes.truncate(start + length);
-
-    match message {
-        Message::Appear { fields, .. } if !fields.is_empty() => extend(start, &with_fields(fields), bytes),
-        Message::Update { fields, is_full, .. } => {
-            extend(start, &schema::Message { full: *is_full, ..with_fields(fields) }, bytes)
-        }
-        Message::Event { event, .. } => {
-            extend(start, &schema::Message { event: Some(value_of(event)), ..Default::default() }, bytes)
-        }
-        _ => {}
-    }
+    buffer[1] = length as u8 - 2;
+    if has_more { write_rest(message, length, buffer) } else { length }
 }
 
-/// Adds fields to the message that begins at `start`, and corrects its length.
-fn extend(start: usize, rest: &schema::Message, bytes: &mut Vec<u8>) {
-    rest.encode(bytes).expect("a vector grows as needed");
+/// Adds the state or the event to a message's head, and corrects its length.
+fn write_rest(message: &Message, head_length: usize, buffer: &mut Vec<u8>) -> usize {
+    buffer.truncate(head_length);
+    match message {
+        Message::Appear { fields, .. } | Message::Update { fields, .. } => write_fields(fields, buffer),
+        Message::Event { event, .. } => encoding::message::encode(12, &value_of(event), buffer),
+        _ => {}
+    }
+    if matches!(message, Message::Update { is_full: true, .. }) {
+        encoding::bool::encode(10, &true, buffer);
+    }
     let mut length = Writer { bytes: &mut [0; 10], length: 0 };
-    length.varint((bytes.len() - start - 2) as u64);
-    bytes.splice(start + 1..start + 2, length.bytes[..length.length].iter().copied());
+    length.varint(buffer.len() as u64 - 2);
+    match length.bytes[..length.length] {
+        [byte] => buffer[1] = byte,
+        ref bytes => _ = buffer.splice(1..2, bytes.iter().copied()),
+    }
+    buffer.len()
+}
+
+/// The sync has refused any name that is not UTF-8.
+fn write_fields(fields: &[FieldChange], buffer: &mut Vec<u8>) {
+    let write_start = |field, length: usize, buffer: &mut Vec<u8>| {
+        encoding::encode_key(field, WireType::LengthDelimited, buffer);
+        encoding::encode_varint(length as u64, buffer);
+    };
+    let field_length = |length: usize| 1 + encoding::encoded_len_varint(length as u64) + length;
+    for (name, value) in fields.iter().filter_map(|(name, value)| Some((name.text(), value_of(value.as_ref()?)))) {
+        write_start(8, field_length(name.len()) + field_length(value.encoded_len()), buffer);
+        write_start(1, name.len(), buffer);
+        buffer.extend_from_slice(name);
+        encoding::message::encode(2, &value, buffer);
+    }
+    for (name, _) in fields.iter().filter(|field| field.1.is_none()) {
+        write_start(9, name.text().len(), buffer);
+        buffer.extend_from_slice(name.text());
+    }
 }
 
 /// Writes the end of a packet, and returns its length.
@@ -133,19 +154,6 @@ fn rounded(number: f64) -> i64 {
 
 fn single(number: Number) -> f32 {
     (number.as_float() as f32).clamp(f32::MIN, f32::MAX)
-}
-
-fn with_fields(fields: &[FieldChange]) -> schema::Message {
-    let mut message = schema::Message::default();
-    for (name, value) in fields {
-        // The sync has refused any name that is not UTF-8.
-        let key = String::from_utf8_lossy(name.text()).into_owned();
-        match value {
-            Some(value) => message.state.push(schema::StateEntry { key, value: Some(value_of(value)) }),
-            None => message.removed.push(key),
-        }
-    }
-    message
 }
 
 fn value_of(value: &Value) -> schema::Value {
