@@ -1,4 +1,4 @@
--- The examples of docs/skynet.md, as written.
+-- The examples of the manual that need skynet, as written.
 local provider = require "skynet.service"
 local aoi = require "aoi"
 local suite = require "suite"
@@ -49,6 +49,14 @@ suite.case("the sproto recipe of docs/sync.md makes packets that its client read
     { type = "move", id = 2, x = 3, y = 4, teleport = true },
     { type = "event", id = 2, event = "died" },
   }, read(sync:flush()[1]))
+end)
+
+suite.case("the tutorial's server writes packets to its clients", function()
+  local server = assert(io.open "docs/tutorial.md"):read("a"):match '```lua\n(local skynet.-)```'
+  local free = suite.listen()
+  require("skynet.socket").close(free.socket)
+  run_as_service("tutorial", (server:gsub("8888", free.port)))
+  suite.eventually(function() return suite.logged "] reset" == 1 and suite.logged "] disappear" == 1 end)
 end)
 
 suite.run()
