@@ -1,9 +1,11 @@
--- Runs the Lua examples of README*.md and docs/*.md, each program in an empty directory of its own.
+-- Tests the manual in both languages: its examples, its links, and that it has every public name.
 --
+-- Each example program runs in an empty directory of its own.
 -- * A `lua` block that starts with `local ... = require` begins a program. Any other continues the one before it.
 -- * `--> text` is a line that the program prints. If a program has any, they are its whole output, tabs as spaces.
 -- * A program that requires skynet, and a block right after the line `<!-- not run -->`, are only compiled.
 local lua = require "spec.support.lua"
+local scene = require "spec.support.scene"
 
 local function lines_of(text)
   return text:gmatch("([^\n]*)\n")
@@ -60,8 +62,10 @@ local function run(source)
   return output, status
 end
 
+local PAGES = lua.shell("find README*.md docs -name '*.md' 2>/dev/null | sort")
+
 describe("the example in", function()
-  for page in lines_of(lua.shell("find README*.md docs -name '*.md' 2>/dev/null | sort")) do
+  for page in lines_of(PAGES) do
     for _, program in ipairs(programs_of(page)) do
       it(("%s:%d %s"):format(page, program.first, program.is_exempt and "compiles" or "runs"), function()
         lua.compile(program.source, "@" .. page, {})
@@ -75,4 +79,123 @@ describe("the example in", function()
       end)
     end
   end
+end)
+
+local function prose_of(page)
+  return (lua.read(page):gsub("```.-```", ""))
+end
+
+--- The anchors that GitHub gives to the page's headings.
+local function anchors_of(page)
+  local anchors = {}
+  for heading in ("\n" .. prose_of(page)):gmatch("\n#+ ([^\n]*)") do
+    anchors[heading:lower():gsub("[^%w\128-\255 _-]", ""):gsub(" ", "-")] = true
+  end
+  return anchors
+end
+
+describe("every link in", function()
+  for page in lines_of(PAGES) do
+    it(page .. " leads somewhere", function()
+      local broken = {}
+      for link in prose_of(page):gmatch("%]%(([^):]*)%)") do
+        local name, anchor = link:match("^([^#]*)#?(.*)$")
+        local path = name == "" and page or page:gsub("[^/]*$", "") .. name
+        local file = io.open(path)
+        if file then file:close() end
+        if not file or (anchor ~= "" and not anchors_of(path)[anchor]) then broken[#broken + 1] = link end
+      end
+      assert.equal("", table.concat(broken, " "))
+    end)
+  end
+end)
+
+--- The page that must have the public names of the files under each path.
+local HOMES = {
+  ["lua/meta/aoi.lua"] = "reference.md",
+  ["lua/meta/space.lua"] = "reference.md",
+  ["lua/meta/sync.lua"] = "sync.md",
+  ["lua/meta/collider.lua"] = "collider.md",
+  ["lua/aoi/skynet/"] = "skynet.md",
+  ["lua/aoi/shard/"] = "sharding.md",
+  ["lua/aoi/debug/"] = "debugging.md",
+  ["lua/aoi/compat/"] = "migrating.md",
+}
+
+--- Pinned because their files declare them, though only the library calls them.
+local INTERNAL = {
+  ["lua/aoi/debug/recorder.lua"] = "new",
+  ["lua/aoi/compat/sundream/laoi.lua"] = "within",
+}
+
+local function home_of(path)
+  for prefix, page in pairs(HOMES) do
+    if path:sub(1, #prefix) == prefix then return page end
+  end
+  error("no page is given for " .. path)
+end
+
+--- { [page] = names }: the pinned functions, and the fields and string values in the annotations of the native ones.
+local function public_names()
+  local names_by_page, path = {}, nil
+  local function add(name)
+    local names = names_by_page[home_of(path)] or {}
+    names_by_page[home_of(path)] = names
+    if name ~= INTERNAL[path] then names[#names + 1] = name end
+  end
+
+  for line in io.lines("spec/public_api.txt") do
+    path = line:match("^lua/%S+") or path
+    for name in line:gmatch(" [.:]([%w_]+)%(") do add(name) end
+    for annotation in lines_of(line:find("^lua/meta/") and lua.read(path) or "") do
+      for field in annotation:gmatch("@field ([%w_]+)") do add(field) end
+      for value in (annotation:match("^%-%-%-[@|][^#]*") or ""):gmatch('"([%w_]+)"') do add(value) end
+    end
+  end
+  return names_by_page
+end
+
+--- Those of the names that the text does not have in code.
+local function missing_from(text, names)
+  local seen, missing = {}, {}
+  for code in text:gsub("```", "`"):gmatch("`(.-)`") do
+    for word in code:gmatch("[%w_]+") do seen[word] = true end
+  end
+  for _, name in ipairs(names) do
+    if not seen[name] then missing[#missing + 1], seen[name] = name, true end
+  end
+  return table.concat(missing, " ")
+end
+
+--- A page's translation. For a page that has none, its row in the index that ends the Chinese reference.
+local function in_chinese(page)
+  if PAGES:find("docs/zh-CN/" .. page, 1, true) then return lua.read("docs/zh-CN/" .. page) end
+  return lua.read("docs/zh-CN/reference.md"):match("\n| %[%w+%]%(%.%./" .. page:gsub("%p", "%%%0") .. "%)[^\n]*") or ""
+end
+
+describe("every public name of", function()
+  local names_by_page = public_names()
+
+  for _, page in ipairs(scene.sorted_keys(names_by_page)) do
+    it(page .. " is there in English", function()
+      assert.equal("", missing_from(lua.read("docs/" .. page), names_by_page[page]))
+    end)
+
+    it(page .. " is there in Chinese", function()
+      assert.equal("", missing_from(in_chinese(page), names_by_page[page]))
+    end)
+  end
+end)
+
+describe("the check of public names", function()
+  local names_by_page = public_names()
+
+  it("reports a method, an option or a reason that is only in the prose, or not in the index", function()
+    for _, text in ipairs { lua.read("docs/reference.md"), in_chinese("reference.md") } do
+      for _, name in ipairs { "line_of_sight", "through_walls", "in_margin" } do
+        assert.equal(name, missing_from(text:gsub(name, "") .. name, names_by_page["reference.md"]))
+      end
+    end
+    assert.equal("raycast", missing_from(in_chinese("collider.md"):gsub("`raycast`", ""), names_by_page["collider.md"]))
+  end)
 end)
