@@ -12,6 +12,7 @@ local function assert_refused(line, words, names)
 end
 
 local REFUSED_CALLS = {
+  ["space:move(2, 1)"] = { "y must be", "got nil" },
   ["space:add(1, 5, 5)"] = { "1", "already" },
   ["space:add('3', 0, 0)"] = { "id", "integer", "3" },
   ["space:add(3.5, 0, 0)"] = { "id", "3.5" },

@@ -36,9 +36,12 @@ impl<'call> Caller<'call> {
     pub fn push_refusal(&self, reason: fmt::Arguments) {
         // A method that LuaJIT reaches through a Lua function has `true` for an upvalue.
         let is_wrapped = self.stack.type_of(Stack::upvalue(1)) == Type::Boolean;
-        self.stack.push_position(if is_wrapped { 2 } else { 1 });
+        // The text comes first, since it may show a missing argument, whose place the next push takes.
         self.push_text(format_args!("aoi: {}: {reason}", self.name));
+        self.stack.push_position(if is_wrapped { 2 } else { 1 });
+        self.stack.push_copy(-2);
         self.stack.concat(2);
+        self.stack.replace(-2);
     }
 
     /// An overlong text is cut short. May collect.

@@ -7,7 +7,7 @@ use super::groups::{TIES, groups_at, read_groups};
 use super::handle::Handle;
 use super::host::{Attached, World, on_space};
 use super::lists;
-use super::options::Options;
+use super::options::{Options, place_of};
 use super::shapes::{Outlined, append_points, check_floor, push_body, push_view};
 use super::stack::Stack;
 use super::value::{Value, name_of};
@@ -71,9 +71,9 @@ pub struct Patch {
 impl Patch {
     /// The options of a new entity, from a table if there is one. May collect.
     #[inline(always)]
-    pub fn for_new_entity(handle: &Handle, table: Option<Value>) -> Self {
-        let patch = table.map_or_else(Self::default, |table| Self::read(handle, table));
-        if patch.layers.is_none() && layer_count(handle).is_some() {
+    pub fn for_new_entity(handle: &Handle, table: Option<Value>) -> Option<Self> {
+        let patch = table.map(|table| Self::read(handle, table));
+        if patch.as_ref().is_none_or(|patch| patch.layers.is_none()) && layer_count(handle).is_some() {
             handle
                 .caller
                 .refuse(format_args!("options.layers must map layers to modes, as in {{near = \"wm\"}}, got nil"));
@@ -84,35 +84,42 @@ impl Patch {
     /// May collect.
     pub fn read(handle: &Handle, table: Value) -> Self {
         let options = Options::read(table, &KEYS);
+        macro_rules! given {
+            ($key:expr) => {
+                options.at(const { place_of(&KEYS, $key) })
+            };
+        }
         let layers = match layer_count(handle) {
             Some(count) => {
                 let replaced = ["mode", "radius", "margin", "beacon", "seen_within"];
                 options.forbid(&replaced, "does not apply in a layered space, where layers stands in for it");
-                options.get("layers").map(|layers| read_layer_roles(handle, layers, count))
+                given!("layers").map(|layers| read_layer_roles(handle, layers, count))
             }
-            None => {
-                options.forbid(&["layers"], "applies only in a space from aoi.new_layered");
-                None
-            }
+            None => given!("layers")
+                .map(|_| handle.caller.refuse(format_args!("layers applies only in a space from aoi.new_layered"))),
         };
         let patch = Self {
-            role: options.get("mode").map(|mode| mode.choice(&MODES)).or(layers.map(LayerRoles::overall)),
-            radius: options.get("radius").map(Value::distance),
-            margin: options.get("margin").map(Value::distance),
-            beacon: options.get("beacon").map(Value::distance),
-            seen_within: options.get("seen_within").map(Value::distance),
-            category: options.get("category").map(Value::bits),
-            mask: options.get("mask").map(Value::bits),
-            limit: options.get("limit").map(read_limit),
-            priority: options.get("priority").map(Value::integer),
+            role: given!("mode").map(|mode| mode.choice(&MODES)).or(layers.map(LayerRoles::overall)),
+            radius: given!("radius").map(Value::distance),
+            margin: given!("margin").map(Value::distance),
+            beacon: given!("beacon").map(Value::distance),
+            seen_within: given!("seen_within").map(Value::distance),
+            category: given!("category").map(Value::bits),
+            mask: given!("mask").map(Value::bits),
+            limit: given!("limit").map(read_limit),
+            priority: given!("priority").map(Value::integer),
             layers,
-            view: options.get("view").map(Outlined::read_view),
-            body: options.get("body").map(Outlined::read_body),
-            heading: options.get("heading").map(Value::heading),
-            through_walls: options.get("through_walls").map(Value::boolean),
-            fog: options.get("fog").map(Value::bits),
-            groups: [options.get(TIES[0]), options.get(TIES[1]), options.get(TIES[2]), options.get(TIES[3])]
-                .map(|groups| groups.map(read_groups)),
+            view: given!("view").map(Outlined::read_view),
+            body: given!("body").map(Outlined::read_body),
+            heading: given!("heading").map(Value::heading),
+            through_walls: given!("through_walls").map(Value::boolean),
+            fog: given!("fog").map(Value::bits),
+            groups: [
+                given!(TIES[0]).map(read_groups),
+                given!(TIES[1]).map(read_groups),
+                given!(TIES[2]).map(read_groups),
+                given!(TIES[3]).map(read_groups),
+            ],
         };
         if patch.names_lists() || patch.fog.is_some() {
             patch.check_against_space(handle, &options);

@@ -73,7 +73,7 @@ extern "C-unwind" fn adopt(stack: Stack) -> c_int {
     if parent.is_none() {
         record.forbid(&["offset"], "needs a parent");
     }
-    let patch = Patch::for_new_entity(&handle, record.get("options"));
+    let patch = Patch::for_new_entity(&handle, record.get("options")).unwrap_or_default();
 
     // The checked numbers wait in a table of our own, since Rust may hold none while Lua can still raise.
     stack.push_table(0, 0);

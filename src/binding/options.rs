@@ -42,8 +42,14 @@ impl<'call, const N: usize> Options<'call, N> {
 
     #[inline(always)]
     pub fn get(&self, key: &'static str) -> Option<Value<'call>> {
-        let value = self.require(key);
-        (self.given >> (value.index - self.first_index) & 1 != 0).then_some(value)
+        self.at((self.require(key).index - self.first_index) as usize)
+    }
+
+    /// [`Options::get`] by the [`place_of`] a key, for a hot path.
+    #[inline(always)]
+    pub fn at(&self, place: usize) -> Option<Value<'call>> {
+        (self.given >> place & 1 != 0)
+            .then(|| Value::new(self.caller, self.first_index + place as c_int, self.keys[place]))
     }
 
     /// The value even if it is nil, for a reader to refuse.
@@ -74,6 +80,15 @@ impl<'call, const N: usize> Options<'call, N> {
             .find_string(key, self.keys.iter().copied())
             .unwrap_or_else(|| refuse_key(self.caller, key, self.keys))
     }
+}
+
+/// The place of a key. In a constant, an unknown one does not compile.
+pub const fn place_of(keys: &[&str], key: &str) -> usize {
+    let mut place = 0;
+    while !keys[place].as_bytes().eq_ignore_ascii_case(key.as_bytes()) {
+        place += 1;
+    }
+    place
 }
 
 #[cold]

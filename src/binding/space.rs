@@ -39,9 +39,17 @@ const MOVES_AT_ONCE: usize = 32;
 extern "C-unwind" fn add(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "add", Receiver::Space);
     let (id, position) = (handle.value(2, "id").integer(), handle.point(3, XYZ));
-    let patch = &Patch::for_new_entity(&handle, handle.trailing(3 + handle.dims as c_int, "options"));
+    let table = handle.trailing(3 + handle.dims as c_int, "options");
+    let patch = &Patch::for_new_entity(&handle, table);
     delivery::change(&handle, |host| {
-        on_space!(host.world, |space| space.add(id, narrow(position), patch.over(stack, space.default_options())))
+        on_space!(host.world, |space| {
+            let defaults = space.default_options();
+            space.add(
+                id,
+                narrow(position),
+                patch.as_ref().map_or_else(|| defaults.clone(), |patch| patch.over(stack, defaults)),
+            )
+        })
     })
 }
 

@@ -11,6 +11,9 @@ pub type Bucket = u32;
 /// Block 0 stays empty and stands for no block, so that picking needs no branches.
 pub const NONE: u32 = 0;
 
+/// So many blocks stay in the processor's cache.
+const CACHED_BLOCKS: usize = 4096;
+
 /// All the buckets of one index. In a chain only the second block, or a lone first one, may have room.
 pub struct Buckets<const D: usize> {
     blocks: Vec<Block<D>>,
@@ -199,12 +202,14 @@ impl<'a, const D: usize> Picker<'a, D> {
     pub fn finish(mut self) -> Found<'a, D> {
         let mut followed = 0;
         while followed < self.picked {
-            let number = self.picks[followed] as usize;
-            // Reading both ends of a block here has all the blocks of a large map fetched side by side.
-            let block = &self.blocks[number];
-            std::hint::black_box(block.coordinates[0][0].to_bits() ^ u64::from(block.slots[LANES - 1]));
-            self.pick(self.next[number]);
+            self.pick(self.next[self.picks[followed] as usize]);
             followed += 1;
+        }
+        if self.blocks.len() > CACHED_BLOCKS {
+            // Reading both ends of each block here has them all fetched side by side.
+            for block in self.picks[..self.picked].iter().map(|&number| &self.blocks[number as usize]) {
+                std::hint::black_box(block.coordinates[0][0].to_bits() ^ u64::from(block.slots[LANES - 1]));
+            }
         }
         Found { blocks: self.blocks, picks: &self.picks[..self.picked] }
     }

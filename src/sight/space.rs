@@ -50,6 +50,7 @@ impl<const D: usize> Space<D> {
     }
 
     /// Adds an entity.
+    #[inline(always)]
     pub fn add(&mut self, id: Id, position: Point<D>, options: impl Into<Options>) -> Result<()> {
         if self.has(id) {
             return Err(Error::IdPresent(id));

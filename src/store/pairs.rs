@@ -53,16 +53,24 @@ impl Pairs {
     }
 
     /// Adds pairs that it does not have.
-    #[inline]
+    #[inline(never)]
     pub fn link(&mut self, pairs: &[Pair]) {
-        self.edit(pairs, SlotSet::insert);
+        self.edit(
+            pairs,
+            #[inline(always)]
+            |set, slot| set.insert(slot),
+        );
         self.count += pairs.len();
     }
 
     /// Removes pairs that it has, each named once.
-    #[inline]
+    #[inline(never)]
     pub fn unlink(&mut self, pairs: &[Pair]) {
-        self.edit(pairs, SlotSet::remove);
+        self.edit(
+            pairs,
+            #[inline(always)]
+            |set, slot| set.remove(slot),
+        );
         self.count -= pairs.len();
     }
 

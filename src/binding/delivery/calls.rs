@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use crate::binding::handle::Handle;
 use crate::binding::host::Attached;
 use crate::binding::lists::fill_array;
-use crate::binding::stack::Stack;
+use crate::binding::stack::{Stack, Table};
 use crate::events::{BATCH_HEADER, Call, Kind};
 
 /// The stack that the largest Lua function needs. With it in hand, starting an observer cannot run out of memory.
@@ -34,10 +34,11 @@ pub fn become_deliverer(stack: Stack, attached: c_int) {
 pub fn push_call(handle: &Handle, attached: c_int, call: Call) -> Option<c_int> {
     let stack = handle.stack();
     let word = |at| handle.with(|host| host.queue().map_or(0, |queue| queue.word(at)));
-    if call.kind == Kind::Batch && make_batch_array(stack, attached) {
+    let table = stack.table_at(attached);
+    if call.kind == Kind::Batch && make_batch_array(stack, table, attached) {
         return None;
     }
-    stack.raw_get(attached, Attached::OBSERVERS + call.observer);
+    table.push_element(Attached::OBSERVERS + call.observer);
     let arguments = match call.kind {
         Kind::Leave | Kind::Enter | Kind::Move => {
             let dims = handle.with(|host| host.queue().map_or(2, |queue| queue.event().len())) - 2;
@@ -50,7 +51,7 @@ pub fn push_call(handle: &Handle, attached: c_int, call: Call) -> Option<c_int> 
             let mut first = BATCH_HEADER;
             for (list, key) in BATCH_ARRAYS.into_iter().enumerate() {
                 let length = word(1 + list) as usize;
-                stack.raw_get(attached, key as i64);
+                table.push_element(key as i64);
                 let read = |at: usize, ids: &mut [i64]| {
                     handle.with(|host| host.queue().map(|queue| queue.copy_words(first + at, ids)));
                 };
@@ -92,8 +93,8 @@ const BATCH_ARRAYS: [Attached; 3] = [Attached::Left, Attached::Entered, Attached
 
 /// Makes the arrays for the first batch, and returns whether it did. May collect.
 #[inline(always)]
-fn make_batch_array(stack: Stack, attached: c_int) -> bool {
-    stack.raw_get(attached, Attached::Moved as i64);
+fn make_batch_array(stack: Stack, table: Table, attached: c_int) -> bool {
+    table.push_element(Attached::Moved as i64);
     let are_missing = !stack.is_true(-1);
     stack.pop(1);
     if are_missing {

@@ -18,7 +18,6 @@ pub use reply::Reply;
 use super::collector;
 use super::handle::Handle;
 use super::host::{Host, on_either, on_space};
-use super::stack::Stack;
 use crate::error::{Error, Result};
 
 /// Whether a call ends a tick. In a deferred space no other call delivers, even what an abandoned tick left behind.
@@ -31,23 +30,13 @@ enum Moment {
 /// Makes a change and delivers its events, unless the space is deferred. The result is that of the calling method.
 #[inline(always)]
 pub fn change<T: Into<Reply>>(handle: &Handle, make: impl FnOnce(&mut Host) -> Option<Result<T>>) -> c_int {
-    finish(
-        handle.stack(),
-        handle.caller.name,
-        Moment::WithinTick,
-        handle.core(|host| make(host.unlocked()?)).map(T::into),
-    )
+    finish(handle, Moment::WithinTick, handle.core(|host| make(host.unlocked()?)).map(T::into))
 }
 
 /// [`change`] that ends a tick, and so delivers in a deferred space too.
 #[inline(always)]
 pub fn tick<T: Into<Reply>>(handle: &Handle, make: impl FnOnce(&mut Host) -> Option<Result<T>>) -> c_int {
-    finish(
-        handle.stack(),
-        handle.caller.name,
-        Moment::EndOfTick,
-        handle.core(|host| make(host.unlocked()?)).map(T::into),
-    )
+    finish(handle, Moment::EndOfTick, handle.core(|host| make(host.unlocked()?)).map(T::into))
 }
 
 /// [`change`] for a move, which mostly fires no event and takes no more memory.
@@ -62,13 +51,12 @@ pub fn small_change(handle: &Handle, make: impl FnOnce(&mut Host) -> Option<Resu
         },
     ) {
         (Ok(()), true) => 0,
-        (outcome, _) => finish(handle.stack(), handle.caller.name, Moment::WithinTick, outcome.map(Reply::from)),
+        (outcome, _) => finish(&{ *handle }, Moment::WithinTick, outcome.map(Reply::from)),
     }
 }
 
 #[inline(never)]
-fn finish(stack: Stack, name: &'static str, moment: Moment, outcome: Result<Reply>) -> c_int {
-    let handle = &Handle::even_if_closed(stack, name);
+fn finish(handle: &Handle, moment: Moment, outcome: Result<Reply>) -> c_int {
     let (is_due, new_size) = handle.core(|host| {
         let (is_idle, bytes) = on_either!(host.world, |core| (core.queue().is_idle(), core.counted_bytes()))?;
         let is_deferred = on_space!(host.world, |space| space.config().deferred) == Some(true);

@@ -21,6 +21,7 @@ use std::marker::PhantomData;
 
 pub use calls::Native;
 use mlua::ffi;
+pub use tables::Table;
 pub use userdata::{Content, Tag};
 
 /// The stack of the running native function. It has the layout of the pointer that Lua passes.

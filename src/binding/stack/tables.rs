@@ -7,6 +7,28 @@ use mlua::ffi;
 
 use super::{Stack, Type, api};
 
+/// An index that was seen to hold a table, for several reads in a row. No Lua may run between them.
+#[derive(Clone, Copy)]
+pub struct Table<'call>(Stack<'call>, c_int);
+
+impl Table<'_> {
+    /// Pushes the value at a key. Returns whether there is one.
+    #[inline(always)]
+    pub fn push_element(self, key: i64) -> bool {
+        // SAFETY: it is a table.
+        unsafe { get_unchecked(self.0.0, self.1, key) }.unwrap_or_else(|| !self.0.is_nil(-1))
+    }
+}
+
+impl<'call> Stack<'call> {
+    /// The table at an index, which must name it at each read.
+    #[inline(always)]
+    pub fn table_at(self, index: c_int) -> Table<'call> {
+        self.expect_table(index);
+        Table(self, index)
+    }
+}
+
 api! {
     /// May collect.
     fn push_table(state, array: usize, fields: c_int) { ffi::lua_createtable(state, array.min(1 << 26) as c_int, fields) }
@@ -21,7 +43,7 @@ impl Stack<'_> {
     pub fn raw_get(self, table: c_int, key: i64) {
         self.expect_table(table);
         // SAFETY: it is a table.
-        unsafe { get_unchecked(self.0, table, key) }
+        unsafe { get_unchecked(self.0, table, key) };
     }
 
     /// Pops a value into `table[key]`. May raise if the key is new.
@@ -84,13 +106,11 @@ impl Stack<'_> {
     /// Removes the elements after a length from the table on top. May raise, on Lua 5.1, for a key that is not there.
     #[inline(always)]
     pub fn cut_array(self, length: usize) {
-        self.expect_table(-1);
+        let table = self.table_at(-1);
         // The old content may have a hole, where `#` may stop. A few scattered keys can make `#` any size.
         let mut end = self.raw_length(-1).clamp(length, length + (1 << 26)) as i64;
         loop {
-            // SAFETY: it is a table.
-            unsafe { get_unchecked(self.0, -1, end + 1) };
-            let is_past = self.is_nil(-1);
+            let is_past = !table.push_element(end + 1);
             self.pop(1);
             if is_past {
                 break;
@@ -180,11 +200,13 @@ fn is_from_top(index: c_int) -> bool {
     ffi::LUA_REGISTRYINDEX < index && index < 0
 }
 
+/// Returns whether the value is not nil, on a Lua that says so for free.
+///
 /// # Safety
 ///
 /// The value at `table` must be one.
 #[inline(always)]
-unsafe fn get_unchecked(state: *mut ffi::lua_State, table: c_int, key: i64) {
+unsafe fn get_unchecked(state: *mut ffi::lua_State, table: c_int, key: i64) -> Option<bool> {
     // SAFETY: the caller's promise.
     unsafe {
         #[cfg(any(feature = "lua51", feature = "luajit"))]
@@ -196,8 +218,10 @@ unsafe fn get_unchecked(state: *mut ffi::lua_State, table: c_int, key: i64) {
                 ffi::lua_rawget(state, table);
             }
         }
+        #[cfg(any(feature = "lua51", feature = "luajit"))]
+        return None;
         #[cfg(not(any(feature = "lua51", feature = "luajit")))]
-        ffi::lua_rawgeti(state, table, key);
+        Some(ffi::lua_rawgeti(state, table, key) != ffi::LUA_TNIL)
     }
 }
 

@@ -73,15 +73,25 @@ pub struct Finder<const D: usize> {
 
 impl<const D: usize> Finder<D> {
     /// In each layer, an entity comes at most once as a target and once as a watcher.
-    #[inline(always)]
+    #[inline(never)]
     pub fn gather(&mut self, scene: &Scene<D>, subject: &Subject<D>) -> &[Near] {
         self.kernel.clear();
         let wanted = if scene.details().has_groups() { self.list_phases(scene, subject) } else { subject.wanted };
-        if scene.config().layered {
-            self.gather_in_layers(scene, wanted, subject);
-        } else {
-            self.gather_in(scene, 0, subject.side.profile, wanted, subject);
+        for layer in 0..scene.layers().len() {
+            let in_layer = scene.config().layered.then(|| scene.config().in_layer(subject.side.profile, layer));
+            self.gather_in(scene, layer, in_layer.as_ref().unwrap_or(subject.side.profile), wanted, subject);
         }
+        &self.kernel.near
+    }
+
+    /// [`Finder::gather`], compiled into the caller, whose constants then drop most of the cases.
+    #[inline(always)]
+    pub fn gather_inline(&mut self, scene: &Scene<D>, subject: Subject<D>) -> &[Near] {
+        if scene.details().has_groups() || scene.config().layered {
+            return self.gather(scene, &{ subject });
+        }
+        self.kernel.clear();
+        self.gather_in(scene, 0, subject.side.profile, subject.wanted, &subject);
         &self.kernel.near
     }
 
@@ -177,13 +187,6 @@ impl<const D: usize> Finder<D> {
         wanted
     }
 
-    #[inline(never)]
-    fn gather_in_layers(&mut self, scene: &Scene<D>, wanted: Wanted, subject: &Subject<D>) {
-        for layer in 0..scene.layers().len() {
-            self.gather_in(scene, layer, &scene.config().in_layer(subject.side.profile, layer), wanted, subject);
-        }
-    }
-
     /// The place of the plan for a profile in a layer.
     #[inline(always)]
     fn plan_for(
@@ -207,6 +210,7 @@ impl<const D: usize> Finder<D> {
         at
     }
 
+    #[inline(always)]
     fn gather_in(&mut self, scene: &Scene<D>, number: usize, profile: &Profile, wanted: Wanted, subject: &Subject<D>) {
         let (layer, at) = (&scene.layers()[number], self.plan_for(scene, number, profile, subject.key, wanted));
         let (slot, from, to, classes) =
@@ -245,17 +249,18 @@ impl<const D: usize> Finder<D> {
                 Some(horizon) => &pass.within(horizon.distance),
                 None => pass,
             };
-            let reports: &[Report] =
-                if is_step && pass.is_jump(from, to) { &[Report::Start, Report::End] } else { &[report] };
-            for &report in reports {
+            // A jump is searched at its start, and then at its end.
+            let mut report = if is_step && pass.is_jump(from, to) { Report::Start } else { report };
+            loop {
                 let search = pass.search(from, to, report);
-                if classes.len() > 1 && !search.area.meets(&class.summary.area) {
-                    continue;
-                }
-                let found = class.index.search(&search, &mut self.answer);
-                if !found.picks.is_empty() {
+                if classes.len() == 1 || search.area.meets(&class.summary.area) {
+                    let found = class.index.search(&search, &mut self.answer);
                     self.kernel.run(&Probe { test: &pass.test, from, to, report, except: slot }, found);
                 }
+                if report != Report::Start {
+                    break;
+                }
+                report = Report::End;
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Pairs that are not stored: before and after both follow from the scene.
 
-use super::gather::{Finder, Subject, verdict};
+use super::gather::{Finder, Subject};
 use super::plan::{IMPLICIT_WATCHERS, TARGETS, Wanted};
 use super::scratch::Scratch;
 use crate::Slot;
@@ -18,35 +18,39 @@ pub fn wanted_by<const D: usize>(scene: &Scene<D>, slot: Slot) -> Wanted {
 
 /// Appends all implicit pairs that an entity has now.
 pub fn all_pairs<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, slot: Slot, pairs: &mut Vec<Pair>) {
-    for_each_pair(
-        scene,
-        finder,
-        slot,
-        wanted_by(scene, slot),
-        #[inline(always)]
-        |pair| memory::push(pairs, pair),
-    );
+    let gathered = finder.gather_inline(scene, Subject::of(scene, slot, wanted_by(scene, slot)));
+    if !gathered.is_empty() {
+        pairs.reserve(2 * gathered.len());
+        visit_holding(
+            scene,
+            gathered,
+            slot,
+            #[inline(always)]
+            |pair| pairs.push(pair),
+        );
+    }
 }
 
 /// Visits the `wanted` pairs of an entity, which must be implicit ones.
-#[inline(always)]
 pub fn for_each_pair<const D: usize>(
     scene: &Scene<D>,
     finder: &mut Finder<D>,
     slot: Slot,
     wanted: Wanted,
-    mut visit: impl FnMut(Pair),
+    visit: impl FnMut(Pair),
 ) {
-    for &near in finder.gather(scene, &Subject::of(scene, slot, wanted)) {
-        near.for_each_pair(
-            slot,
-            #[inline(always)]
-            |pair| {
-                if verdict(scene, near, pair, false) {
-                    visit(pair);
-                }
-            },
-        );
+    visit_holding(scene, finder.gather(scene, &Subject::of(scene, slot, wanted)), slot, visit);
+}
+
+#[inline(always)]
+fn visit_holding<const D: usize>(scene: &Scene<D>, gathered: &[Near], slot: Slot, mut visit: impl FnMut(Pair)) {
+    for &near in gathered {
+        // An implicit pair has no margin, so an exact test reports only those that hold.
+        if near.has(Near::EXACT) {
+            near.for_each_pair(slot, &mut visit);
+        } else {
+            near.for_each_pair(slot, |pair| _ = rule::holds(scene, pair, false).then(|| visit(pair)));
+        }
     }
 }
 
@@ -82,6 +86,15 @@ pub fn judge_step<const D: usize>(
     tells_moves: bool,
     pairs: &mut ImplicitPairs,
 ) {
+    if near.has(Near::EXACT) && !tells_moves {
+        // It was reported because it has crossed the edge.
+        let list = if near.has(Near::IS_IN) { &mut pairs.enters } else { &mut pairs.leaves };
+        return near.for_each_pair(
+            before.slot,
+            #[inline(always)]
+            |pair| memory::push(list, pair),
+        );
+    }
     near.for_each_pair(
         before.slot,
         #[inline(always)]

@@ -23,6 +23,7 @@ impl<const D: usize> Ends<'_, D> {
 }
 
 /// Appends the paths that may be in range of a watcher, but for those that are marked.
+#[inline(never)]
 pub fn paths_near<const D: usize>(
     paths: &Paths,
     pass: &Pass<D>,
@@ -52,6 +53,7 @@ pub fn paths_near<const D: usize>(
 }
 
 /// Appends the watchers that may have a path in range, but for those that are marked.
+#[inline(never)]
 pub fn watchers_along<const D: usize>(
     points: &[Xy],
     (index, answer): (&dyn Index<D>, &mut Scratch<D>),

@@ -34,7 +34,7 @@ pub fn step<const D: usize>(
     let wanted = if is_capped { ALL_WATCHERS } else { ALL_WATCHERS | TARGETS };
     let report = if tells_moves { Report::Either } else { Report::Crossed };
     let Scratch { finder, marks, agenda } = scratch;
-    let gathered = finder.gather(scene, &Subject { from, report, ..Subject::of(scene, slot, wanted) });
+    let gathered = finder.gather_inline(scene, Subject { from, report, ..Subject::of(scene, slot, wanted) });
     if !scene.stores_all() {
         for &near in gathered.iter().filter(|near| !near.has(Near::STORED)) {
             implicit::judge_step(scene, near, before, tells_moves, &mut delta.implicit);

@@ -68,7 +68,11 @@ impl Batches {
             let header = words.len();
             words.resize(header + BATCH_HEADER + counted, 0);
             if reads_views {
-                words.extend(view.iter().filter(|&target| marks.is_seen(target)).map(|target| sight.id(target)));
+                marks.for_each_seen(
+                    view,
+                    #[inline(always)]
+                    |target| words.push(sight.id(target)),
+                );
             }
             let ([left, entered, _], all) = (*lengths, words.len() - header - BATCH_HEADER);
             let header_words = [sight.id(watcher), left as i64, entered as i64, (all - left - entered) as i64];

@@ -216,8 +216,8 @@ impl<const D: usize> Scene<D> {
     }
 
     /// Gives an entity its options, first or anew. It keeps its status.
-    #[inline]
-    pub fn set_options(&mut self, slot: Slot, options: Options) {
+    #[inline(always)]
+    pub fn set_options(&mut self, slot: Slot, mut options: Options) {
         let mut status = self.profile(slot).status;
         status.stores_view |= options.needs_stored_view() && !self.stores_all;
         status.ties = options.ties();
@@ -226,8 +226,9 @@ impl<const D: usize> Scene<D> {
             self.index_remove(slot);
         }
         self.details.set_heading(slot, options.heading);
-        self.details.set_lists(slot, options.lists);
-        self.set_profile(slot, &Profile { status, ..options.profile });
+        self.details.set_lists(slot, options.lists.take());
+        options.profile.status = status;
+        self.set_profile(slot, &mut options.profile);
     }
 
     #[inline(always)]
@@ -368,13 +369,13 @@ impl<const D: usize> Scene<D> {
     }
 
     fn set_status(&mut self, slot: Slot, status: Status) {
-        self.set_profile(slot, &Profile { status, ..*self.profile(slot) });
+        self.set_profile(slot, &mut Profile { status, ..*self.profile(slot) });
     }
 
-    #[inline]
-    fn set_profile(&mut self, slot: Slot, profile: &Profile) {
+    #[inline(always)]
+    fn set_profile(&mut self, slot: Slot, profile: &mut Profile) {
         let Config { layered, height, tile_size, .. } = self.config;
-        let profile = &profile.noting_plainness(!layered && height.is_none() && tile_size.is_none());
+        profile.status.is_plain = !layered && height.is_none() && tile_size.is_none() && profile.is_plain();
         if self.profile_key(slot) == ABSENT {
             self.index_insert(slot, profile);
         } else if self.profile(slot) != profile {
@@ -386,7 +387,7 @@ impl<const D: usize> Scene<D> {
 
     #[inline]
     fn index_insert(&mut self, slot: Slot, profile: &Profile) {
-        if *profile == Profile::ABSENT {
+        if !profile.role.takes_part() && *profile == Profile::ABSENT {
             return;
         }
         let (key, is_new) = self.profiles.acquire(profile, || self.layers[0].describe(profile));

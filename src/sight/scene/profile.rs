@@ -195,14 +195,15 @@ impl Profile {
         !self.through_walls && !matches!(self.view, View::Polygon { .. })
     }
 
-    /// With [`Status::is_plain`] worked out, for a space that is plain or not.
+    /// Its own part of [`Status::is_plain`].
     #[inline(always)]
-    pub(super) fn noting_plainness(self, is_plain_space: bool) -> Self {
+    pub(super) fn is_plain(&self) -> bool {
         let Status { has_overrides, is_rider, ties, .. } = self.status;
-        let is_point_with_radius = matches!((self.view, self.body), (View::Default, Body::Point));
-        let is_plain =
-            is_plain_space && is_point_with_radius && self.fog == 0 && ties == 0 && !has_overrides && !is_rider;
-        Self { status: Status { is_plain, ..self.status }, ..self }
+        matches!((&self.view, &self.body), (View::Default, Body::Point))
+            && self.fog == 0
+            && ties == 0
+            && !has_overrides
+            && !is_rider
     }
 
     /// To an index, a source of light is a watcher.
