@@ -153,7 +153,7 @@ describe("aoi.debug.svg", function()
     local map, regions = { ["<west>"] = { 0, 0, 100, 500 }, east = { 100, 0, 600, 500 } }, {}
     for name in pairs(map) do
       regions[name] = aoi.shard.new {
-        name = name, regions = map, space = { radius = 50 },
+        name = name, regions = map, space = { radius = 50, tile_size = 10 },
         send = function(to, packet) regions[to]:receive(packet) end,
       }
     end
@@ -161,6 +161,7 @@ describe("aoi.debug.svg", function()
     local recorder = aoi.debug.record(west)
     west:add(1, 90, 100)
     east:add(2, 110, 100)
+    east:set_tiles(200, 200, { "#" })
     for _ = 1, 4 do
       west:flush()
       east:flush()
@@ -168,8 +169,23 @@ describe("aoi.debug.svg", function()
     end
     local svg = draw(west, { focus = { 1 } })
     assert_has(svg, '<circle class="dot marker ghost seen" cx="110.0" cy="400.0"')
+    assert_has(svg, '<path class="wall" d="M200.0 290.0H210.0V300.0H200.0z"/>')
+    assert_has(recorder:html(), '"reason":"in_range"')
     assert_has(svg, "region &#60;west&#62;, grid")
     assert.same({ 1, 1 }, { count(svg, 'class="dot marker ghost'), count(recorder:html(), '"is_ghost":true') })
+  end)
+
+  it("reads the views of the chosen entities only, since a crowd has too many pairs", function()
+    local space, asked = aoi.new_grid { radius = 50 }, {}
+    for id = 1, 3 do space:add(id, id, 0) end
+    local spy = setmetatable({}, { __index = function(_, name)
+      return space[name] and function(_, id)
+        if name == "export" or name == "visible" then asked[#asked + 1] = id end
+        return space[name](space, id)
+      end
+    end })
+    assert.equal(2, count(draw(spy, { focus = { 2 } }), 'class="link"'))
+    assert.same({ 2 }, asked)
   end)
 
   it("keeps places near 1e11 apart", function()

@@ -58,11 +58,14 @@ end
 
 ---@private
 ---@param id aoi.Id
+---@param with_pairs boolean
 ---@return aoi.debug.Entity
-function Scene:entity(id)
+function Scene:entity(id, with_pairs)
   local subject = self.subject
-  local record = not self.is_collider and subject:export(id)
-    or { position = { subject:position(id) }, options = subject:get(id), visible = subject:hits(id), overrides = {} }
+  local record = with_pairs and not self.is_collider and subject:export(id) or {
+    position = { subject:position(id) }, options = subject:get(id), overrides = {},
+    visible = self.is_collider and subject:hits(id) or {},
+  }
   local position, options = record.position, record.options
   local entity = {
     id = id, position = position, x = position[self.axes[1]], y = position[self.axes[2]], heading = options.heading,
@@ -74,19 +77,20 @@ function Scene:entity(id)
     entity.role = not options.enabled and "disabled" or entity.targets[1] and "hitting" or "clear"
     shapes.add_hit_box(entity, self.axes)
   else
-    entity.role, entity.parent = role_of(options), record.parent
+    entity.role, entity.parent = role_of(options), subject:parent(id)
     entity.is_ghost = self.is_region and subject:status(id) == "ghost" or nil
     shapes.add_sight(entity, self.config, self.axes)
   end
   return entity
 end
 
+---@param only table<aoi.Id, true>? whose targets and overrides to read, if not everyone's: a crowd has too many
 ---@return aoi.debug.Entity[] entities by id, without their labels
-function Scene:entities()
+function Scene:entities(only)
   local ids, entities = self.subject:ids(), {}
   table.sort(ids)
   for index, id in ipairs(ids) do
-    entities[index] = self:entity(id)
+    entities[index] = self:entity(id, not only or only[id] == true)
   end
   return entities
 end
@@ -163,9 +167,10 @@ end
 ---@field tiles table<integer, aoi.debug.Run[]>
 ---@field lights table<integer, aoi.Id[]>
 
+---@param only table<aoi.Id, true>? as for `entities`
 ---@return aoi.debug.Moment moment all that there is to draw now
-function Scene:read()
-  local entities = self:entities()
+function Scene:read(only)
+  local entities = self:entities(only)
   local moment = { entities = entities, cells = self:cells(), tiles = self:tiles(), lights = self:lights(entities) }
   -- Last, because a label function is the user's code and may change the subject.
   for _, entity in ipairs(entities) do

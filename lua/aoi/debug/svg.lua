@@ -196,8 +196,11 @@ end
 ---@param settings aoi.debug.Settings
 ---@return string svg
 return function(subject, settings)
-  local scene, by_id = Scene.new(subject, settings), {}
-  local moment = scene:read()
+  local scene, by_id, in_focus = Scene.new(subject, settings), {}, {}
+  for _, id in ipairs(settings.focus) do
+    in_focus[id] = true
+  end
+  local moment = scene:read(in_focus)
   local entities, width, title = moment.entities, settings.width, text.xml(settings.title or "aoi")
   for _, entity in ipairs(entities) do
     by_id[entity.id] = entity

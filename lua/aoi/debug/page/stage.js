@@ -162,7 +162,8 @@ export class Stage {
       const isShared = kind === "view" && sharedGroup(groups, entity.options.shares_with);
       if (isShared) return this.#shape(entity, shape, "shared");
       const isOnMap = kind === "body" || kind === "beacon" || (kind === "view" && points);
-      return isOnMap || withRanges || inFocus.has(entity.number) ? this.#shape(entity, shape, "") : [];
+      if (inFocus.has(entity.number)) return this.#shape(entity, shape, "noted");
+      return isOnMap || withRanges ? this.#shape(entity, shape, "") : [];
     }));
   }
 
