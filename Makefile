@@ -147,7 +147,7 @@ specs-lua55: build/lua55/aoi.so
 
 test-page: build node_modules/.package-lock.json ## the page of aoi.debug, in Chromium
 	@$(call run,$(call feature_of,$(LUA)),LUA="$(LUA)" $(NEED)) --or-skip node "the page's tests" \
-	  node --test --test-concurrency=1 --test-reporter=dot spec/debug/page/*.test.js
+	  node --test --test-concurrency=1 --test-reporter=spec spec/debug/page/*.test.js
 
 node_modules/.package-lock.json: package-lock.json
 	@$(NEED) npm

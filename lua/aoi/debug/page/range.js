@@ -1,4 +1,4 @@
-// Whether a target is in a watcher's range, as docs/reference.md defines it.
+// Whether a target is in a watcher's range, as docs/sight.md and docs/shapes.md define it.
 import { cornersOf, gapBetween, gapToWedge, rectangle, skeleton } from "./geometry.js";
 import { firstBlocker } from "./walls.js";
 /** @import { Config, Layer, Metric, Verdict } from "./recording.js" */

@@ -1,4 +1,4 @@
-// Follows the line between the centres of two tiles, as docs/reference.md defines it.
+// Follows the line between the centres of two tiles, as docs/shapes.md defines it.
 /** @import { Run } from "./recording.js" */
 
 /** @typedef {Map<number, Run[]>} Tiles by row */
