@@ -82,8 +82,14 @@ api! {
     fn push_copy(state, index: c_int) { ffi::lua_pushvalue(state, index) }
     /// Pops a value into `index`.
     fn replace(state, index: c_int) { ffi::lua_replace(state, index) }
-    /// Makes room for `count` more values. May raise.
-    fn reserve(state, count: c_int) { ffi::luaL_checkstack(state, count, c"aoi".as_ptr()) }
+    /// Makes room for `count` more values. May raise, and may collect.
+    fn reserve(state, count: c_int) {
+        if ffi::lua_checkstack(state, count) == 0 {
+            // Unlike its other allocations, Lua 5.4 and later do not collect garbage before they give up on this one.
+            ffi::lua_gc(state, ffi::LUA_GCCOLLECT, 0);
+            ffi::luaL_checkstack(state, count, c"aoi".as_ptr());
+        }
+    }
 
     fn type_of(state, index: c_int) -> Type {
         match ffi::lua_type(state, index) {
