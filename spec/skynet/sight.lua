@@ -55,7 +55,8 @@ stages.case("a party sees its members anywhere, with the fields of friends", {
   handle:add(3, 1, 0, { only_for = { 8 } })
   handle:add(4, 2, 0, nil, { mana = 6 })
   local comes_to_see = connect(handle, 1)
-  comes_to_see { 2, 4 }
+  local client = comes_to_see { 2, 4 }
+  suite.same({ { mana = 5 }, {} }, { client.world[2].state, client.world[4].state })
   handle:set(1, { groups = { 8 } })
   comes_to_see { 3, 4 }
 end)
