@@ -32,6 +32,14 @@ describe("a hand-off", function()
     assert.equal(0, net:total "departures")
   end)
 
+  it("begins with the first step past the dead band, also from its very edge", function()
+    for _, x in ipairs { 102, 102.5 } do
+      west:move(1, x, 45)
+      net:run()
+    end
+    assert.equal("owned", east:status(1))
+  end)
+
   it("moves the entity with its options, state and motion, and raises no enter or leave", function()
     local notices = { scene.listen(west, { "depart" }), scene.listen(east, { "arrive" }) }
     west:set(1, { priority = 4, radius = 9 })

@@ -87,6 +87,21 @@ describe("a client of a map of regions", function()
         assert.same({ { type = "update", id = 1, state = { gold = 9 } } }, messages)
       end)
 
+      it("gets the fields for friends from a far ghost, also after its own hand-off", function()
+        start_quiet { audience = { mana = "friends" } }
+        west:set(1, { groups = { 7 } })
+        east:add(4, 190, 45, { always_for = { 7 } }, { mana = 1 })
+        east:update(3, { mana = 1 })
+        net:run()
+        assert.same({ { type = "appear", id = 4, x = 190, y = 45, state = { mana = 1 } } }, messages)
+        got()
+        west:move(1, 103, 45)
+        net:run()
+        east:update(4, { mana = 2 })
+        net:run()
+        assert.same({ { type = "update", id = 4, state = { mana = 2 } } }, messages)
+      end)
+
       it("gets each event once while it and their sources cross over slow links", function()
         start_quiet({ self = true }, { regions = aoi.shard.split({ 0, 0, 200, 100 }, 2, 2), timeout = 40 })
         local random, said = Random.new(3), 0

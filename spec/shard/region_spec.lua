@@ -63,6 +63,14 @@ describe("a region", function()
     assert.same({ { 1, 2 }, 0, 5, 5 }, { region:owned(), region:get(1).margin, region:position(1) })
   end)
 
+  it("refuses a step off the map from its very edge", function()
+    for _, y in ipairs { 0, 100 } do
+      region:move(1, 50, y)
+      region:flush()
+      assert.matches("must lie in a region", scene.error_of(region.move, region, 1, 50, y == 0 and -1 or 101))
+    end
+  end)
+
   it("moves many entities at once", function()
     region:move_many({ 1, 2 }, { 50, 60 }, { 51, 61 })
     assert.same({ 60, 61 }, { region:position(2) })

@@ -149,6 +149,40 @@ describe("a family in a map of regions", function()
     assert.same({ { 1, 2, 3, 5 }, { 5, 9 }, 190, 50 }, { west:owned(), east:owned(), east:position(5) })
   end)
 
+  it("is declined whole by a full region, and tried again", function()
+    start { space = { radius = 10, max_bytes = 400000 } }
+    for id = 10, 209 do
+      west:add(id, 0, 0, { mode = id < 110 and "w" or "" })
+      west:attach(id, 1)
+    end
+    local errors, crowd = scene.listen(east, { "error" }), 1000
+    net:run()
+    while pcall(east.add, east, crowd, 190, 50, { mode = "" }) do crowd = crowd + 1 end
+    west:move(1, 103, 50)
+    net:run(4)
+    assert.matches("max_bytes", errors())
+    assert.same({ 203, crowd - 999 }, { #west:owned(), #east:owned() })
+    for id = 1000, crowd do east:remove(id) end
+    net:run(20)
+    assert.same({ 0, 204, 1 }, { #west:owned(), #east:owned(), east:parent(209) })
+    assert.same({ { 1, 2, 3 }, { 1, 2, 3 } }, { scene.sorted(east:visible(10)), scene.sorted_keys(net.views[10]) })
+  end)
+
+  it("crosses in three dimensions, and in layers", function()
+    local options = { layers = { near = "wm" } }
+    net = Network.new { space = { dims = 3, layers = { near = { radius = 10 } } } }
+    west, east = net.regions["1-1"], net.regions["2-1"]
+    for id = 1, 2 do west:add(id, 99, 50, 5, options) end
+    west:attach(2, 1, 1, 0, 2)
+    net:run()
+    west:move(1, 98, 50, 6)
+    net:run()
+    assert.same({ 99, 50, 8 }, { east:position(2) })
+    west:move(1, 110, 50, 0)
+    net:run()
+    assert.same({ "enter 1 2, enter 2 1", { 1, 2 }, 111, 50, 2 }, { net:heard(), east:owned(), east:position(2) })
+  end)
+
   it("refuses what it cannot do, and changes nothing", function()
     east:add(8, 190, 50)
     for expected, call in pairs {

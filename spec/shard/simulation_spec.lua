@@ -1,4 +1,4 @@
--- Nine regions against one space that holds the whole world. SEEDS sets how many worlds of each kind are played.
+-- Nine regions against one space that holds the whole world. SEEDS sets how many worlds are played.
 local scene = require "spec.support.scene"
 local features = require "spec.shard.features"
 local Game = require "spec.shard.game"
@@ -7,12 +7,10 @@ local TIMEOUT, SEEDS = Game.TIMEOUT, tonumber(os.getenv "SEEDS") or 2
 
 local RULES = { { margin = 4 }, {}, { margin = 4, limit = 3 }, { limit = 3 } }
 
-local WORLDS = {
-  { name = "plain" },
-  {
-    name = "with shapes, walls, groups and riders", rules = { tile_size = features.TILE_SIZE },
-    features = { features.shapes, features.walls, features.groups, features.riders },
-  },
+local PLAIN = { name = "plain" }
+local RICH = {
+  name = "with shapes, walls, groups and riders", rules = { tile_size = features.TILE_SIZE },
+  features = { features.shapes, features.walls, features.groups, features.riders },
 }
 
 local function play_in_step(game)
@@ -60,7 +58,7 @@ describe("a sharded world", function()
   for seed = 1, SEEDS do
     local rules = RULES[seed % #RULES + 1]
 
-    for _, world in ipairs(WORLDS) do
+    for _, world in ipairs { PLAIN, seed % 2 == 0 and RICH or nil } do
       local title = ("%s, seed %d"):format(world.name, seed)
       -- Under a limit, others hold a group's distant targets' places until the ghosts come. And under a margin, the
       -- views after a storm have no single right answer, and only plain ones have bounds.

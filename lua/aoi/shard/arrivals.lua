@@ -157,8 +157,7 @@ local function adopt(core, arrival, replaced)
   end
   for i, member in ipairs(members) do
     replaced[i] = replaced_targets(core, member)
-    local snapshot = plain.patch(member, { synced = core.settings.synced(member.state) }, {})
-    here:adopt(snapshot, member.visible, native_overrides(core, member, replaced[i]))
+    here:adopt(member, core.settings.synced(member.state), member.visible, native_overrides(core, member, replaced[i]))
   end
   for _, member in ipairs(members) do
     if member.client then

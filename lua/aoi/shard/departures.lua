@@ -86,7 +86,9 @@ local function describe(core, entity)
   local may_force = groups or next(entity.overrides)
   for i, target in ipairs(visible) do
     births[i] = here:flushed_birth(target) or false
-    forced[#forced + 1] = may_force and births[i] and is_forced(core, entity, groups, target) and target or nil
+    if may_force and births[i] and is_forced(core, entity, groups, target) then
+      forced[#forced + 1] = target
+    end
   end
   local x, y, z = here.space:position(id)
   return {

@@ -23,7 +23,7 @@ local new_sync = require("aoi.sync").new
 ---@field heading? number
 ---@field speed? number
 ---@field options table
----@field synced aoi.State the fields that the sync gets
+---@field synced? aoi.State the fields that the sync gets
 ---@field parent? aoi.shard.Attachment
 
 ---@class aoi.shard.Resident
@@ -182,7 +182,7 @@ local function make_room(self, snapshot)
   return self.residents[snapshot.id]
 end
 
-local function finish_placing(self, snapshot, claim)
+local function finish_placing(self, snapshot, synced, claim)
   local id = snapshot.id
   local is_new = not self.residents[id]
   local resident = self.residents[id] or { birth = snapshot.birth, since = self.flushes, synced = NO_STATE }
@@ -190,7 +190,7 @@ local function finish_placing(self, snapshot, claim)
   if is_new then
     self.on_added(id)
   end
-  self:apply_state(id, snapshot.synced)
+  self:apply_state(id, synced)
   self:steer(id, snapshot.heading, snapshot.speed)
 end
 
@@ -198,7 +198,7 @@ end
 ---@param snapshot aoi.shard.Snapshot
 function LocalSpace:add(snapshot)
   add(self.space, snapshot.id, snapshot.x, snapshot.y, snapshot.z, snapshot.options)
-  local ok, err = pcall(finish_placing, self, snapshot)
+  local ok, err = pcall(finish_placing, self, snapshot, snapshot.synced)
   if not ok then
     self:remove(snapshot.id)
     error(err, 0)
@@ -211,7 +211,7 @@ function LocalSpace:show(claim)
   local space, id, resident = self.space, claim.id, make_room(self, claim)
   if not resident then
     add(space, id, claim.x, claim.y, claim.z, claim.options)
-    return finish_placing(self, claim, claim)
+    return finish_placing(self, claim, claim.synced, claim)
   end
   if not plain.same(resident.parent, claim.parent) then
     self:detach(id)
@@ -222,24 +222,24 @@ function LocalSpace:show(claim)
   if resident.options ~= claim.options then
     space:set(id, entity_options.change(resident.options or space:get(id), claim.options, self.config))
   end
-  finish_placing(self, claim, claim)
+  finish_placing(self, claim, claim.synced, claim)
 end
 
 ---Adds an entity that brings its view along, or turns its ghost into it.
 ---@param snapshot aoi.shard.Snapshot
+---@param synced aoi.State
 ---@param visible integer[]
 ---@param overrides table[]
-function LocalSpace:adopt(snapshot, visible, overrides)
-  local id, options = snapshot.id, snapshot.options
+function LocalSpace:adopt(snapshot, synced, visible, overrides)
+  local id = snapshot.id
   if make_room(self, snapshot) then
     self:detach(id)
-    options = entity_options.change(self.space:get(id), options, self.config)
   end
   self.space:adopt {
-    id = id, position = { snapshot.x, snapshot.y, snapshot.z }, options = options,
+    id = id, position = { snapshot.x, snapshot.y, snapshot.z }, options = snapshot.options,
     visible = visible, overrides = overrides,
   }
-  finish_placing(self, snapshot)
+  finish_placing(self, snapshot, synced)
   if snapshot.parent then
     self:attach(id, snapshot.parent)
   end

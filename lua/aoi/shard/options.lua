@@ -64,7 +64,13 @@ end
 ---@param config table the space's
 ---@return table
 function options.change(old, new, config)
-  return options.pick(plain.patch(old, new, NONE), new, config)
+  local change = new
+  for key, default in pairs(OMITTED_DEFAULTS) do
+    if old[key] ~= nil and new[key] == nil then
+      change = plain.patch(change, { [key] = config[key] or default }, NONE)
+    end
+  end
+  return change
 end
 
 ---The options of an entity's ghost: it is seen in the same way, but watches nothing.

@@ -135,7 +135,7 @@ local function find_zone(self, root, members)
   if not wanted then
     return zone
   end
-  local wider = { zone[1], zone[2], zone[3], zone[4], regions = plain.patch(zone.regions, wanted, {}), peers = {} }
+  local wider = plain.patch(zone, { regions = plain.patch(zone.regions, wanted, {}), peers = {} }, {})
   for name in pairs(wider.regions) do
     wider.peers[#wider.peers + 1] = core.links[name].number
   end
@@ -153,9 +153,11 @@ local function publish_in(self, entity, zone, moves)
   if next(ghosted_in) then
     post_news(self, entity, moves)
   end
+  local show
   for name in pairs(zone.regions) do
     if not ghosted_in[name] and core.links[name].up then
-      core.links[name]:post(show_operation(core, entity))
+      show = show or show_operation(core, entity)
+      core.links[name]:post(show)
       ghosted_in[name] = true
     end
   end
@@ -170,7 +172,7 @@ local function publish(self, entity, moves)
       publish_in(self, member, zone, moves)
     end
     entity.needs_zone = false
-    if not (entity.departure or self.core.riders.boarding[entity]) then
+    if zone.is_home and not (entity.departure or self.core.riders.boarding[entity]) then
       border.set_zone(self.core.here.space, entity.id, zone, zone.peers)
     end
   elseif not families.root(entity).needs_zone then

@@ -1,17 +1,18 @@
 -- Which regions need an entity's ghost, and how far it can move before the answer changes.
 --
--- A zone is a rectangle in which the answer is the same everywhere, and in which no hand-off is due. A move that stays
+-- A zone is a rectangle in which the answer is the same everywhere. Unless a hand-off is due there, a move that stays
 -- inside is dealt with natively, which keeps a region's cost close to that of its space.
 
 local families = require "aoi.shard.families"
 local Reach = require "aoi.shard.reach"
 
 ---@class aoi.shard.Zone: { [integer]: number } min_x, min_y, max_x and max_y, all exclusive
+---@field is_home boolean it is on the map and within the dead band, so no hand-off is due
 ---@field regions table<string, true> those that need a ghost
 ---@field peers integer[] the same, by the numbers of their links
 
 ---@class aoi.shard.Footprint: { [integer]: number } where a family is seen from, relative to its root. May be empty
----@field zones? aoi.shard.Zone[] those found so far, if many entities have this footprint
+---@field zones? table<string, aoi.shard.Zone[]> those found so far in each region, if many entities have this footprint
 
 ---@class aoi.shard.Zones
 ---@field package core aoi.shard.Core
@@ -58,20 +59,16 @@ function Zones:footprint(root)
   return square
 end
 
--- Narrows the zone to the side of an edge on which the point lies.
-local function cut(zone, axis, coordinate, edge)
-  if edge <= coordinate then
-    zone[axis] = math.max(zone[axis], edge)
-  else
-    zone[axis + 2] = math.min(zone[axis + 2], edge)
-  end
-end
-
--- Cuts at both ends of an interval, and returns whether the point is within it.
+-- Narrows the zone to the inside of an interval, or to the side of it where the point is. Returns whether it is inside.
 local function cut_interval(zone, axis, coordinate, low, high)
-  cut(zone, axis, coordinate, low)
-  cut(zone, axis, coordinate, high)
-  return coordinate >= low and coordinate <= high
+  local is_inside = coordinate >= low and coordinate <= high
+  if coordinate < low then
+    low, high = -math.huge, low
+  elseif coordinate > high then
+    low, high = high, math.huge
+  end
+  zone[axis], zone[axis + 2] = math.max(zone[axis], low), math.min(zone[axis + 2], high)
+  return is_inside
 end
 
 -- Covers rounding, in the space's arithmetic and in this file's.
@@ -100,46 +97,50 @@ local function candidates(self, footprint, ground)
   return self.links_around[ground]
 end
 
-local function find_zone(self, footprint, x, y)
-  local core = self.core
-  local map, band = core.settings.map, core.reach.dead_band
-  local own, ground = map.rectangles[core.name], map:near(core.name, x, y, 0) and core.name or map:find(x, y)
-  local zone = { own[1] - band, own[2] - band, own[3] + band, own[4] + band, regions = {}, peers = {} }
+local function find_zone(self, footprint, ground, x, y)
+  local core, huge = self.core, math.huge
+  local rectangles, band = core.settings.map.rectangles, core.reach.dead_band
+  local zone, own = { -huge, -huge, huge, huge, regions = {}, peers = {} }, rectangles[core.name]
+  zone.is_home = ground ~= nil and cut_interval(zone, 1, x, own[1] - band, own[3] + band)
+    and cut_interval(zone, 2, y, own[2] - band, own[4] + band)
+  if ground then
+    cut_interval(zone, 1, x, rectangles[ground][1], rectangles[ground][3])
+    cut_interval(zone, 2, y, rectangles[ground][2], rectangles[ground][4])
+  end
   for _, link in ipairs(footprint[1] and candidates(self, footprint, ground) or NONE) do
-    local rectangle = map.rectangles[link.name]
+    local rectangle = rectangles[link.name]
     if touches(zone, 1, x, footprint, rectangle) and touches(zone, 2, y, footprint, rectangle) then
       zone.regions[link.name], zone.peers[#zone.peers + 1] = true, link.number
     end
   end
-  if ground and map:near(core.name, x, y, band) then
-    local rectangle = map.rectangles[ground]
-    cut_interval(zone, 1, x, rectangle[1], rectangle[3])
-    cut_interval(zone, 2, y, rectangle[2], rectangle[4])
-  else
-    zone[1] = math.huge
-  end
   return zone
 end
 
-local function contains(zone, x, y)
-  return x > zone[1] and x < zone[3] and y > zone[2] and y < zone[4]
+local function first_with(zones, x, y)
+  for i = 1, #zones do
+    local zone = zones[i]
+    if x > zone[1] and x < zone[3] and y > zone[2] and y < zone[4] then
+      return zone
+    end
+  end
 end
 
----The zone of a point. It is empty if the point is beyond the dead band, but its `regions` hold all the same.
 ---@param footprint aoi.shard.Footprint
 ---@param x number
 ---@param y number
 ---@return aoi.shard.Zone
 function Zones:at(footprint, x, y)
-  local kept = footprint.zones
-  for _, zone in ipairs(kept or NONE) do
-    if contains(zone, x, y) then
-      return zone
-    end
+  local map, name = self.core.settings.map, self.core.name
+  local ground = map:near(name, x, y, 0) and name or map:find(x, y)
+  if not (ground and footprint.zones) then
+    return find_zone(self, footprint, ground, x, y)
   end
-  local zone = find_zone(self, footprint, x, y)
-  if kept and #kept < MOST_KEPT and contains(zone, x, y) then
-    kept[#kept + 1] = zone
+  local kept = footprint.zones[ground] or {}
+  local zone = first_with(kept, x, y)
+  if not zone then
+    zone = find_zone(self, footprint, ground, x, y)
+    kept[#kept + 1] = #kept < MOST_KEPT and first_with({ zone }, x, y) or nil
+    footprint.zones[ground] = kept
   end
   return zone
 end
