@@ -41,6 +41,15 @@ for _, deferred in ipairs { true, false } do
       assert.equal("disappear 1, disappear 3, disappear 2", row.told(sync))
     end)
 
+    it("riders teleport with their mount", function()
+      local _, sync = family()
+      sync:flush()
+      sync:teleport(2, 50, 0)
+      local teleports = {}
+      for _, message in ipairs(row.list(sync)) do teleports[message.id] = message.teleport end
+      assert.same({ true, true, true }, teleports)
+    end)
+
     it("a budget keeps that order, and lets a rider's priority speed its mounts", function()
       local space, sync = family { encode = "protobuf", budget = 1 }
       space:move(4, 0, 0)

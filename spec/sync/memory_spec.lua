@@ -54,6 +54,14 @@ describe("a sync's memory", function()
     assert.matches("update: field f does not fit within the space's max_bytes", err)
   end)
 
+  it("is not exhausted by an encoder that returns one huge string again and again", function()
+    local reply = ("x"):rep(MIB)
+    local _, sync = row.new(20, { encode = function() return reply end }, { max_bytes = MIB })
+    assert.matches("flush: the encoded messages of this tick do not fit", scene.error_of(sync.flush, sync))
+    reply = "x"
+    assert.equal(21, #sync:flush()[0])
+  end)
+
   it("stays flat while names come and go, and a client is paused or never flushed", function()
     local space, sync = row.new(1, { log = 2 }, { deferred = false })
     sync:flush()

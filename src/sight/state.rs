@@ -68,6 +68,11 @@ impl<'a, const D: usize> Sight<'a, D> {
         self.scene.families().parent(slot)
     }
 
+    /// The entities that are attached to it.
+    pub fn children(self, slot: Slot) -> &'a SlotSet {
+        self.scene.families().children(slot)
+    }
+
     /// Whether anything was ever attached in this space.
     #[inline(always)]
     pub fn has_families(self) -> bool {

@@ -149,6 +149,11 @@ impl Clients {
         }
     }
 
+    /// Gives back spare room.
+    pub fn trim(&mut self) {
+        self.recent.shrink_to_fit();
+    }
+
     pub fn bytes(&self) -> usize {
         self.list.bytes()
             + self.place_by_id.bytes()

@@ -10,11 +10,14 @@ const LONG: u8 = u8::MAX;
 pub struct Encoded {
     cells: Vec<[u8; CELL]>,
     long: Vec<u8>,
+    /// An encoder can return one huge string for each message. Those that would pass this limit are dropped.
+    max_long_bytes: usize,
+    has_dropped: bool,
 }
 
 impl Encoded {
-    pub(super) fn new(expected: usize) -> Self {
-        Self { cells: Vec::with_capacity(expected), long: Vec::new() }
+    pub(super) fn new(expected: usize, max_long_bytes: usize) -> Self {
+        Self { cells: Vec::with_capacity(expected), long: Vec::new(), max_long_bytes, has_dropped: false }
     }
 
     /// Adds the next message's bytes.
@@ -24,6 +27,8 @@ impl Encoded {
         if string.len() < CELL {
             cell[..string.len()].copy_from_slice(string);
             cell[CELL - 1] = string.len() as u8;
+        } else if string.len() > self.max_long_bytes - self.long.len() {
+            self.has_dropped = true;
         } else {
             cell[..8].copy_from_slice(&(self.long.len() as u64).to_ne_bytes());
             self.long.extend_from_slice(string);
@@ -43,6 +48,10 @@ impl Encoded {
             }
             _ => self.push(&buffer[..length]),
         }
+    }
+
+    pub(super) fn has_dropped(&self) -> bool {
+        self.has_dropped
     }
 
     #[inline(always)]

@@ -13,6 +13,7 @@ use super::synchronizer::Synchronizer;
 use super::tick::Tick;
 use super::value::{Table, Value};
 use super::{adopt, export};
+use crate::error::Error;
 use crate::geometry::Point;
 use crate::sight::{ReaderKey, Sight, Space};
 use crate::{Id, Slot};
@@ -81,11 +82,14 @@ impl<'a, const D: usize> Facade<'a, D> {
         self.change(id, |sync, sight, slot| sync.entities.edit(slot, sight, |details| details.next_motion = motion))
     }
 
-    /// Moves an entity, and flags the move. The space may then have events to deliver.
+    /// Moves an entity, and flags its move and those of its riders. The space may then have events to deliver.
     pub fn teleport(&mut self, id: Id, to: Point<D>) -> Result<()> {
         self.require(id)?;
-        self.space.move_to(id, to)?;
-        self.change(id, |sync, sight, slot| sync.entities.edit(slot, sight, |details| details.will_teleport = true))
+        let outcome = self.space.move_to(id, to);
+        if matches!(outcome, Ok(()) | Err(Error::Stopped(_))) {
+            self.change(id, flag_teleport)?;
+        }
+        Ok(outcome?)
     }
 
     /// Sends an event with the next flush.
@@ -168,9 +172,10 @@ impl<'a, const D: usize> Facade<'a, D> {
     }
 
     /// Returns whether the lists are ready. If not, encode the outbox's messages and call again, with no change between.
-    pub fn plan(&mut self, tick: &mut Tick) -> bool {
+    pub fn plan(&mut self, tick: &mut Tick) -> Result<bool> {
         let (sync, sight) = self.parts();
-        sync.plan(sight, tick)
+        let is_ready = sync.plan(sight, tick);
+        if tick.outbox().encoded_mut().has_dropped() { Err(Refusal::TooManyBytes) } else { Ok(is_ready) }
     }
 
     /// If the lists are not sent, the next flush makes up for them.
@@ -216,4 +221,9 @@ impl<'a, const D: usize> Facade<'a, D> {
         let is_protobuf = matches!(self.parts().0.settings.format, Format::Protobuf { .. });
         if is_protobuf && names.any(|name| str::from_utf8(name).is_err()) { Err(Refusal::NameNotUtf8) } else { Ok(()) }
     }
+}
+
+fn flag_teleport<const D: usize>(sync: &mut Synchronizer<D>, sight: Sight<D>, slot: Slot) {
+    sync.entities.edit(slot, sight, |details| details.will_teleport = true);
+    sight.children(slot).iter().for_each(|rider| flag_teleport(sync, sight, rider));
 }

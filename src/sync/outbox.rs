@@ -14,6 +14,9 @@ pub type Key = u32;
 /// No message.
 pub const NONE: Key = Key::MAX;
 
+/// The encoded messages of a flush may take this many bytes, however low `max_bytes` is.
+const ALWAYS_ALLOWED: usize = 16 << 20;
+
 /// What one client is sent.
 #[derive(Clone)]
 pub struct List {
@@ -37,10 +40,16 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    pub(super) fn new(format: Format, clients: usize, [expected_messages, expected_keys]: [usize; 2]) -> Self {
+    pub(super) fn new(
+        format: Format,
+        max_bytes: usize,
+        clients: usize,
+        [expected_messages, expected_keys]: [usize; 2],
+    ) -> Self {
         let messages =
             Vec::with_capacity(if matches!(format, Format::Protobuf { .. }) { 0 } else { expected_messages });
-        let encoded = Encoded::new(if format == Format::Tables { 0 } else { expected_messages });
+        let encoded =
+            Encoded::new(if format == Format::Tables { 0 } else { expected_messages }, max_bytes.max(ALWAYS_ALLOWED));
         let (keys, lists) = (Vec::with_capacity(expected_keys), Vec::with_capacity(clients));
         Self { format, messages, buffer: Vec::new(), encoded, keys, lists }
     }

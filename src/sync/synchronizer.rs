@@ -114,8 +114,12 @@ impl<const D: usize> Synchronizer<D> {
         let slots = self.entities.slot_count();
         let mut news = News::new(slots);
         announced.iter().for_each(|&(slot, has_only_moved)| news.announce(slot, has_only_moved));
-        let outbox =
-            Outbox::new(self.settings.format, self.clients.list().len(), self.last_size.map(|size| size / 8 * 9));
+        let outbox = Outbox::new(
+            self.settings.format,
+            sight.config().max_bytes,
+            self.clients.list().len(),
+            self.last_size.map(|size| size / 8 * 9),
+        );
         let mut draft = Draft::new(Reviewer::new(Catalog::new(outbox, slots, self.emissions.list().len())), news);
         // If clients are likely to need most moves, making them in a row is quicker. Only protobuf can waste some unseen.
         if matches!(self.settings.format, Format::Protobuf { .. }) && self.last_size[1] > 2 * announced.len() {
@@ -213,6 +217,7 @@ impl<const D: usize> Reader<D> for Synchronizer<D> {
 
     fn trim(&mut self) {
         self.names.sweep();
+        self.clients.trim();
     }
 
     fn bytes(&self) -> usize {

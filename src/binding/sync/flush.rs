@@ -33,7 +33,7 @@ pub extern "C-unwind" fn make_lists(stack: Stack) -> c_int {
     let is_sent = stack.protect::<Host>(|stack| {
         let call = Call { handle: Handle::even_if_closed(stack, "flush"), key: call.key };
         let tick = held.tick.insert(call.read(|host| on_sync!(call, host, |sync| sync.begin_flush())));
-        if !call.read(|host| on_sync!(call, host, |sync| Ok(sync.plan(tick)))) {
+        if !call.read(|host| on_sync!(call, host, |sync| sync.plan(tick))) {
             plan_with_encoder(&call, tick);
         }
         match tick.outbox().format() {
@@ -89,7 +89,7 @@ fn plan_with_encoder(call: &Call, tick: &mut Tick) {
             }
             stack.pop(1);
         }
-        if call.read(|host| on_sync!(call, host, |sync| Ok(sync.plan(tick)))) {
+        if call.read(|host| on_sync!(call, host, |sync| sync.plan(tick))) {
             break;
         }
     }
