@@ -1,8 +1,20 @@
 -- Frames as skynet's gate reads and its clients expect them: a length of two bytes, high byte first, then the bytes.
 
+local driver = require "skynet.socketdriver"
+
 local frames = { MAX_LENGTH = 65535 }
 
 local MAX_LENGTH, MESSAGES_FIELD, LENGTH_DELIMITED = frames.MAX_LENGTH, 2, 2
+
+local pack, send, pieces = string.pack, driver.send, {}
+
+---@param fd integer
+---@param packet string at most MAX_LENGTH long
+---@return boolean taken false if the socket is closed
+function frames.write(fd, packet)
+  pieces[1], pieces[2] = pack(">I2", #packet), packet -- skynet joins them, which leaves no garbage
+  return send(fd, pieces)
+end
 
 local function read_varint(packet, at)
   local value, shift, byte = 0, 0, 0x80
@@ -30,14 +42,14 @@ local function take_apart(packet)
   return messages, header
 end
 
----Cuts a protobuf Packet between its messages, into frames that are each a Packet with the same `seq`.
+---Cuts a protobuf Packet between its messages, into Packets with the same `seq` that each fit in a frame.
 ---@param packet string
----@return string? frames nil if one message alone is too long
+---@return string[]? parts nil if one message alone is too long
 function frames.split(packet)
   local messages, header = take_apart(packet)
   local parts, first, length = {}, 1, #header
   local function cut(last)
-    parts[#parts + 1] = string.pack(">s2", header .. table.concat(messages, "", first, last))
+    parts[#parts + 1] = header .. table.concat(messages, "", first, last)
     first, length = last + 1, #header
   end
   for i, message in ipairs(messages) do
@@ -49,7 +61,7 @@ function frames.split(packet)
     length = length + #message
   end
   cut(#messages)
-  return table.concat(parts)
+  return parts
 end
 
 return frames

@@ -35,7 +35,7 @@ Outlets.__index = Outlets
 local MAX_LISTS, MAX_BYTES = 4 * Mailbox.RECEIPT_EVERY, 64 * 1024
 local AGENT_CHECK_INTERVAL = 300
 
-local MAX_LENGTH, pack, write = frames.MAX_LENGTH, string.pack, driver.send
+local MAX_LENGTH, write = frames.MAX_LENGTH, frames.write
 
 ---@param source aoi.skynet.Source
 ---@return aoi.skynet.Outlets
@@ -135,31 +135,34 @@ local function count_sent(self, outlet, arrived)
   end
 end
 
+local function deliver_in_parts(self, outlet, packet)
+  local parts = outlet.protobuf and frames.split(packet)
+  if not parts then
+    skynet.error(("aoi: watcher %d is disconnected: a packet of %d bytes cannot be split into frames of %d"):format(
+      outlet.watcher, #packet, MAX_LENGTH))
+    return self:close(outlet, "too_long", true)
+  end
+  for _, part in ipairs(parts) do
+    self:deliver(outlet, part)
+  end
+end
+
 ---@param outlet aoi.skynet.Outlet
 ---@param packet string|aoi.sync.Messages
 function Outlets:deliver(outlet, packet)
-  local fd = outlet.fd
+  local fd, writers = outlet.fd, self.writers
   if not fd then
     local parcel = type(packet) == "string" and { seq = outlet.sent + 1, packet = packet } or packet
     return count_sent(self, outlet, skynet.send(outlet.agent, "lua", "aoi", outlet.token, parcel))
   end
   ---@cast packet string
-  local bytes = #packet <= MAX_LENGTH and pack(">s2", packet) or outlet.protobuf and frames.split(packet)
-  if not bytes then
-    skynet.error(("aoi: watcher %d is disconnected: a packet of %d bytes cannot be split into frames of %d"):format(
-      outlet.watcher, #packet, MAX_LENGTH))
-    return self:close(outlet, "too_long", true)
-  end
-  local taken
-  if self.writers then
-    taken = self.writers:write(outlet, bytes)
-  else
-    taken = write(fd, bytes)
-  end
-  if not taken then
+  local length = #packet
+  if length > MAX_LENGTH then
+    return deliver_in_parts(self, outlet, packet)
+  elseif not (writers and writers:take(outlet, packet) or write(fd, packet)) then
     return self:close(outlet, "socket_closed", true)
   end
-  local backlog = outlet.backlog + #bytes
+  local backlog = outlet.backlog + length
   outlet.backlog = backlog
   if backlog > MAX_BYTES then
     check_sockets(self)

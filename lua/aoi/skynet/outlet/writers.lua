@@ -2,14 +2,13 @@
 -- writers: services of the node, which run on other threads. A socket always has the same one, which keeps its order.
 
 local skynet = require "skynet"
-local driver = require "skynet.socketdriver"
 local line = require "aoi.skynet.line"
 
 ---@class aoi.skynet.Writers
 ---@field on_failure fun(outlet: aoi.skynet.Outlet)
 ---@field services? integer[] once they are in use
 ---@field starting? true
----@field batches { outlets: aoi.skynet.Outlet[], fds: integer[], frames: string[] }[]
+---@field batches { outlets: aoi.skynet.Outlet[], fds: integer[], packets: string[] }[]
 ---@field written integer in this tick, while the scene still writes by itself
 ---@field unfinished integer batches
 local Writers = {}
@@ -19,11 +18,11 @@ local COUNT, ENOUGH_TO_SHARE = line.WRITERS, 250
 
 -- skynet.service copies this function into a new service.
 local function boot(name)
-  local manager, send = require "skynet.manager", require("skynet.socketdriver").send
-  manager.dispatch("lua", function(_, _, fds, frames)
+  local manager, write = require "skynet.manager", require("aoi.skynet.outlet.frames").write
+  manager.dispatch("lua", function(_, _, fds, packets)
     local failed = {}
     for i = 1, #fds do
-      if not send(fds[i], frames[i]) then
+      if not write(fds[i], packets[i]) then
         failed[#failed + 1] = i
       end
     end
@@ -39,18 +38,18 @@ function Writers.new(on_failure)
 end
 
 ---@param outlet aoi.skynet.Outlet
----@param frame string
----@return boolean taken false if the socket is closed
-function Writers:write(outlet, frame)
-  local fd = outlet.fd --[[@as integer]]
+---@param packet string
+---@return boolean taken false while the scene is small, and writes by itself
+function Writers:take(outlet, packet)
   if not self.services then
     self.written = self.written + 1
-    return driver.send(fd, frame)
+    return false
   end
+  local fd = outlet.fd --[[@as integer]]
   local number = fd % COUNT + 1
-  local batch = self.batches[number] or { outlets = {}, fds = {}, frames = {} }
+  local batch = self.batches[number] or { outlets = {}, fds = {}, packets = {} }
   local i = #batch.fds + 1
-  self.batches[number], batch.outlets[i], batch.fds[i], batch.frames[i] = batch, outlet, fd, frame
+  self.batches[number], batch.outlets[i], batch.fds[i], batch.packets[i] = batch, outlet, fd, packet
   return true
 end
 
@@ -64,7 +63,7 @@ local function start(self)
 end
 
 local function hand_over(self, service, batch)
-  local ok, failed = pcall(skynet.call, service, "lua", batch.fds, batch.frames)
+  local ok, failed = pcall(skynet.call, service, "lua", batch.fds, batch.packets)
   self.unfinished = self.unfinished - 1
   for _, i in pairs(ok and failed or {}) do
     self.on_failure(batch.outlets[i])

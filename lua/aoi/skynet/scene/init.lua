@@ -23,7 +23,8 @@ local Turn = require "aoi.shard.turn"
 ---@field package unshared table<integer, aoi.State>
 ---@field package headings table<integer, number>
 ---@field package speeds table<integer, number>
----@field package clients table<integer, { address: any, seq: integer, pauses: table<string, true> }>
+---@field package clients table<integer, { address: any, pauses: table<string, true> }>
+---@field package seqs table<integer, integer> how many lists each client has had
 ---@field package sorted? integer[] the ids, until one comes or goes
 ---@field package promises aoi.skynet.Promises
 ---@field package notices aoi.shard.Notices
@@ -118,7 +119,8 @@ function Scene:remove(id)
   if not self.sync:remove(id) then
     return false
   end
-  self.sorted, self.unshared[id], self.headings[id], self.speeds[id], self.clients[id] = nil, nil, nil, nil, nil
+  self.sorted, self.unshared[id], self.headings[id], self.speeds[id] = nil, nil, nil, nil
+  self.clients[id], self.seqs[id] = nil, nil
   self.promises:forget(id)
   self.hang_up(id, "removed")
   return true
@@ -200,7 +202,7 @@ function Scene:connect(watcher, address)
   address = plain.copy("address", address)
   expect_present(self, watcher)
   self.sync:connect(watcher)
-  self.clients[watcher] = { address = address, seq = (self.clients[watcher] or { seq = 0 }).seq, pauses = {} }
+  self.clients[watcher], self.seqs[watcher] = { address = address, pauses = {} }, self.seqs[watcher] or 0
   self.hang_up(watcher, "replaced")
 end
 
@@ -208,7 +210,7 @@ end
 function Scene:disconnect(watcher)
   expect_present(self, watcher)
   self.sync:disconnect(watcher)
-  self.clients[watcher] = nil
+  self.clients[watcher], self.seqs[watcher] = nil, nil
   self.hang_up(watcher, "disconnected")
 end
 
@@ -338,12 +340,11 @@ end
 
 local function make_lists(self)
   local lists = self.sync:flush()
-  local clients, is_observed = self.clients, self.notices.observers.sync[1]
+  local seqs, is_observed = self.seqs, self.notices.observers.sync[1]
   for watcher, messages in pairs(lists) do
-    local client = clients[watcher]
-    client.seq = client.seq + 1
+    seqs[watcher] = seqs[watcher] + 1
     if is_observed then
-      self.notices:post("sync", watcher, messages, client.address, client.seq)
+      self.notices:post("sync", watcher, messages, self.clients[watcher].address, seqs[watcher])
     end
   end
   self.deliver(lists)
@@ -391,7 +392,7 @@ return {
       name = "scene", deliver = ignore, hang_up = ignore, space = space, in_3d = space:config().dims == 3,
       sync = aoi.sync.new(space, sync_options), sync_options = sync_options,
       shared = options.shared_set(shared, sync_options.audience),
-      unshared = {}, headings = {}, speeds = {}, clients = {},
+      unshared = {}, headings = {}, speeds = {}, clients = {}, seqs = {},
       promises = Promises.new(space), notices = notices, flushing = Turn.new(),
     }, Scene)
   end,
