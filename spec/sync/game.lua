@@ -96,9 +96,12 @@ end
 function actions.teleport(game, id)
   game.space:detach(id)
   game:tell("teleport", id, game:place({ game.space:position(id) }, 6))
+  local function is_carried(other) return other == id or other and is_carried(game.space:parent(other)) end
   for _, client in pairs(game.clients) do
-    local held = client.world[id]
-    if held and held.state.life == game.truth[id].state.life then held.is_owed_teleport = true end
+    for other, held in pairs(client.world) do
+      local truth = game.truth[other]
+      if truth and held.state.life == truth.state.life and is_carried(other) then held.is_owed_teleport = true end
+    end
   end
 end
 
