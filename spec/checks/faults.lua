@@ -92,15 +92,24 @@ for _, kind in ipairs(calls.KINDS) do
   end
 end
 
+--- These calls last long enough for the collector to run, and Lua skips a finalizer that it has no memory to call.
+--- So the spaces of earlier turns are collected first.
+local function fail_each_allocation_of_sync(title, prepare)
+  fail_each_allocation(title, function()
+    collectgarbage()
+    return prepare()
+  end)
+end
+
 for _, format in ipairs(sync_calls.FORMATS) do
-  fail_each_allocation("sync in " .. format .. ": the constructor", function()
+  fail_each_allocation_of_sync("sync in " .. format .. ": the constructor", function()
     local game, new, options = sync_calls.game(format), aoi.sync.new, sync_calls.options(format)
     return function() new(game.space, options) end, function() game:audit() end
   end)
 
   -- Only `flush` differs by format.
   for _, name in ipairs(format == "protobuf" and sync_calls.methods(format) or { "flush" }) do
-    fail_each_allocation("sync in " .. format .. ": " .. name, function()
+    fail_each_allocation_of_sync("sync in " .. format .. ": " .. name, function()
       local game, arguments = sync_calls.game(format), sync_calls.arguments(format)[name]
       return function() game:call(name, game.sync, lua.unpack(arguments)) end, function()
         if name == "close" then game.sync:close() else game:audit() end
@@ -109,8 +118,8 @@ for _, format in ipairs(sync_calls.FORMATS) do
   end
 end
 
-fail_each_allocation("sync.decode", function()
-  local packet, decode = sync_calls.packet(), aoi.sync.decode
+local packet, decode = sync_calls.packet(), aoi.sync.decode
+fail_each_allocation_of_sync("sync.decode", function()
   return function() decode(packet) end, function() check.equal(2, decode(packet).seq, "seq") end
 end)
 check.finish("allocation faults")
