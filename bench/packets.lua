@@ -13,7 +13,8 @@ local PROTOBUF = { encode = "protobuf" }
 collectgarbage "generational" -- as skynet runs it
 
 --- Returns the median tick's seconds, and the length of all that was sent in a mean tick.
-local function play(open, scene, frames)
+--- The ticks up to `warm_up`, in which the clients get their first views, are left out of that length.
+local function play(open, scene, frames, warm_up)
   local sent, times = 0, {}
   local tick, prepare = open(scene, frames[0], function(_, packet) sent = sent + #packet end)
   for number = 0, #frames do
@@ -21,13 +22,13 @@ local function play(open, scene, frames)
     local start = os.clock()
     tick(table.unpack(frames[number])) -- luacheck: ignore 143
     times[number] = os.clock() - start
-    if number == 0 then
+    if number == warm_up then
       collectgarbage()
       sent = 0
     end
   end
   table.sort(times)
-  return times[math.ceil(#times / 2)], sent / #frames
+  return times[math.ceil(#times / 2)], sent / (#frames - warm_up)
 end
 
 --- The best time of each way, and what each sent.
@@ -36,7 +37,7 @@ local function race(scene, opens)
   for _ = 1, ROUNDS do
     for i, open in ipairs(opens) do
       local seconds
-      seconds, sent[i] = play(open, scene, frames)
+      seconds, sent[i] = play(open, scene, frames, 0)
       best[i] = math.min(best[i] or seconds, seconds)
     end
   end
@@ -88,7 +89,7 @@ function sections.features()
   local budget = { "a budget of a quarter of the packet, over none" }
   local idle = { "a sync with no client, over the space alone" }
   for column, scene in ipairs(scenes) do
-    local _, sent = play(ways.by_sync(PROTOBUF), scene, scenes.walk(scene, TICKS, SEED))
+    local _, sent = play(ways.by_sync(PROTOBUF), scene, scenes.walk(scene, TICKS, SEED), 0)
     local best = race(scene, {
       ways.by_sync(PROTOBUF), ways.by_sync(PROTOBUF, { changing = 0.1 }),
       ways.by_sync { encode = "protobuf", budget = math.floor(sent / scene.players / 4) },
@@ -112,9 +113,9 @@ function sections.bytes()
   for column, scene in ipairs(scenes) do
     local frames, plain = scenes.walk(scene, 30, SEED, 0.05), nil
     for _, row in ipairs(rows) do
-      local _, sent = play(ways.by_sync(row.options, { steers = row.steers }), scene, frames)
+      local _, sent = play(ways.by_sync(row.options, { steers = row.steers }), scene, frames, 10)
       plain = plain or sent
-      local saving = sent == plain and "" or (" (-%.0f%%)"):format(100 * (1 - sent / plain))
+      local saving = sent > 0.995 * plain and "" or (" (-%.0f%%)"):format(100 * (1 - sent / plain))
       row[column + 1] = markdown.whole(sent / scene.players) .. saving
     end
   end

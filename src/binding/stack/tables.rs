@@ -62,6 +62,14 @@ impl Stack<'_> {
         unsafe { ffi::lua_rawset(self.0, table) }
     }
 
+    /// Pops so many keys, each with its value above it, into the table below them all. May raise.
+    #[inline(always)]
+    pub fn set_pairs(self, count: c_int) {
+        self.expect_table(-2 * count - 1);
+        // SAFETY: it is a table, and each call takes one pair from above it.
+        (1..=count).rev().for_each(|left| unsafe { ffi::lua_rawset(self.0, -2 * left - 1) });
+    }
+
     /// Replaces the key on top by the next key and its value, or pops it at the end. May raise.
     #[inline(always)]
     pub fn next(self, table: c_int) -> bool {

@@ -59,7 +59,7 @@ pub extern "C-unwind" fn make_lists(stack: Stack) -> c_int {
 fn plan_with_encoder(call: &Call, tick: &mut Tick) {
     let stack = call.handle.stack();
     call.handle.with(|host| host.is_encoding = true);
-    let (top, tables) = (stack.top(), Tables::new(stack));
+    let (top, tables) = (stack.top(), Tables::lending(stack));
     // The encoder may not keep a table, so one of each shape serves all messages.
     let first_shape = stack.top() + 1;
     stack.set_top(stack.top() + SHAPES as c_int);

@@ -40,6 +40,8 @@ const WORDS: [&str; 18] = [
 pub struct Tables<'call> {
     stack: Stack<'call>,
     first_word: c_int,
+    /// The index of a table that stands for every empty state.
+    empty_state: Option<c_int>,
 }
 
 impl<'call> Tables<'call> {
@@ -47,7 +49,14 @@ impl<'call> Tables<'call> {
         stack.reserve(WORDS.len() as c_int + plain::FRAME);
         let first_word = stack.top() + 1;
         WORDS.iter().for_each(|word| stack.push_str(word));
-        Self { stack, first_word }
+        Self { stack, first_word, empty_state: None }
+    }
+
+    /// For a reader that keeps no table.
+    pub fn lending(stack: Stack<'call>) -> Self {
+        let tables = Self::new(stack);
+        stack.push_table(0, 0);
+        Self { empty_state: Some(stack.top()), ..tables }
     }
 
     /// Pushes a list with no messages yet.
@@ -66,40 +75,44 @@ impl<'call> Tables<'call> {
     #[inline]
     pub fn fill(self, message: &Message) {
         let stack = self.stack;
-        let start = |kind, id| {
-            self.set(Word::Type, || self.push_word(kind));
-            self.set(Word::Id, || stack.push_integer(id));
+        let start = |kind, id, pose: Option<&Pose>| {
+            self.push_word(Word::Type);
+            self.push_word(kind);
+            self.push_word(Word::Id);
+            stack.push_integer(id);
+            for (key, coordinate) in pose.into_iter().flat_map(|pose| [(Word::X, pose.x), (Word::Y, pose.y)]) {
+                self.push_word(key);
+                stack.push_number(coordinate);
+            }
+            stack.set_pairs(if pose.is_some() { 4 } else { 2 });
+            pose.inspect(|pose| self.set_rest_of(pose));
         };
         match *message {
             Message::Reset => self.set(Word::Type, || self.push_word(Word::Reset)),
-            Message::Disappear { id } => start(Word::Disappear, id),
+            Message::Disappear { id } => start(Word::Disappear, id, None),
             Message::Appear { id, ref pose, ref fields } => {
-                start(Word::Appear, id);
-                self.set_pose(pose);
+                start(Word::Appear, id, Some(pose));
                 self.set_fields(fields);
             }
             Message::Update { id, ref fields, is_full } => {
-                start(Word::Update, id);
+                start(Word::Update, id, None);
                 self.set_fields(fields);
                 self.set_flag(Word::Full, is_full);
             }
             Message::Move { id, ref pose, is_teleport } => {
-                start(Word::Move, id);
-                self.set_pose(pose);
+                start(Word::Move, id, Some(pose));
                 self.set_flag(Word::Teleport, is_teleport);
             }
             Message::Event { id, ref event } => {
-                start(Word::Event, id);
+                start(Word::Event, id, None);
                 self.set(Word::Event, || plain::push(stack, event));
             }
         }
     }
 
     #[inline(always)]
-    fn set_pose(self, pose: &Pose) {
+    fn set_rest_of(self, pose: &Pose) {
         let stack = self.stack;
-        self.set(Word::X, || stack.push_number(pose.x));
-        self.set(Word::Y, || stack.push_number(pose.y));
         if let Some(z) = pose.z {
             self.set(Word::Z, || stack.push_number(z));
         }
@@ -112,6 +125,9 @@ impl<'call> Tables<'call> {
 
     fn set_fields(self, fields: &[FieldChange]) {
         let stack = self.stack;
+        if let (Some(empty), []) = (self.empty_state, fields) {
+            return self.set(Word::State, || stack.push_copy(empty));
+        }
         let removed = || fields.iter().filter(|field| field.1.is_none());
         let removed_count = removed().count();
         self.set(Word::State, || {
