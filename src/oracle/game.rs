@@ -1,13 +1,14 @@
 //! Makes each call of a script on a space and on its model.
 
-use super::reads;
 use super::referee::Referee;
-use super::script::Script;
+use super::script::{Feature, Script};
+use super::{explanations, reads};
 use crate::Id;
 use crate::error::{Error, Result};
 use crate::events::Kind;
 use crate::geometry::Point;
-use crate::sight::{Override, Space, Transfer};
+use crate::memory::DEFAULT_MAX_BYTES;
+use crate::sight::{Override, Space, Tile, Transfer};
 
 const STATES: [Override; 3] = [Override::Always, Override::Never, Override::InRange];
 
@@ -39,6 +40,7 @@ impl<'a, const D: usize> Game<'a, D> {
                 let most = self.script.pick(&[usize::MAX, usize::MAX, 0, 1, 3]);
                 self.flush(most);
             }
+            explanations::compare(&mut self.space, &self.referee, self.script.id(), self.script.ids().take(20));
             if self.script.one_in(8) {
                 reads::compare(&mut self.space, &self.referee, &mut self.script);
             }
@@ -65,19 +67,24 @@ impl<'a, const D: usize> Game<'a, D> {
         }
     }
 
-    /// A call that stops at the cap has made its change.
-    fn allow_a_stop(&mut self, outcome: Result<()>) -> Result<()> {
-        if let Err(Error::Stopped(_)) = outcome {
-            assert!(self.space.waiting_count() > 0, "a stop that leaves nothing waiting");
+    /// Calls the space. A call that stops at the cap has made its change.
+    fn make(&mut self, call: impl FnOnce(&mut Space<D>) -> Result<()>) -> Result<()> {
+        let outcome = call(&mut self.space);
+        let (config, has_some_waiting) = (self.space.config(), self.space.waiting_count() > 0);
+        let is_stopped = matches!(outcome, Err(Error::Stopped(_)));
+        // `remove` raises no error, and neither does a call after an earlier stop.
+        if is_stopped || (has_some_waiting && !config.deferred) {
+            assert!(has_some_waiting && config.max_bytes < DEFAULT_MAX_BYTES, "a stop for no reason");
             self.referee.lose_track();
-            return Ok(());
         }
-        outcome
+        if is_stopped { Ok(()) } else { outcome }
     }
 
     fn flush(&mut self, most: usize) {
-        let outcome = self.space.flush(most);
-        self.allow_a_stop(outcome).expect("a flush is never refused");
+        if most < usize::MAX && self.space.config().deferred && self.script.has_loose_ticks() {
+            self.referee.lose_track();
+        }
+        self.make(|space| space.flush(most)).expect("a flush is never refused");
         super::assert_near_cap(self.space.bytes(), self.space.config().max_bytes);
         self.referee.judge(&mut self.space, most);
     }
@@ -95,6 +102,10 @@ impl<'a, const D: usize> Game<'a, D> {
             40..60 if stores_pairs => self.set_override(id),
             60..72 if self.script.moves_many() => self.move_many(),
             82..86 if stores_pairs => self.release(id),
+            86..106 if self.script.uses(Feature::Views) => self.turn(id),
+            106..126 if self.script.uses(Feature::Tiles) => self.set_tiles(),
+            126..166 if self.script.uses(Feature::Riders) => self.attach(id),
+            166..176 if self.script.uses(Feature::Riders) => self.detach(id),
             _ => self.move_to(id),
         }
     }
@@ -109,36 +120,76 @@ impl<'a, const D: usize> Game<'a, D> {
 
     /// Removes all but a few, which makes a large space compact itself.
     fn thin_out(&mut self, kept: usize) {
-        for id in self.referee.model.present.keys().copied().skip(kept).collect::<Vec<_>>() {
+        for id in self.referee.model.scene.present.keys().copied().skip(kept).collect::<Vec<_>>() {
             self.change(|game| game.remove(id));
         }
     }
 
     fn add(&mut self, id: Id, position: Point<D>) -> Result<bool> {
-        let profile = self.script.profile(*self.space.default_profile(), self.space.config().layered);
-        self.space.add(id, position, &profile)?;
-        self.referee.model.add(id, position, profile);
+        let options = self.script.options(self.space.default_options().clone(), self.space.config(), D);
+        self.make(|space| space.add(id, position, options.clone()))?;
+        self.referee.model.scene.add(id, position, options);
         Ok(true)
     }
 
     fn remove(&mut self, id: Id) -> Result<bool> {
-        assert!(self.space.remove(id));
-        self.referee.model.remove(id);
+        self.make(|space| space.remove(id).then_some(()).ok_or(Error::UnknownId(id)))?;
+        self.referee.model.scene.remove(id);
         Ok(true)
     }
 
     fn set(&mut self, id: Id) -> Result<bool> {
-        let profile = self.script.profile(self.referee.model.entity(id).profile, self.space.config().layered);
-        self.space.set(id, &profile)?;
-        self.referee.model.change(id).profile = profile;
+        let options = self.script.options(self.referee.model.scene.entity(id).options.clone(), self.space.config(), D);
+        self.make(|space| space.set(id, options.clone()))?;
+        self.referee.model.scene.change(id).options = options;
         Ok(true)
     }
 
     fn move_to(&mut self, id: Id) -> Result<bool> {
-        let to = self.script.step(self.referee.model.entity(id).position);
-        self.space.move_to(id, to)?;
-        self.referee.model.change(id).position = to;
+        let to = self.script.step(self.referee.model.scene.entity(id).position);
+        if self.referee.model.scene.entity(id).parent.is_some() {
+            assert!(self.space.move_to(id, to).is_err(), "a child was moved");
+            return Ok(false);
+        }
+        self.make(|space| space.move_to(id, to))?;
+        self.referee.model.scene.move_to(id, to);
         Ok(true)
+    }
+
+    fn turn(&mut self, id: Id) -> Result<bool> {
+        let heading = self.script.heading();
+        self.make(|space| space.turn(id, heading))?;
+        self.referee.model.scene.change(id).options.heading = heading;
+        Ok(true)
+    }
+
+    fn set_tiles(&mut self) -> Result<bool> {
+        let (corner, rows) = self.script.tiles();
+        let lengths: Vec<_> = rows.iter().map(Vec::len).collect();
+        let read_row = |row: usize, tiles: &mut Vec<Tile>| {
+            tiles.extend(rows[row].iter().copied().filter_map(Tile::from_character))
+        };
+        self.make(|space| space.set_tiles(corner, &lengths, read_row))?;
+        self.referee.model.scene.write_tiles(corner, &rows);
+        Ok(true)
+    }
+
+    fn attach(&mut self, child: Id) -> Result<bool> {
+        let (parent, offset) = (self.script.id(), self.script.offset());
+        if !self.space.has(parent) || !self.referee.model.scene.can_attach(child, parent) {
+            assert!(self.space.attach(child, parent, offset).is_err(), "a cycle, a long chain or an unknown parent");
+            return Ok(false);
+        }
+        self.make(|space| space.attach(child, parent, offset))?;
+        self.referee.model.scene.attach(child, parent, offset);
+        Ok(true)
+    }
+
+    fn detach(&mut self, child: Id) -> Result<bool> {
+        let was_attached = self.referee.model.scene.entity(child).parent.is_some();
+        self.make(|space| space.detach(child).map(|told| assert_eq!(told, was_attached)))?;
+        self.referee.model.scene.detach(child);
+        Ok(was_attached)
     }
 
     fn set_override(&mut self, watcher: Id) -> Result<bool> {
@@ -146,8 +197,8 @@ impl<'a, const D: usize> Game<'a, D> {
         if target == watcher || !self.space.has(target) {
             return Ok(false);
         }
-        self.space.set_override(watcher, target, state)?;
-        self.referee.model.set_override(watcher, target, state);
+        self.make(|space| space.set_override(watcher, target, state))?;
+        self.referee.model.scene.set_override(watcher, target, state);
         Ok(true)
     }
 
@@ -155,14 +206,14 @@ impl<'a, const D: usize> Game<'a, D> {
         let (every, mut moves) = (self.script.pick(&[1, 1, 2, 9]), Vec::new());
         let pile = self.script.one_in(4).then(|| self.script.point());
         self.space.begin_staging();
-        for &id in self.referee.model.present.keys().step_by(every) {
-            let to = pile.unwrap_or_else(|| self.script.step(self.referee.model.entity(id).position));
+        let scene = &self.referee.model.scene;
+        for &id in scene.present.keys().step_by(every).filter(|&&id| scene.entity(id).parent.is_none()) {
+            let to = pile.unwrap_or_else(|| self.script.step(scene.entity(id).position));
             self.space.stage(id, to)?;
             moves.push((id, to));
         }
-        let outcome = self.space.move_staged();
-        self.allow_a_stop(outcome)?;
-        moves.into_iter().for_each(|(id, to)| self.referee.model.change(id).position = to);
+        self.make(Space::move_staged)?;
+        moves.into_iter().for_each(|(id, to)| self.referee.model.scene.move_to(id, to));
         Ok(true)
     }
 
@@ -172,25 +223,23 @@ impl<'a, const D: usize> Game<'a, D> {
         visible.extend((0..self.script.byte() % 4).map(|_| self.script.id()));
         let overrides: Vec<_> =
             (0..self.script.byte() % 3).map(|_| (self.script.id(), self.script.pick(&STATES))).collect();
-        let profile = self.script.profile(*self.space.default_profile(), self.space.config().layered);
-        let transfer = Transfer {
-            id,
-            position: self.script.point(),
-            options: (&profile).into(),
-            parent: None,
-            visible: &visible,
-            overrides: &overrides,
-        };
-        let outcome = self.space.adopt(&transfer);
-        self.allow_a_stop(outcome)?;
-        self.referee.model.take_over(&transfer);
+        let options = self.script.options(self.space.default_options().clone(), self.space.config(), D);
+        let parent = self.script.uses(Feature::Riders).then(|| (self.script.id(), self.script.offset()));
+        let transfer =
+            Transfer { id, position: self.script.point(), options, parent, visible: &visible, overrides: &overrides };
+        if parent.is_some_and(|(parent, _)| !self.referee.model.scene.can_attach(id, parent)) {
+            assert!(self.space.adopt(&transfer).is_err(), "a cycle or a long chain");
+            return Ok(false);
+        }
+        self.make(|space| space.adopt(&transfer))?;
+        self.referee.model.scene.take_over(&transfer);
         self.referee.replace_view(id, &visible);
         Ok(true)
     }
 
     fn release(&mut self, id: Id) -> Result<bool> {
-        self.space.release_view(id)?;
-        self.referee.model.release(id);
+        self.make(|space| space.release_view(id))?;
+        self.referee.model.scene.release(id);
         self.referee.replace_view(id, &[]);
         Ok(true)
     }

@@ -1,6 +1,7 @@
 //! Plays calls on a space or a collider and on a linear scan, and panics where they differ. For tests and fuzzing.
 
 mod collider;
+mod explanations;
 mod game;
 mod listener;
 mod model;

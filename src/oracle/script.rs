@@ -1,18 +1,33 @@
 //! Reads options and positions from arbitrary bytes, favouring edges, ties and extremes.
 
 use std::array;
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
 use crate::Id;
 use crate::geometry::{Point, WORLD};
 use crate::index::{Role, Structure};
 use crate::memory::DEFAULT_MAX_BYTES;
 use crate::metric::Shape;
-use crate::sight::{Config, Layer, LayerRoles, LodBand, NO_LIMIT, Profile};
+use crate::plane::Xy;
+use crate::sight::{Body, Config, Layer, LayerRoles, Lists, LodBand, NO_LIMIT, Options, Profile, Tie, View};
 
 const HUGE: f64 = f64::INFINITY;
 
 /// The period of the far band, when a script has `lod`.
 pub const FAR_PERIOD: u32 = 3;
+
+/// What a script may use beyond distances and masks.
+#[derive(Clone, Copy)]
+pub enum Feature {
+    Views,
+    Bodies,
+    Tiles,
+    OnlyFor,
+    AlwaysFor,
+    Lights,
+    Fog,
+    Riders,
+}
 
 pub struct Script<'a> {
     bytes: &'a [u8],
@@ -20,6 +35,8 @@ pub struct Script<'a> {
     options: u8,
     /// Out of 256: how often each of those is named.
     variety: u8,
+    /// A bit for each [`Feature`].
+    features: u8,
     id_count: u8,
     stores_pairs: bool,
     moves_many: bool,
@@ -27,10 +44,13 @@ pub struct Script<'a> {
 
 impl<'a> Script<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        let mut script = Self { bytes, options: 0, variety: 0, id_count: 0, stores_pairs: false, moves_many: false };
+        let mut script =
+            Self { bytes, options: 0, variety: 0, features: 0, id_count: 0, stores_pairs: false, moves_many: false };
         script.options = script.byte() & script.byte();
         script.variety = script.pick(&[0, 12, 80]);
-        script.id_count = script.pick(&[6, 6, 20, 20, 40, 160]);
+        script.features = script.byte() & script.pick(&[0, 0, 0b0000_0111, 0b1111_1000, 0b1010_0100, u8::MAX]);
+        script.features &= script.byte() | script.pick(&[0, u8::MAX]);
+        script.id_count = script.pick(&[6, 6, 20, 20, 40, if script.features == 0 { 160 } else { 12 }]);
         (script.stores_pairs, script.moves_many) = (script.one_in(2), script.one_in(3));
         script
     }
@@ -49,6 +69,16 @@ impl<'a> Script<'a> {
 
     pub fn one_in(&mut self, odds: u8) -> bool {
         self.byte() % odds == odds - 1
+    }
+
+    pub fn uses(&self, feature: Feature) -> bool {
+        self.features >> feature as u8 & 1 != 0
+    }
+
+    /// Whether the manual leaves open what `flush(n)` settles, or an answer may be open that it depends on.
+    pub fn has_loose_ticks(&self) -> bool {
+        let loose = [Feature::Views, Feature::Bodies, Feature::Tiles, Feature::Lights, Feature::Riders];
+        loose.into_iter().any(|feature| self.uses(feature))
     }
 
     /// All the ids in play.
@@ -97,10 +127,94 @@ impl<'a> Script<'a> {
             config.lod = vec![LodBand { distance: 4.0, every: 1 }, LodBand { distance: 9.0, every: FAR_PERIOD }];
         }
         config.max_bytes = self.max_bytes();
+        config.tile_size = self.uses(Feature::Tiles).then(|| self.pick(&[2.5, 4.0, 7.3]));
         config
     }
 
-    pub fn profile(&mut self, mut profile: Profile, layered: bool) -> Profile {
+    /// Some of `options`, changed as far as the space allows.
+    pub fn options(&mut self, options: Options, config: &Config, dims: usize) -> Options {
+        let Options { profile, mut heading, lists } = options;
+        let (mut profile, mut lists) =
+            (self.profile(profile, config.layered), lists.map_or_else(Lists::default, |lists| *lists));
+        let has_floor = !config.layered && (dims == 2 || config.height.is_some());
+        if has_floor && self.names(Feature::Views) {
+            (profile.view, lists.polygon) = self.view();
+            heading = self.heading();
+        }
+        if has_floor && self.names(Feature::Bodies) {
+            (profile.body, lists.path) = self.body();
+        }
+        if self.names(Feature::Tiles) {
+            profile.through_walls = self.one_in(3);
+        }
+        if !config.layered && self.names(Feature::Fog) {
+            profile.fog = self.pick(&[0, 1, 2, u32::MAX]);
+        }
+        for (feature, tie) in
+            [(Feature::OnlyFor, Tie::OnlyFor), (Feature::AlwaysFor, Tie::AlwaysFor), (Feature::Lights, Tie::SharesWith)]
+        {
+            for tie in [Tie::Member, tie] {
+                if self.names(feature) && !(config.layered && tie == Tie::SharesWith) {
+                    lists.groups[tie as usize] =
+                        self.pick::<&[_]>(&[&[], &[], &[1], &[1], &[17], &[1, 17], &[i64::MIN, 1]]).into();
+                }
+            }
+        }
+        Options { profile, heading, lists: lists.boxed() }
+    }
+
+    pub fn heading(&mut self) -> f64 {
+        if self.one_in(2) { f64::from(self.byte() % 16) * FRAC_PI_4 } else { f64::from(self.byte()) / 16.0 - 8.0 }
+    }
+
+    pub fn offset<const D: usize>(&mut self) -> [f64; D] {
+        array::from_fn(|_| self.pick(&[0.0, 0.0, 0.3, -2.5, 25.0]))
+    }
+
+    /// Where to write tiles, and the characters of each row.
+    pub fn tiles(&mut self) -> (Xy, Vec<Vec<u8>>) {
+        let choices = self.pick::<&[u8]>(&[b"#", b"*", b".", b"#..", b"#*.....", b"**."]);
+        let [width, height] = [self.pick(&[1, 3, 8]), self.pick(&[1, 3, 8])];
+        let rows = (0..height).map(|_| (0..width).map(|_| self.pick(choices)).collect()).collect();
+        (self.points(1, 2.5)[0], rows)
+    }
+
+    fn names(&mut self, feature: Feature) -> bool {
+        self.uses(feature) && self.one_in(2)
+    }
+
+    fn points(&mut self, count: u8, step: f64) -> Box<[Xy]> {
+        (0..count).map(|_| array::from_fn(|_| (f64::from(self.byte() % 17) - 8.0) * step)).collect()
+    }
+
+    fn view(&mut self) -> (View, Box<[Xy]>) {
+        let view = match self.byte() % 4 {
+            0 => View::Default,
+            1 => View::Rectangle([self.pick(&[0.0, 5.0, 25.0, 64.0]), self.pick(&[2.5, 10.0, 24.3, 400.0])]),
+            2 => View::wedge(self.pick(&[0.1, 1.0, FRAC_PI_2, PI, 4.0, TAU]), self.pick(&[0.0, 0.0, 2.5, 12.5])),
+            _ => {
+                let (count, step) = (3 + self.byte() % 5, self.pick(&[0.0, 2.5, 2.5, 3.3, 40.0]));
+                let corners = self.points(count, step);
+                return (View::polygon(&corners), corners);
+            }
+        };
+        (view, Box::default())
+    }
+
+    fn body(&mut self) -> (Body, Box<[Xy]>) {
+        let body = match self.byte() % 4 {
+            0 => Body::Point,
+            1 => Body::Disc(self.pick(&[0.3, 2.5, 45.0])),
+            2 => Body::Rectangle([self.pick(&[1.0, 5.0, 100.0]), self.pick(&[0.0, 5.0, 7.3])]),
+            _ => {
+                let (count, step) = (2 + self.byte() % 3, self.pick(&[0.0, 2.5, 2.5, 3.3, 100.0]));
+                return (Body::Path, self.points(count, step));
+            }
+        };
+        (body, Box::default())
+    }
+
+    fn profile(&mut self, mut profile: Profile, layered: bool) -> Profile {
         let roles = [Role::BOTH, Role::BOTH, Role::BOTH, Role::MARKER, Role::MARKER, Role::WATCHER, Role::default()];
         if layered {
             let layers = if self.one_in(8) { 3 } else { 2 };

@@ -9,7 +9,9 @@ use crate::events::{Kind, Queue};
 use crate::geometry::Point;
 use crate::index::Structure;
 use crate::oracle::assert_near_cap;
-use crate::sight::{Config, Layer, LodBand, NO_LIMIT, Override, Profile, Space, Transfer};
+use crate::sight::{
+    Body, Config, Layer, Lists, LodBand, NO_LIMIT, Options, Override, Profile, Space, Tie, Tile, Transfer,
+};
 
 const MAX_BYTES: usize = 256 << 10;
 
@@ -20,9 +22,32 @@ struct Wave {
     count: Id,
     /// The side of the square that they go to.
     spread: f64,
+    /// Which options they get.
+    kind: u8,
 }
 
 impl Wave {
+    fn options(self, plain: &Profile) -> Options {
+        let (mut profile, mut lists) = (*plain, Lists::default());
+        let mut name = |tie: Tie, count: i64| {
+            lists.groups[Tie::Member as usize] = (0..count).collect();
+            lists.groups[tie as usize] = (0..count).collect();
+        };
+        match self.kind {
+            0 => profile.beacon = f64::INFINITY,
+            1 => name(Tie::OnlyFor, 1),
+            2 => name(Tie::AlwaysFor, 1),
+            3 => name(Tie::SharesWith, 1),
+            4 => name(Tie::SharesWith, 64),
+            5 => {
+                (profile.body, lists.path) =
+                    (Body::Path, (0..16).map(|at| [at % 2 * 900, at * 50].map(f64::from)).collect())
+            }
+            _ => {}
+        }
+        Options { profile, heading: 0.0, lists: lists.boxed() }
+    }
+
     fn places(self) -> impl Iterator<Item = (Id, Point<2>)> {
         (0..self.count)
             .map(move |id| (id, [0.754_877, 0.569_840].map(|ratio| (id as f64 * ratio).fract() * self.spread)))
@@ -31,16 +56,19 @@ impl Wave {
 
 fn waves() -> impl Strategy<Value = Vec<Wave>> {
     let (counts, spreads) = (prop::sample::select(&[1, 150, 400, 2000]), prop::sample::select(&[5.0, 5.1, 200.0, 1e5]));
-    prop::collection::vec((0..10u8, counts, spreads).prop_map(|(call, count, spread)| Wave { call, count, spread }), 12)
+    let wave =
+        (0..13u8, counts, spreads, 0..12u8).prop_map(|(call, count, spread, kind)| Wave { call, count, spread, kind });
+    prop::collection::vec(wave, 12)
 }
 
 fn configs() -> impl Strategy<Value = Config> {
-    (prop::sample::select(&Structure::ALL), any::<[bool; 5]>()).prop_map(|(structure, flags)| {
-        let [deferred, moves, has_lod, has_margin, has_limit] = flags;
+    (prop::sample::select(&Structure::ALL), any::<[bool; 6]>()).prop_map(|(structure, flags)| {
+        let [deferred, moves, has_lod, has_margin, has_limit, has_tiles] = flags;
         let lod = (deferred && moves && has_lod).then_some(LodBand { distance: 1.0, every: 3 }).into_iter().collect();
         let layer = Layer { margin: if has_margin { 2.0 } else { 0.0 }, ..Layer::new(structure, 30.0) };
         let limit = if has_limit && has_lod { 100 } else { NO_LIMIT };
-        Config { deferred, moves, lod, limit, max_bytes: MAX_BYTES, ..Config::new(layer) }
+        let tile_size = (has_tiles && has_limit).then_some(1.0);
+        Config { deferred, moves, lod, limit, tile_size, max_bytes: MAX_BYTES, ..Config::new(layer) }
     })
 }
 
@@ -58,8 +86,7 @@ fn call<T>(space: &mut Space<2>, call: impl FnOnce(&mut Space<2>) -> T) {
 }
 
 fn play_on_space(space: &mut Space<2>, wave: Wave) {
-    let plain = *space.default_profile();
-    let (boss, visible) = (Profile { beacon: f64::INFINITY, ..plain }, Vec::from_iter(0..wave.count));
+    let (options, visible) = (wave.options(space.default_profile()), Vec::from_iter(0..wave.count));
     if wave.call < 2 {
         call(space, |space| {
             space.begin_staging();
@@ -69,15 +96,21 @@ fn play_on_space(space: &mut Space<2>, wave: Wave) {
     }
     for (id, position) in wave.places() {
         let transfer =
-            Transfer { id, position, options: (&plain).into(), parent: None, visible: &visible, overrides: &[] };
+            Transfer { id, position, options: options.clone(), parent: None, visible: &visible, overrides: &[] };
         match wave.call {
-            2..5 => call(space, |space| space.add(id, position, &plain)),
+            2..5 => call(space, |space| space.add(id, position, options.clone())),
             5 => call(space, |space| space.move_to(id, position)),
             6 => call(space, |space| space.remove(id)),
             7 if id < 150 => call(space, |space| space.adopt(&transfer)),
-            8 => call(space, |space| space.set(id, &boss)),
+            8 => call(space, |space| space.set(id, options.clone())),
             9 if id % 2 == 0 => call(space, |space| space.release_view(id)),
             9 => call(space, |space| space.set_override(id, 0, Some(Override::Always))),
+            10 => call(space, |space| space.attach(id, 0, position)),
+            11 => call(space, |space| space.detach(id)),
+            12 if id < 2 => {
+                let tile = if id == 0 { Tile::Wall } else { Tile::Open };
+                call(space, |space| space.set_tiles([0.0; 2], &[9; 9], |_, tiles| tiles.extend([tile; 9])))
+            }
             _ => {}
         }
     }

@@ -1,86 +1,104 @@
 -- Who sees whom, as docs/reference.md words it, by testing every pair.
 local geometry = require "spec.support.model.geometry"
+local range = require "spec.support.model.range"
+local verdict = require "spec.support.model.verdict"
 
 local rule = {}
 
-local covers = {}
-
-function covers.circle(from, to, reach, axes)
-  return geometry.squared_distance(from, to, axes) <= reach * reach
+local function is_in_one_of(groups, entity)
+  for _, group in ipairs(groups) do
+    for _, own in ipairs(entity.groups) do
+      if own == group then return true end
+    end
+  end
+  return false
 end
 
-function covers.box(from, to, reach, axes)
-  return geometry.on_every_axis(axes, function(axis) return math.abs(to[axis] - from[axis]) <= reach end)
+function rule.is_forced(watcher, target)
+  return watcher.overrides[target] == "always" or is_in_one_of(target.always_for, watcher)
 end
 
-function covers.cell(from, to, reach, axes, cell_size)
-  local whole = math.floor(reach / cell_size)
-  local part = reach / cell_size - whole
-  return geometry.on_every_axis(axes, function(axis)
-    local own, other = from[axis] / cell_size, math.floor(to[axis] / cell_size)
-    return math.floor(own - part) - whole <= other and other <= math.floor(own + part) + whole
+function rule.is_permitted(watcher, target)
+  return watcher.overrides[target] == "in_range" or #target.only_for == 0 or is_in_one_of(target.only_for, watcher)
+end
+
+function rule.matches(watcher, target)
+  return watcher.overrides[target] == "in_range" or geometry.matches(watcher.mask, target.category)
+end
+
+--- A verdict on each entity that `source` lights now, given the `lit` that it had before.
+function rule.lit_by(model, source)
+  local lit = {}
+  if #source.shares_with == 0 then return lit end
+  for _, target in pairs(model.entities) do
+    if range.plays(target, "m") and not target.parent and geometry.matches(source.mask, target.category) then
+      local lasts = source.lit[target] and verdict.all(source.lit[target], range.holds(model, source, target, true))
+      lit[target] = verdict.any(range.holds(model, source, target, false), lasts or verdict.NO)
+    end
+  end
+  return lit
+end
+
+function rule.is_lit(model, watcher, target)
+  local lit = verdict.NO
+  if #watcher.groups == 0 then return lit end
+  for _, source in pairs(model.entities) do
+    if source.lit[target] and is_in_one_of(source.shares_with, watcher) then
+      lit = verdict.any(lit, source.lit[target])
+    end
+  end
+  return lit
+end
+
+local function is_excluded(watcher, target)
+  return target == watcher or watcher.overrides[target] == "never" or not range.plays(target, "m")
+end
+
+--- For a target that is not attached.
+function rule.is_candidate(model, watcher, target)
+  if is_excluded(watcher, target) then return verdict.NO end
+  if rule.is_forced(watcher, target) then return verdict.YES end
+  if not rule.is_permitted(watcher, target) then return verdict.NO end
+  local own = rule.matches(watcher, target) and range.holds(model, watcher, target, watcher.seen[target]) or verdict.NO
+  local combine = geometry.matches(watcher.fog, target.category) and verdict.all or verdict.any
+  return combine(own, rule.is_lit(model, watcher, target))
+end
+
+local function sees_rider(watcher, target, seen)
+  if not target.parent then return seen[target] end
+  if is_excluded(watcher, target) then return false end
+  return rule.is_forced(watcher, target) or rule.is_permitted(watcher, target) and rule.matches(watcher, target)
+    and (target.parent == watcher or sees_rider(watcher, target.parent, seen))
+end
+
+local function rank(watcher, candidates)
+  geometry.sort_by(candidates, function(target)
+    local was_seen = watcher.seen[target]
+    local distance = math.sqrt(geometry.squared_distance(watcher.at, target.at))
+    return {
+      rule.is_forced(watcher, target) and 0 or 1,
+      -target.priority,
+      was_seen and distance - watcher.margin or distance,
+      was_seen and 0 or 1,
+      target.id,
+    }
   end)
 end
 
---- Whether the entity's mode has "w" or "m": in the layer named, or else anywhere.
-function rule.plays(entity, role, layer_name)
-  if not entity.layers then return entity.mode:find(role) ~= nil end
-  for name, mode in pairs(entity.layers) do
-    if name == (layer_name or name) and mode:find(role) then return true end
+--- The set of entities that `watcher` sees now, given the `seen` that it had before. `space` answers what is open.
+function rule.seen_by(model, watcher, space)
+  local candidates, seen = {}, {}
+  if not range.plays(watcher, "w") then return seen end
+  for id, target in pairs(model.entities) do
+    local is_candidate = not target.parent and rule.is_candidate(model, watcher, target)
+    if is_candidate == verdict.YES or is_candidate == verdict.EITHER and space:sees(watcher.id, id) then
+      candidates[#candidates + 1] = target
+    end
   end
-  return false
-end
-
-function rule.in_range(config, watcher, target, was_seen)
-  local from, to = watcher.at, target.at
-  if config.height and target.beacon < math.huge and math.abs(to[3] - from[3]) > config.height then return false end
-
-  local function reaches(layer, distance, margin)
-    local reach = was_seen and distance + margin or distance
-    local axes = config.height and 2 or #from
-    return reach == math.huge or covers[layer.shape or "circle"](from, to, reach, axes, layer.cell_size or layer.radius)
-  end
-
-  if not config.layers then
-    return reaches(config, math.min(math.max(watcher.radius, target.beacon), target.seen_within), watcher.margin)
-  end
-  for name, layer in pairs(config.layers) do
-    local shared = rule.plays(watcher, "w", name) and rule.plays(target, "m", name)
-    if shared and reaches(layer, layer.radius, layer.margin or 0) then return true end
-  end
-  return false
-end
-
-local function qualifies(config, watcher, target)
-  local override = watcher.overrides[target]
-  if target == watcher or override == "never" or not rule.plays(target, "m") then return false end
-  if override == "always" then return true end
-  if not override and not geometry.matches(watcher.mask, target.category) then return false end
-  return rule.in_range(config, watcher, target, watcher.view[target])
-end
-
---- The set of entities that `watcher` sees now, given the `view` that it had before.
-function rule.view(config, watcher, entities)
-  local candidates, view = {}, {}
-  if not rule.plays(watcher, "w") then return view end
-  for _, target in pairs(entities) do
-    if qualifies(config, watcher, target) then candidates[#candidates + 1] = target end
-  end
-  if #candidates > watcher.limit then
-    geometry.sort_by(candidates, function(target)
-      local was_seen = watcher.view[target]
-      local distance = math.sqrt(geometry.squared_distance(watcher.at, target.at))
-      return {
-        watcher.overrides[target] == "always" and 0 or 1,
-        -target.priority,
-        was_seen and distance - watcher.margin or distance,
-        was_seen and 0 or 1,
-        target.id,
-      }
-    end)
-  end
-  for rank, target in ipairs(candidates) do view[target] = rank <= watcher.limit or nil end
-  return view
+  if #candidates > watcher.limit then rank(watcher, candidates) end
+  for place, target in ipairs(candidates) do seen[target] = place <= watcher.limit or nil end
+  for _, target in pairs(model.entities) do seen[target] = sees_rider(watcher, target, seen) or nil end
+  return seen
 end
 
 return rule

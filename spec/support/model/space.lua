@@ -1,21 +1,25 @@
 -- A space by brute force. Views hold entity tables, so an id that is added again is someone else.
 local rule = require "spec.support.model.rule"
 local scene = require "spec.support.scene"
+local Tiles = require "spec.support.model.tiles"
+local verdict = require "spec.support.model.verdict"
 
 local Space = {}
 Space.__index = Space
 
 function Space.new(config)
-  return setmetatable({ config = config, entities = {}, settled = {} }, Space)
+  local tiles = config.tile_size and Tiles.new(config.tile_size)
+  return setmetatable({ config = config, tiles = tiles, entities = {}, settled = {} }, Space)
 end
 
 --- An entity with the space's defaults, in no space yet.
 function Space:entity(id, at, options)
   local config = self.config
   return scene.copy({
-    id = id, at = at, view = {}, overrides = {},
+    id = id, at = at, seen = {}, lit = {}, overrides = {},
     mode = "wm", radius = config.radius, margin = config.margin or 0, beacon = 0, seen_within = math.huge,
     category = 1, mask = 0xFFFFFFFF, limit = config.limit or math.huge, priority = 0,
+    view = config.view, heading = 0, groups = {}, only_for = {}, always_for = {}, shares_with = {}, fog = 0,
   }, options)
 end
 
@@ -23,10 +27,62 @@ function Space:add(id, at, options)
   self.entities[id] = self:entity(id, at, options)
 end
 
+function Space:children_of(parent)
+  local children = {}
+  for _, entity in pairs(self.entities) do
+    if entity.parent == parent then children[#children + 1] = entity end
+  end
+  return children
+end
+
+function Space:remove(id)
+  for _, child in ipairs(self:children_of(self.entities[id])) do child.parent = nil end
+  self.entities[id] = nil
+end
+
+local function follow_parent(self, child)
+  local at = {}
+  for axis, value in ipairs(child.parent.at) do
+    at[axis] = math.min(math.max(value + child.offset[axis], -1e12), 1e12)
+  end
+  self:move(child, at)
+end
+
+function Space:move(entity, at)
+  entity.at = at
+  for _, child in ipairs(self:children_of(entity)) do follow_parent(self, child) end
+end
+
+local function attachments_below(self, entity)
+  local most = 0
+  for _, child in ipairs(self:children_of(entity)) do most = math.max(most, 1 + attachments_below(self, child)) end
+  return most
+end
+
+--- Returns false for a cycle, or a chain that is too long.
+function Space:attach(child, parent, offset)
+  local chain, ancestor = attachments_below(self, child), parent
+  while ancestor do
+    chain = chain + 1
+    if ancestor == child or chain > 8 then return false end
+    ancestor = ancestor.parent
+  end
+  child.parent, child.offset = parent, offset
+  follow_parent(self, child)
+  return true
+end
+
+--- The parent whose leave must follow the child's: the one that it had when last settled, unless it got off.
+function Space:leaves_before(id)
+  local child = self.settled[id]
+  local parent = child and child.settled_parent
+  return parent and not child.got_off and parent.id
+end
+
 local function watched_among(entities)
   local watched = {}
   for _, watcher in pairs(entities) do
-    for target in pairs(watcher.view) do watched[target] = true end
+    for target in pairs(watcher.seen) do watched[target] = true end
   end
   return watched
 end
@@ -69,18 +125,20 @@ local function new_report()
 end
 
 --- Ends a change. Returns its events of the kinds named, as `scene.listen` would tell them.
-function Space:settle(names)
+--- The real `space` must be settled already.
+function Space:settle(names, space)
   local report, views, was_watched = new_report(), {}, watched_among(self.settled)
-  for _, watcher in pairs(self.entities) do views[watcher] = rule.view(self.config, watcher, self.entities) end
+  for _, source in pairs(self.entities) do source.lit = rule.lit_by(self, source) end
+  for _, watcher in pairs(self.entities) do views[watcher] = rule.seen_by(self, watcher, space) end
 
   for _, watcher in pairs(self.settled) do
-    for target in pairs(watcher.view) do
+    for target in pairs(watcher.seen) do
       if not (views[watcher] or {})[target] then report.pair("leave", watcher, target) end
     end
   end
   for watcher, view in pairs(views) do
     for target in pairs(view) do
-      if not watcher.view[target] then
+      if not watcher.seen[target] then
         report.pair("enter", watcher, target)
       elseif self.config.moves and has_moved(target) then
         report.pair("move", watcher, target)
@@ -88,7 +146,10 @@ function Space:settle(names)
     end
   end
 
-  for entity, view in pairs(views) do entity.view, entity.settled_at = view, scene.text(scene.spread(entity.at)) end
+  for entity, view in pairs(views) do
+    entity.seen, entity.settled_at = view, scene.text(scene.spread(entity.at))
+    entity.settled_parent, entity.got_off = entity.parent, false
+  end
   self.settled = scene.copy(self.entities)
   local is_watched = watched_among(self.settled)
   report.watched(was_watched, is_watched, false)
@@ -96,11 +157,12 @@ function Space:settle(names)
   return report.text(names)
 end
 
---- Takes the views of a real space as its own.
+--- Takes the views of a real space as its own. What a margin keeps lit there cannot be asked.
 function Space:assume_views_of(space)
   for id, entity in pairs(self.entities) do
-    entity.view = {}
-    for _, target in ipairs(space:visible(id)) do entity.view[self.entities[target]] = true end
+    entity.seen = {}
+    for _, target in pairs(self.entities) do entity.lit[target] = verdict.EITHER end
+    for _, target in ipairs(space:visible(id)) do entity.seen[self.entities[target]] = true end
   end
   self.settled = scene.copy(self.entities)
 end
@@ -109,7 +171,7 @@ end
 function Space:pairs_of(id)
   local visible, watchers, count = {}, {}, 0
   for _, watcher in pairs(self.settled) do
-    for target in pairs(watcher.view) do
+    for target in pairs(watcher.seen) do
       count = count + 1
       if watcher.id == id then visible[#visible + 1] = target.id end
       if target.id == id then watchers[#watchers + 1] = watcher.id end
