@@ -3,6 +3,7 @@ local check = require "spec.support.check"
 local dice = require "spec.support.model.dice"
 local explanations = require "spec.support.model.explanations"
 local queries = require "spec.support.model.queries"
+local rule = require "spec.support.model.rule"
 local scene = require "spec.support.scene"
 local Twins = require "spec.support.model.twins"
 local verdict = require "spec.support.model.verdict"
@@ -76,6 +77,15 @@ local function compare_tiles(twins)
   check.equal(tiles:at(tiles:tile_of(from)), twins.space:tile(from[1], from[2]), "tile " .. what)
 end
 
+local function compare_lit(twins)
+  local told, expected, member = twins.space:lit(1), {}, { groups = { 1 } }
+  for id, entity in pairs(twins.model.entities) do
+    local lit = rule.is_lit(twins.model, member, entity)
+    if verdict.resolve(lit, scene.has(told, id)) then expected[#expected + 1] = id end
+  end
+  check.equal(text(expected), text(told), "lit")
+end
+
 --- Returns a function that checks the order of parents and children in the last change, before the model settles it.
 local function watch_order(twins)
   local model, space, lists = twins.model, twins.space, { leave = {}, enter = {} }
@@ -128,6 +138,7 @@ local function play_exactly(twins)
     compare_reads(twins)
     compare_a_query(twins)
     compare_tiles(twins)
+    if settles then compare_lit(twins) end
     explanations.compare(twins, random:pick(IDS))
   end
 end

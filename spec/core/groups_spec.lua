@@ -96,6 +96,7 @@ each.structure(describe, "groups", function(new)
       local space, heard = warded()
       space:set(2, { mode = "m" })
       assert.equal("enter 1 2", heard())
+      assert.same({ { 2, 4 }, {} }, { sorted(space:lit(RED)), space:lit(BLUE) })
     end)
 
     it("goes by the source's mask and margin, and not by its limit or overrides", function()

@@ -128,6 +128,15 @@ each.structure(describe, "riders", function(new)
     assert.same({ "", 2 }, { heard(), space:parent(RIDER) })
   end)
 
+  it("are attached again by a space that adopts them, if it has the parent", function()
+    local from, with_parent, without = cart(), new(), new()
+    with_parent:adopt(from:export(CART))
+    for _, space in ipairs { with_parent, without } do space:adopt(from:export(RIDER)) end
+    with_parent:move(CART, 0, 0)
+    assert.same({ { 50, 0 }, { 150, 0 } }, { { with_parent:position(RIDER) }, { without:position(RIDER) } })
+    assert.is_nil(without:parent(RIDER))
+  end)
+
   it("count among what waits in a deferred space", function()
     local space = cart { deferred = true }
     space:detach(HAT)

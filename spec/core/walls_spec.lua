@@ -108,6 +108,14 @@ describe("tiles", function()
       { space:tile(-1, -1), space:tile(0.9, -0.1), space:tile(-1, 0), space:tile(0, 0), space:tile(1e12, 0) })
   end)
 
+  it("are given back by tiles, as set_tiles takes them", function()
+    local space, copy = map { "....", ".#..", "..*." }, map { "." }
+    assert.is_nil(copy:tiles())
+    copy:set_tiles(space:tiles())
+    assert.same({ "#.", ".*" }, select(3, copy:tiles()))
+    assert.same({ "#", "*" }, { copy:tile(1, 1), copy:tile(2, 2) })
+  end)
+
   it("do not block a line that starts or ends in a wall", function()
     local space = map { "#..#." }
     assert.same({ true, false }, { space:line_of_sight(0, 0, 3, 0), space:line_of_sight(0, 0, 4, 0) })

@@ -20,6 +20,13 @@ function scene.sorted(list)
   return copy
 end
 
+function scene.has(list, value)
+  for _, item in ipairs(list) do
+    if item == value then return true end
+  end
+  return false
+end
+
 function scene.sorted_keys(map)
   local keys = {}
   for key in pairs(map) do keys[#keys + 1] = key end

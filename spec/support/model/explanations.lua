@@ -7,13 +7,7 @@ local scene = require "spec.support.scene"
 local verdict = require "spec.support.model.verdict"
 
 local NO, YES = verdict.NO, verdict.YES
-
-local function has(list, value)
-  for _, item in ipairs(list) do
-    if item == value then return true end
-  end
-  return false
-end
+local has = scene.has
 
 local function is_outside(model, watcher, target)
   return range.in_area(model.config, watcher, target, false) ~= YES

@@ -1,15 +1,14 @@
 -- Who sees whom, as docs/reference.md words it, by testing every pair.
 local geometry = require "spec.support.model.geometry"
 local range = require "spec.support.model.range"
+local scene = require "spec.support.scene"
 local verdict = require "spec.support.model.verdict"
 
 local rule = {}
 
 local function is_in_one_of(groups, entity)
   for _, group in ipairs(groups) do
-    for _, own in ipairs(entity.groups) do
-      if own == group then return true end
-    end
+    if scene.has(entity.groups, group) then return true end
   end
   return false
 end

@@ -95,11 +95,11 @@ end
 
 --- Has an entity adopt its own record, from another place. All its options must survive the trip.
 function CHANGES.hand_over(self, entity)
-  if entity.parent or self.has_changes_waiting then return end
+  if self.has_changes_waiting then return end
   local record = self.space:export(entity.id)
   record.position = dice.destination(self.random, self.config, entity.at)
   self:call("adopt", record)
-  self.model:move(entity, record.position)
+  if not entity.parent then self.model:move(entity, record.position) end
   for target, was_lit in pairs(entity.lit) do entity.lit[target] = verdict.all(was_lit, verdict.EITHER) end
 end
 
