@@ -124,8 +124,8 @@ impl<const D: usize> Engine<D> {
             || self.store.has_leftovers()
             || self.scene.has_lights()
         {
-            self.take_one(slot, &from);
-            return self.settle_one();
+            let is_blocked = !self.take_one(slot, &from);
+            return self.settle_one(is_blocked);
         }
         if self.store.records()[slot].is_removed {
             self.delta.removed.push(slot);
@@ -219,8 +219,10 @@ impl<const D: usize> Engine<D> {
         let has_moved = self.has_moved(slot, from);
         let tells_moves = has_moved && self.output.wants_moves() && self.scene.has_implicit_views();
         let is_unusual = self.scene.config().layered || self.store.has_leftovers();
-        if (is_unusual || self.scene.has_lights()) && self.take_mover(slot, from, is_unusual, tells_moves) {
-            return self.settle_one();
+        if (is_unusual || self.scene.has_lights())
+            && let Some(outcome) = self.settle_mover(slot, from, is_unusual, tells_moves)
+        {
+            return outcome;
         }
         if edit > Edit::Harmless || tells_moves {
             let sight = Sight { scene: &self.scene, store: &self.store };
@@ -228,6 +230,12 @@ impl<const D: usize> Engine<D> {
         }
         if has_moved && self.scene.has_stored_views() {
             self.delta.moved.push(slot);
+        }
+        // A parent that gains places under limits brings all its riders into each of those views.
+        if self.delta.enters.len() > self.store.records().capacity() || !self.delta.unsettled.is_empty() {
+            let outcome = self.commit_and_tidy();
+            budget::recount_bytes(self);
+            return outcome;
         }
         if !self.delta.is_quiet() {
             let has_stored = !self.delta.enters.is_empty() || !self.readers.is_empty();
@@ -241,45 +249,47 @@ impl<const D: usize> Engine<D> {
         Ok(())
     }
 
-    /// Takes a mover and decides its implicit pairs, unless it turns out that a plain step will do.
+    /// Settles a mover like any other change, unless it turns out that a plain step will do.
     #[cold]
-    fn take_mover(&mut self, slot: Slot, from: &Point<D>, is_unusual: bool, tells_moves: bool) -> bool {
-        self.take_one(slot, from);
-        if !is_unusual && self.taken.iter().all(|taken| !taken.is_relit) {
+    fn settle_mover(&mut self, slot: Slot, from: &Point<D>, is_unusual: bool, tells_moves: bool) -> Option<Result<()>> {
+        let is_blocked = !self.take_one(slot, from);
+        if !is_unusual && !is_blocked && self.taken.iter().all(|taken| !taken.is_relit) {
             self.taken.clear();
             budget::recount_bytes(self);
-            return false;
+            return None;
         }
         if self.scene.has_implicit_views() {
             let before = Side { position: from, ..self.scene.side(slot) };
             decide::step_implicit(&self.scene, &mut self.scratch.finder, before, tells_moves, &mut self.delta.implicit);
         }
-        true
+        Some(self.settle_one(is_blocked))
     }
 
-    /// Takes one entity, ahead of any that a stop has left waiting, and settles its lights.
-    fn take_one(&mut self, slot: Slot, from: &Point<D>) {
+    /// Takes one entity, ahead of any that a stop has left waiting, and settles its lights. Returns whether they fit.
+    fn take_one(&mut self, slot: Slot, from: &Point<D>) -> bool {
         let record = self.store.records()[slot];
-        let from = if record.edit.is_some() { &self.origins[slot] } else { from };
-        let has_moved = !record.is_removed && self.has_moved(slot, from);
+        let from = if record.edit.is_some() { self.origins[slot] } else { *from };
+        let has_moved = !record.is_removed && self.has_moved(slot, &from);
         self.taken.push(Taken { slot, edit: Edit::Changed, has_moved, is_relit: false });
-        if self.scene.has_lights() {
-            self.relight(usize::MAX);
+        let fits = !self.scene.has_lights() || self.relight(self.budget.max_bytes());
+        if !fits {
+            self.enqueue(slot, Edit::Changed, from);
         }
+        fits
     }
 
     /// Ends the change of the entity from [`Engine::take_one`].
-    fn settle_one(&mut self) -> Result<()> {
+    fn settle_one(&mut self, is_blocked: bool) -> Result<()> {
         let (is_alone, is_waiting) = (!self.store.has_leftovers(), self.sight().is_waiting(self.taken[0].slot));
         // Alone, it changes at most a few pairs of each other entity. With others, it may fill whole views.
         let is_small = is_alone && self.taken.len() == 1 && !self.scene.families().involves(self.taken[0].slot);
-        self.settle_taken(is_alone, if is_small { usize::MAX } else { 1 }, false);
+        self.settle_taken(is_alone, if is_small { usize::MAX } else { 1 }, is_blocked);
         if is_waiting {
             // Its place in the line keeps its slot.
             self.delta.removed.clear();
         }
         let outcome = self.commit_and_tidy();
-        if !is_small {
+        if !is_small || self.scene.families().is_in_use() {
             budget::recount_bytes(self);
         }
         // The caller has heard of an earlier stop already.
@@ -300,7 +310,12 @@ impl<const D: usize> Engine<D> {
         let ((lights, details), note) = (self.scene.lights_mut(), &mut |slot| relit.push(slot));
         let changed = self.taken.iter().filter(|taken| taken.edit == Edit::Changed).map(|taken| taken.slot);
         lights.switch(&delta.leaves, false, note);
-        changed.clone().for_each(|source| lights.share_with(source, details.groups(source, Tie::SharesWith), note));
+        for source in changed.clone() {
+            let groups = details.groups(source, Tie::SharesWith);
+            if fits || lights.counts_added_by(source, groups) == 0 {
+                lights.share_with(source, groups, note);
+            }
+        }
         lights.switch(&delta.enters, true, note);
         changed.filter(|&slot| self.store.records()[slot].is_removed).for_each(|slot| lights.free(slot));
         decide::take_relit(Sight { scene: &self.scene, store: &self.store }, relit, &mut self.taken);
@@ -331,19 +346,18 @@ impl<const D: usize> Engine<D> {
             &mut self.delta,
         );
         memory::recycle(&mut self.taken);
+    }
 
-        if !self.delta.unsettled.is_empty() || self.store.has_leftovers() {
+    #[inline(never)]
+    fn commit_and_tidy(&mut self) -> Result<()> {
+        let is_stopped = !self.delta.unsettled.is_empty();
+        if is_stopped || self.store.has_leftovers() {
             // Those that wait on were settled here, unless they have yet to be.
             let newly_waiting = self.delta.unsettled.iter().filter(|&&slot| self.store.records()[slot].edit.is_none());
             for &slot in newly_waiting.chain(&self.delta.moved) {
                 self.origins[slot] = *self.scene.position(slot);
             }
         }
-    }
-
-    #[inline(never)]
-    fn commit_and_tidy(&mut self) -> Result<()> {
-        let is_stopped = !self.delta.unsettled.is_empty();
         self.commit();
         budget::tidy(self);
         budget::recount_after_small_change(self);

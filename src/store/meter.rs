@@ -19,6 +19,11 @@ pub const BYTES_PER_STORED_PAIR: usize = 24;
 /// About how many new pairs are kept at a stop. Deciding pairs is quick, storing and delivering them is not.
 const KEPT_AT_A_STOP: usize = if cfg!(any(test, feature = "oracle")) { 50 } else { 1 << 19 };
 
+/// Whether a change to one entity, which goes through however full the store is, may begin one more pair.
+pub fn fits_one_change(delta: &Delta, max_bytes: usize) -> bool {
+    delta.enters.len() * BYTES_PER_ENTER < max_bytes
+}
+
 /// How things stand before a change is decided.
 #[derive(Clone, Copy)]
 pub struct Allowance {
@@ -132,7 +137,12 @@ impl<Cursor: Copy> Meter<Cursor> {
     /// Whether one more pair may begin.
     pub fn has_room_for_an_enter(&self, delta: &Delta) -> bool {
         let (leaves, enters) = (delta.leaves.len(), delta.enters.len() + 1);
-        self.free_steps > 0 || enters <= leaves || self.has_room_for_pairs(leaves, enters)
+        enters <= leaves
+            || if self.free_steps > 0 {
+                fits_one_change(delta, self.max_bytes)
+            } else {
+                self.has_room_for_pairs(leaves, enters)
+            }
     }
 
     /// Pairs grow only while there is room left for the leaves and moves that they will fire.

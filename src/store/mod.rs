@@ -15,7 +15,7 @@ pub use column::{Column, Renumbering};
 pub use commit::Store;
 pub use delta::{Delta, ImplicitPairs};
 pub use marks::Marks;
-pub use meter::{Allowance, BYTES_PER_STORED_PAIR, Meter};
+pub use meter::{Allowance, BYTES_PER_STORED_PAIR, Meter, fits_one_change};
 pub use pairs::{Pair, Pairs, VIEW, WATCHERS, pair_on};
 pub use records::{Edit, Record, Records};
 pub use slot_set::SlotSet;

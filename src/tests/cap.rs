@@ -7,7 +7,7 @@ use crate::collision::{Collider, Fixture, Shape};
 use crate::error::Error;
 use crate::events::{Kind, Queue};
 use crate::geometry::Point;
-use crate::index::Structure;
+use crate::index::{Role, Structure};
 use crate::oracle::assert_near_cap;
 use crate::sight::{
     Body, Config, Layer, Lists, LodBand, NO_LIMIT, Options, Override, Profile, Space, Tie, Tile, Transfer,
@@ -169,4 +169,69 @@ fn a_move_that_waits_through_a_compaction_is_settled() {
     (50..2 * space.count() as Id).for_each(|id| _ = space.remove(id));
     space.flush(usize::MAX).unwrap();
     assert!(space.reads().sees(1, 2));
+}
+
+fn sharing(groups: std::ops::Range<i64>) -> Options {
+    let mut lists = Lists::default();
+    lists.groups[Tie::SharesWith as usize] = groups.collect();
+    Options { profile: Profile { radius: 30.0, ..Profile::MARKER }, heading: 0.0, lists: lists.boxed() }
+}
+
+fn space_with_markers(deferred: bool, count: Id) -> Space<2> {
+    let mut space =
+        Space::new(Config { deferred, max_bytes: MAX_BYTES, ..Config::new(Layer::new(Structure::Grid, 30.0)) });
+    (0..count).for_each(|id| space.add(id, [5.0, 0.0], &Profile::MARKER).unwrap());
+    space
+}
+
+type Change = fn(&mut Space<2>) -> Result<(), Error>;
+
+fn assert_stops(space: &mut Space<2>, change: Change) {
+    assert_eq!(change(space), Err(Error::Stopped(MAX_BYTES)));
+    assert_near_cap(space.bytes(), MAX_BYTES);
+}
+
+fn count_lit(space: &mut Space<2>, group: i64) -> usize {
+    let mut lit = Vec::new();
+    space.reads().lit(group, &mut lit);
+    lit.len()
+}
+
+#[test]
+fn a_source_that_lights_a_crowd_for_many_groups_waits() {
+    let mut space = space_with_markers(false, 700);
+    space.add(-1, [900.0, 0.0], sharing(0..64)).unwrap();
+    assert_stops(&mut space, |space| space.move_to(-1, [0.0; 2]));
+    space.set(-1, sharing(0..1)).unwrap();
+    space.flush(usize::MAX).unwrap();
+    assert_eq!(count_lit(&mut space, 0), 701);
+}
+
+#[test]
+fn sources_that_take_on_many_groups_wait() {
+    let mut space = space_with_markers(true, 100);
+    (1..11).for_each(|id| space.add(-id, [0.0; 2], sharing(0..1)).unwrap());
+    space.flush(usize::MAX).unwrap();
+    (1..11).for_each(|id| space.set(-id, sharing(64 * id..64 * id + 64)).unwrap());
+    assert_stops(&mut space, |space| space.flush(usize::MAX));
+    (1..11).for_each(|id| space.set(-id, sharing(7..8)).unwrap());
+    space.flush(usize::MAX).unwrap();
+    assert_eq!([0, 7, 64].map(|group| count_lit(&mut space, group)), [0, 110, 0]);
+}
+
+#[test]
+fn riders_wait_when_their_parent_gains_a_place_in_many_limited_views() {
+    let uncover: [Change; 2] =
+        [|space| space.move_to(-1, [9.0, 0.0]), |space| space.set(-1, &Profile { category: 0, ..Profile::MARKER })];
+    for uncover in uncover {
+        let mut space = space_with_markers(false, 200);
+        let watcher = Profile { role: Role::WATCHER, limit: 1, ..*space.default_profile() };
+        (1..200).for_each(|id| space.attach(id, 0, [0.0; 2]).unwrap());
+        space.add(-1, [1.0, 0.0], &Profile::MARKER).unwrap();
+        (200..400).for_each(|id| space.add(id, [0.0; 2], &watcher).unwrap());
+        assert_stops(&mut space, uncover);
+        (201..400).for_each(|id| assert!(space.remove(id)));
+        space.flush(usize::MAX).unwrap();
+        assert_eq!(space.pair_count(), 200);
+    }
 }

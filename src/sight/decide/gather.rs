@@ -200,6 +200,10 @@ impl<const D: usize> Finder<D> {
         let made_for = key.map(|key| (key, wanted, scene.edition()));
         let at = (key.unwrap_or(0) as usize * 7 + usize::from(wanted)) % CACHED_PLANS * scene.layers().len() + layer;
         if made_for.is_none() || self.plans.get(at).is_none_or(|plan| plan.made_for != made_for) {
+            // With many kinds of entity, the plans could outgrow all the rest.
+            if self.pass_bytes > scene.config().max_bytes / 8 {
+                (self.plans, self.pass_bytes) = Default::default();
+            }
             memory::cover(&mut self.plans, at as u32);
             let Plan { made_for: old, passes } = &mut self.plans[at];
             self.pass_bytes -= passes.bytes();

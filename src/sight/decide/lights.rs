@@ -16,7 +16,7 @@ const BYTES_PER_COUNT: usize = 48;
 
 /// Writes the lights of the `taken` as the enters and leaves of a delta.
 ///
-/// Returns whether all that begin fit in `room` bytes. Those that end are always decided.
+/// Returns whether all that begin or gain groups fit in `room` bytes. Those that end are always decided.
 pub fn relight<const D: usize>(
     sight: Sight<D>,
     scratch: &mut Scratch<D>,
@@ -38,6 +38,8 @@ pub fn relight<const D: usize>(
         if delta.enters.len() - begun > delta.leaves.len() - ended {
             spent += cost(&delta.enters[begun + delta.leaves.len() - ended..]);
         }
+        let groups = sight.scene.details().groups(slot, Tie::SharesWith);
+        spent += BYTES_PER_COUNT * sight.scene.lights().counts_added_by(slot, groups);
         if has_room && spent > room {
             delta.enters.truncate(begun);
         }

@@ -13,7 +13,7 @@ use crate::kernel::{Near, Report};
 use crate::sight::rule;
 use crate::sight::scene::{Scene, Side};
 use crate::sight::state::Sight;
-use crate::store::{Delta, ImplicitPairs, Marks, Pair, VIEW, WATCHERS, pair_on};
+use crate::store::{Delta, ImplicitPairs, Marks, Pair, VIEW, WATCHERS, fits_one_change, pair_on};
 
 /// Decides a move in a plain space where nothing waits. If it `tells_moves`, lasting implicit pairs are listed too.
 #[inline(always)]
@@ -51,7 +51,7 @@ pub fn step<const D: usize>(
         review_called(sight, scratch, delta);
     }
     if sight.has_families() {
-        follow_parents(sight, (&[], None), &|_| true, delta);
+        follow_parents(sight, (&[], None), &|delta| fits_one_change(delta, sight.config().max_bytes), delta);
     }
 }
 
@@ -97,7 +97,7 @@ pub fn one_pair<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, pair:
     judge_by_rule(sight, &mut scratch.agenda, pair, delta);
     review_called(sight, scratch, delta);
     if sight.has_families() {
-        follow_parents(sight, (&[], Some(pair)), &|_| true, delta);
+        follow_parents(sight, (&[], Some(pair)), &|delta| fits_one_change(delta, sight.config().max_bytes), delta);
     }
 }
 

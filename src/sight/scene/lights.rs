@@ -49,6 +49,11 @@ impl Lights {
         if on { self.pairs.link(lights) } else { self.pairs.unlink(lights) }
     }
 
+    /// How many more counts a source's lights would take if they were for these groups.
+    pub fn counts_added_by(&self, source: Slot, groups: &[Group]) -> usize {
+        groups.len().saturating_sub(self.shared_with[source].len()) * self.pairs.set(source, VIEW).len()
+    }
+
     /// Has a source's lights count for other groups.
     #[inline]
     pub fn share_with(&mut self, source: Slot, groups: &[Group], relit: &mut impl FnMut(Slot)) {
