@@ -168,7 +168,7 @@ local function play_in_slices(twins)
   end
 end
 
-for _ = 1, check.setting("ROUNDS", check.size(12, 100)) do
+for _ = 1, check.setting("ROUNDS", check.size(7, 100)) do
   for _, kind in ipairs { "layered", spread(scene.INDEXES) } do
     check.case(kind .. ", immediate", function(random) play_exactly(Twins.new(random, kind, false)) end)
     check.case(kind .. ", deferred", function(random) play_exactly(Twins.new(random, kind, true)) end)

@@ -168,6 +168,17 @@ each.structure(describe, "bodies", function(new)
     assert.equal("110", seen_at(space, { { -400, -390 }, { -805, -300 }, { -400, -380 } }, { body = MARCH }))
   end)
 
+  it("are round at the corner of a box or a rectangle, if they are discs", function()
+    for _, options in ipairs { { shape = "box" }, { view = { size = { 20, 20 } } } } do
+      local space = new(options)
+      watcher(space)
+      assert.equal("110", seen_at(space, { { 19, 0 }, { 17, 17 }, { 18, 18 } }, { body = { radius = 10 } }))
+      marker(space, 2, 0, { body = { radius = 10 } })
+      space:move(2, 18, 18)
+      assert.is_false(space:sees(1, 2))
+    end
+  end)
+
   it("are seen by a view that lies wholly inside them", function()
     local space = new()
     watcher(space, { view = { polygon = { 0, 0, 1, 0, 0, 1 } } })

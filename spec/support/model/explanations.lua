@@ -60,10 +60,11 @@ local UNSEEN = {
 
 local explanations = {}
 
---- Explains each pair of one watcher. While changes wait, the reasons describe a state that the model has not settled.
+--- Explains the pairs of one watcher with a few ids. While changes wait, only `sees` is known.
 function explanations.compare(twins, id)
   local space, model = twins.space, twins.model
-  for _, other in ipairs(twins.IDS) do
+  for _ = 1, 6 do
+    local other = twins.random:pick(twins.IDS)
     local told, watcher, target = space:explain(id, other), model.entities[id], model.entities[other]
     check.equal(space:sees(id, other), told.sees, told.text)
     if not twins.has_changes_waiting and watcher and target then

@@ -21,7 +21,7 @@ end
 --- `mask & category ~= 0`, which Lua 5.1 cannot write.
 function geometry.matches(mask, category)
   local bit = 1
-  while bit <= category do
+  while bit <= category and bit <= mask do
     if mask % (2 * bit) >= bit and category % (2 * bit) >= bit then return true end
     bit = 2 * bit
   end

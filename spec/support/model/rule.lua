@@ -7,8 +7,8 @@ local verdict = require "spec.support.model.verdict"
 local rule = {}
 
 local function is_in_one_of(groups, entity)
-  for _, group in ipairs(groups) do
-    if scene.has(entity.groups, group) then return true end
+  for i = 1, #groups do
+    if scene.has(entity.groups, groups[i]) then return true end
   end
   return false
 end
@@ -59,6 +59,7 @@ function rule.is_candidate(model, watcher, target)
   if rule.is_forced(watcher, target) then return verdict.YES end
   if not rule.is_permitted(watcher, target) then return verdict.NO end
   local own = rule.matches(watcher, target) and range.holds(model, watcher, target, watcher.seen[target]) or verdict.NO
+  if #watcher.groups == 0 and watcher.fog == 0 then return own end
   local combine = geometry.matches(watcher.fog, target.category) and verdict.all or verdict.any
   return combine(own, rule.is_lit(model, watcher, target))
 end

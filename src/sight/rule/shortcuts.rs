@@ -40,10 +40,10 @@ impl Reaches {
         let is_ever_sure = view != ViewKind::Polygon && (is_seen_anywhere || !may_be_hidden);
         let is_rounded = markers.has_bodies || matches!(view, ViewKind::Wedge | ViewKind::Polygon);
 
-        // A body adds at least the circle inside it and at most the outline around it. Cells come whole.
+        // A body adds at least the shape inside it and at most the shape around it. Cells come whole.
         let (inside, around) = match shape {
             Shape::Circle => (markers.half_size.min, markers.half_diagonal),
-            Shape::Box => (markers.half_size.min, markers.half_size.max),
+            Shape::Box => (markers.inner_half_side, markers.half_size.max),
             Shape::Cell => (0.0, markers.half_size.max + if is_rounded { 2.0 * layer.metric.cell_size } else { 0.0 }),
         };
         let band = |axis: usize, margin: [f64; 2]| {

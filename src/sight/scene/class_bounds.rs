@@ -1,5 +1,7 @@
 //! What sets a class of entities apart, and how far their options differ. The less they do, the more the kernel decides.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use super::options::Tie;
 use super::profile::{Body, Profile, View};
 use crate::geometry::{greater, lesser};
@@ -159,6 +161,8 @@ pub struct MarkerBounds {
     /// How far their discs and rectangles extend along an axis, and in any direction.
     pub half_size: Range,
     pub half_diagonal: f64,
+    /// Half the side of a square that fits in each of them.
+    pub inner_half_side: f64,
 }
 
 impl MarkerBounds {
@@ -181,6 +185,7 @@ impl MarkerBounds {
             has_bodies: profile.body != Body::Point,
             half_size,
             half_diagonal,
+            inner_half_side: half_size.min * if matches!(profile.body, Body::Disc(_)) { FRAC_1_SQRT_2 } else { 1.0 },
         }
     }
 
@@ -195,6 +200,7 @@ impl MarkerBounds {
             has_bodies: self.has_bodies | other.has_bodies,
             half_size: self.half_size.hull(other.half_size),
             half_diagonal: greater(self.half_diagonal, other.half_diagonal),
+            inner_half_side: lesser(self.inner_half_side, other.inner_half_side),
         }
     }
 
