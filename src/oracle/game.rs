@@ -7,6 +7,7 @@ use crate::Id;
 use crate::error::{Error, Result};
 use crate::events::Kind;
 use crate::geometry::Point;
+use crate::index::Structure;
 use crate::memory::DEFAULT_MAX_BYTES;
 use crate::sight::{Override, Space, Tile, Transfer};
 
@@ -59,7 +60,7 @@ impl<'a, const D: usize> Game<'a, D> {
     /// Makes a call, which returns whether it changed anything, and has what it fires judged.
     fn change(&mut self, call: impl FnOnce(&mut Self) -> Result<bool>) {
         let outcome = call(self);
-        super::assert_near_cap(self.space.bytes(), self.space.config().max_bytes);
+        self.check_memory();
         match outcome {
             Ok(true) if !self.space.config().deferred => self.referee.judge(&mut self.space, usize::MAX),
             Ok(_) | Err(Error::OverLimit(_)) => assert!(self.space.queue().is_idle()),
@@ -80,12 +81,19 @@ impl<'a, const D: usize> Game<'a, D> {
         if is_stopped { Ok(()) } else { outcome }
     }
 
+    /// One watcher may subscribe to a thousand cells of a tower in 3D.
+    fn check_memory(&self) {
+        let config = self.space.config();
+        let towers = config.layers.iter().filter(|layer| D == 3 && layer.structure == Structure::Tower).count();
+        super::assert_near_cap(self.space.bytes().saturating_sub(towers * (256 << 10)), config.max_bytes);
+    }
+
     fn flush(&mut self, most: usize) {
         if most < usize::MAX && self.space.config().deferred && self.script.has_loose_ticks() {
             self.referee.lose_track();
         }
         self.make(|space| space.flush(most)).expect("a flush is never refused");
-        super::assert_near_cap(self.space.bytes(), self.space.config().max_bytes);
+        self.check_memory();
         self.referee.judge(&mut self.space, most);
     }
 
@@ -212,7 +220,13 @@ impl<'a, const D: usize> Game<'a, D> {
             self.space.stage(id, to)?;
             moves.push((id, to));
         }
-        self.make(Space::move_staged)?;
+        let outcome = self.make(Space::move_staged);
+        if outcome.is_err() && self.space.config().max_bytes < DEFAULT_MAX_BYTES {
+            // Moves that are taken back keep their places in the line.
+            self.referee.lose_track();
+            return Ok(true);
+        }
+        outcome?;
         moves.into_iter().for_each(|(id, to)| self.referee.model.scene.move_to(id, to));
         Ok(true)
     }

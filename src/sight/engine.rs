@@ -63,12 +63,28 @@ impl<const D: usize> Engine<D> {
 
     /// Moves an entity and all that it carries, and puts them in line.
     #[inline(always)]
-    pub fn enqueue_move(&mut self, slot: Slot, to: Point<D>) {
-        let Move { from, edit, .. } = self.scene.move_to(slot, to);
-        self.enqueue(slot, edit, from);
+    pub fn enqueue_move(&mut self, slot: Slot, to: Point<D>) -> Move<D> {
+        let movement = self.scene.move_to(slot, to);
+        self.enqueue(slot, movement.edit, movement.from);
         if self.scene.families().is_in_use() {
             self.carry_children(slot);
         }
+        movement
+    }
+
+    /// Makes many moves, or none if the indexes would outgrow the cap: a tower takes far more for a crowd that spreads.
+    pub fn enqueue_moves(&mut self, moves: &mut [(Slot, Point<D>)]) -> Result<()> {
+        let max_bytes = self.budget.max_bytes();
+        for at in 0..moves.len() {
+            let Move { from, may_have_grown, .. } = self.enqueue_move(moves[at].0, moves[at].1);
+            moves[at].1 = from;
+            if may_have_grown && self.held_bytes() / 2 > max_bytes {
+                moves[..=at].iter().rev().for_each(|&(slot, from)| _ = self.enqueue_move(slot, from));
+                self.compact();
+                return Err(Error::OverLimit(max_bytes));
+            }
+        }
+        Ok(())
     }
 
     /// Follows a move, now or at the next flush.

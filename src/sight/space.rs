@@ -143,10 +143,10 @@ impl<const D: usize> Space<D> {
     pub fn move_staged(&mut self) -> Result<()> {
         let mut staged = std::mem::take(&mut self.engine.staged);
         self.store_all_views()?;
-        staged.iter().for_each(|&(slot, to)| self.engine.enqueue_move(slot, to));
+        let outcome = self.engine.enqueue_moves(&mut staged);
         memory::recycle(&mut staged);
         self.engine.staged = staged;
-        self.engine.after_enqueuing()
+        outcome.and(self.engine.after_enqueuing())
     }
 
     /// Replaces an entity's options.

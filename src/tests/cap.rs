@@ -235,3 +235,22 @@ fn riders_wait_when_their_parent_gains_a_place_in_many_limited_views() {
         assert_eq!(space.pair_count(), 200);
     }
 }
+
+#[test]
+fn a_crowd_that_a_tower_has_no_room_to_spread_stays_where_it_is() {
+    for deferred in [false, true] {
+        let layer = Layer { cell_size: 10.0, ..Layer::new(Structure::Tower, 30.0) };
+        let mut space = Space::new(Config { deferred, max_bytes: MAX_BYTES, ..Config::new(layer) });
+        let watcher = Profile { role: Role::WATCHER, ..*space.default_profile() };
+        (0..300).for_each(|id| space.add(id, [0.0; 2], &watcher).unwrap());
+        space.add(-1, [0.0; 2], &Profile::MARKER).unwrap();
+        space.flush(usize::MAX).unwrap();
+        space.begin_staging();
+        (0..300).for_each(|id| space.stage(id, [1000.0 * id as f64, 0.0]).unwrap());
+        assert_eq!(space.move_staged(), Err(Error::OverLimit(MAX_BYTES)));
+        assert!((0..300).all(|id| space.position(id) == Some([0.0; 2])));
+        space.move_to(0, [1000.0, 0.0]).unwrap();
+        space.flush(usize::MAX).unwrap();
+        assert_eq!(space.pair_count(), 299);
+    }
+}

@@ -69,6 +69,8 @@ function Space:attach(child, parent, offset)
   end
   child.parent, child.offset = parent, offset
   follow_parent(self, child)
+  -- A child that was removed in this tick does not follow its old family when that is rearranged.
+  for id, entity in pairs(self.settled) do entity.got_off = entity.got_off or self.entities[id] ~= entity end
   return true
 end
 

@@ -122,6 +122,8 @@ impl<const D: usize> Scene<D> {
         entity.parent = Some((parent, offset));
         entity.settled_parent.take_if(|&mut old| old != parent);
         self.follow_parent(child);
+        // A child that was removed in this tick does not follow its old family when that is rearranged.
+        self.lives.iter_mut().filter(|entity| !entity.present).for_each(|entity| entity.settled_parent = None);
     }
 
     pub fn detach(&mut self, child: Id) {
