@@ -46,6 +46,9 @@ describe("a trace", function()
     ["units as suffixes"] = "Vehicle_ID,time_ms,x_m,y_m\n7,0,1.5,-2\n7,1,1200.25,3\n",
     ["longer names"] = "personId,frameIndex,xCenter,yCenter,xVelocity\n7,0,1.5,-2,9\n7,1,1200.25,3,9\n",
     ["a whole name beside one with a unit"] = "frame,id,x_px,y_px,x,y\n0,7,9,9,1.5,-2\n1,7,9,9,1200.25,3\n",
+    ["a second point that has a z"] = "frame,id,x,y,world_x,world_y,world_z\n0,7,1.5,-2,9,9,9\n1,7,1200.25,3,9,9,9\n",
+    ["comments that list the columns as they are read"] = "# Run 3: frame id x y, in metres\n"
+      .. TABS:gsub("\n", "\n# frame id x y\n"),
     ["a comment lined up with tabs"] = "#ID\tFR\tX\t\tY\tA\n\n7\t0\t1.5\t-2\t9\n7\t1\t1200.25\t3\t9\n",
     ["a comment with a label and another separator"] = "# Columns: id, frame, x, y\n7 0 1.5 -2\n7 1 1200.25 3\n",
     ["a comment with spaces over commas"] = "# id frame x y\n7,0,1.5,-2\n7,1,1200.25,3\n",
@@ -71,11 +74,13 @@ describe("a trace", function()
   it("takes z from a fifth column or from the header", function()
     assert.equal("0 1 2 3 4", read "0 1 2 3 4")
     assert.equal("0 1 2 3 4", read "frame,id,x,z,y\n0,1,2,4,3")
+    assert.equal("0 1 2 3 4", read "frame,id,x,y,z_m\n0,1,2,3,4")
   end)
 
   it("takes the user's columns over a header", function()
     local columns = { "frame", "id", "x", "_", "y" }
     assert.equal("0 1 2 4", read("frame,id,x,y,z\n0,1,2,3,4", { columns = columns }))
+    assert.equal("0 1 2 4", read("# id frame x y: m\n0,1,2,3,4\n# id frame x y", { columns = columns }))
   end)
 
   it("settles a doubtful number by the rest of the file, or by the option", function()
@@ -180,6 +185,11 @@ describe("a trace", function()
     ["0 1.5 2 3"] = "line 1: id must be a whole number, got 1.5; if the id comes first, give --columns id,frame,x,y",
     ["# who frame x y\n1 0 2 3"] = 'line 1: the header "# who frame x y" has no column id',
     ["id,frame,local_x,local_y,global_x\n1,0,2,3,4"] = "line 1: two columns may be x",
+    ["frame,id,x,z,world_x,world_y,world_z\n0,1,2,3,4,5,6"] = "line 1: two columns may be x; rename",
+    ["# id frame y x: in metres\n# 25 fps\n1 0 2 3"] = 'line 1: the comment "# id frame y x: in metres" lists',
+    ["# 1:id 2:frame 3:x 4:y\n1 0 2 3"] = 'line 1: the comment "# 1:id 2:frame 3:x 4:y" lists the columns as id,frame',
+    ["# frame id x y\n0 1 2 3\n# id frame x y\n2 1 2 3"] = 'line 3: the comment "# id frame x y" lists',
+    ["1e999 1 2 3"] = "line 1: frame 1e999 is too large",
     ["# id frame x y\n"] = "line 1: no rows follow the header",
     ["0 1.23457E+11 2 3"] = "line 1: id 1.23457E+11 has lost digits",
     ["0 1 2 3\n0 1 4 5"] = "line 2: id 1 is in frame 0 twice (also on line 1)",

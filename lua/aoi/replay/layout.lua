@@ -156,6 +156,19 @@ local function check_comment(text, line, found)
   end
 end
 
+---Stops the run at a comment that lists the columns in another order than they are read in.
+---@param text string
+---@param line integer
+---@param found aoi.replay.Layout
+function layout.check_order(text, line, found)
+  local listed, read = titles.order_within(text), { "frame", "id", "x", "y" }
+  table.sort(read, function(a, b) return found.columns[a] < found.columns[b] end)
+  if listed and listed ~= table.concat(read, ",") then
+    problem.at(line, "the comment %s lists the columns as %s, but they are read as %s; %s", problem.quote(text), listed,
+      table.concat(read, ","), ADVICE)
+  end
+end
+
 ---@param above {text: string, line: integer}[] all that was read, none of it a header or a row
 local function refuse_titles(above)
   for _, title in ipairs(above) do
@@ -201,12 +214,13 @@ end
 ---@param named string[]? the user's own list of columns, which overrules any header
 ---@return aoi.replay.Layout
 function layout.find(next_line, named)
-  local above, comment_headers, last_comment = {}, {}, nil
+  local above, comment_headers, last_comment, last_list = {}, {}, nil, nil
   for text, line in next_line do
     local header = not named and as_header(text, line) or nil
     if fields.is_comment(text) then
       comment_headers[#comment_headers + 1] = header
       last_comment = text:find("%w") and { text = text, line = line } or last_comment
+      last_list = titles.order_within(text) and last_comment or last_list
     elseif header then
       return header
     elseif text:find("%w") and comment_headers[1] then
@@ -219,6 +233,9 @@ function layout.find(next_line, named)
         end
         if last_comment and not named then
           check_comment(last_comment.text, last_comment.line, found)
+        end
+        if last_list and not named then
+          layout.check_order(last_list.text, last_list.line, found)
         end
         return found
       end

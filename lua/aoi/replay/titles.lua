@@ -88,21 +88,51 @@ end
 ---@return string? missing the first role that is needed and has no column
 ---@return string? doubled a role that two columns claim equally
 function titles.match(list)
-  local columns, ranks, tied = {}, {}, {}
+  local columns, ranks, tied, is_offered = {}, {}, {}, {}
   for position, title in ipairs(list) do
     local role, rank = role_of(title)
+    if role then
+      is_offered[role .. rank] = true
+    end
     if role and rank == ranks[role] then
       tied[role] = true
     elseif role and rank < (ranks[role] or math.huge) then
       columns[role], ranks[role], tied[role] = position, rank, nil
     end
   end
+  -- In "x, y, world_x, world_y, world_z" the last belongs to another point than the x and y that were chosen.
+  local function is_of_another_point(axis, other)
+    return ranks[axis] and ranks[axis] ~= ranks[other] and is_offered[other .. ranks[axis]]
+  end
+  if is_of_another_point("z", "x") then
+    columns.z, tied.z = nil, nil
+  end
+  tied.x, tied.y = tied.x or is_of_another_point("y", "x"), tied.y or is_of_another_point("x", "y")
   local missing, doubled
   for _, role in ipairs(titles.ROLES) do
     missing = missing or (role ~= "z" and not columns[role] and role) or nil
     doubled = doubled or (tied[role] and role)
   end
   return columns, missing, doubled
+end
+
+---Finds the titles of frame, id, x and y side by side within other text, as in "Run 3 has 1:id 2:frame 3:x 4:y".
+---@param text string
+---@return string? order their roles, joined by commas
+function titles.order_within(text)
+  local run, is_in_run = {}, {}
+  for word in titles.join_units(text):gmatch("%a[%w_/]*") do
+    local role = role_of(word)
+    if not role or is_in_run[role] then
+      run, is_in_run = {}, {}
+    end
+    if role and role ~= "z" then
+      run[#run + 1], is_in_run[role] = role, true
+    end
+    if #run == 4 then
+      return table.concat(run, ",")
+    end
+  end
 end
 
 ---@param name string

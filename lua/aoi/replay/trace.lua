@@ -31,6 +31,7 @@ local MOST_LINES_IN_QUOTES = 100
 ---@field private smoothness aoi.replay.Smoothness?
 ---@field private next_line fun(): string?, integer
 ---@field private layout aoi.replay.Layout
+---@field private has_users_columns boolean
 ---@field private numbers aoi.replay.Numbers
 ---@field private ahead aoi.replay.Row? the first row of the next frame
 local Trace = {}
@@ -101,8 +102,12 @@ function Trace:parse(text, line)
     end
     return value
   end
+  local frame = assert(tonumber(plain("frame")))
+  if frame - frame ~= 0 then
+    problem.at(line, "frame %s is too large", row[columns.frame])
+  end
   return {
-    frame = tonumber(plain("frame")),
+    frame = frame,
     id = to_id(plain("id"), line, self.smoothness),
     x = coordinate("x"),
     y = coordinate("y"),
@@ -123,7 +128,12 @@ function Trace:read_row()
   while text do
     local is_blank = not text:find('[^%s,;|"]')
     local is_units = line - 1 == layout.header_line and layouts.is_units(text, layout)
-    if not is_blank and not is_units and not fields.is_comment(text) and text ~= layout.header then
+    if fields.is_comment(text) then
+      -- Files that were joined may each have a header of their own.
+      if not self.has_users_columns then
+        layouts.check_order(text, line, layout)
+      end
+    elseif not is_blank and not is_units and text ~= layout.header then
       local row = self:parse(text, line)
       if smoothness then
         smoothness:add(row)
@@ -171,6 +181,7 @@ function Trace.open(file, options)
     dims = layout.columns.z and 3 or 2,
     next_line = next_line,
     layout = layout,
+    has_users_columns = options.columns ~= nil,
     numbers = Numbers.new(layout.separator, options.decimal),
     smoothness = layout.assumed and Smoothness.new(layout.assumed) or nil,
   }, Trace)
