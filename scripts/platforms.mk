@@ -20,16 +20,16 @@ dist: $(DIST_MODULES) ## ready modules, archives and checksums in build/dist, fo
 	scripts/dist-pack $^
 
 test-arm: $(EMULATED_FEATURES:%=build/dist/linux-aarch64/%/aoi.so) ## the aarch64 modules of `dist` under qemu
-	@$(NEED) qemu-aarch64 lua5.4 busted
+	@$(NEED) qemu-aarch64 lua5.4 busted protoc
 	scripts/cross $(rust_target_linux-aarch64) test --no-default-features --lib kernel
 	spec/emulated.sh arm64 $^
 
 test-x86: $(EMULATED_FEATURES:%=build/dist/linux-x86_64/%/aoi.so) ## the x86-64 modules of `dist` under qemu, without AVX2
-	@$(NEED) qemu-x86_64 lua5.4 busted
+	@$(NEED) qemu-x86_64 lua5.4 busted protoc
 	spec/emulated.sh amd64 $^
 
 test-32-bit: build/cross/linux-i686/lua54/aoi.so ## an i686 module under qemu
-	@$(NEED) qemu-i386 lua5.4 busted
+	@$(NEED) qemu-i386 lua5.4 busted protoc
 	spec/emulated.sh i386 $^
 
 check-platforms: build/cross/linux-x86_64-musl/lua54/aoi.so ## link a module for musl, and compile for macOS

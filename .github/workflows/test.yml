@@ -38,9 +38,9 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-      - name: Install Lua 5.4 and busted
+      - name: Install Lua 5.4, busted and protoc
         run: |
-          brew install lua@5.4 luarocks
+          brew install lua@5.4 luarocks protobuf
           lua=$(brew --prefix lua@5.4)
           echo "$lua/bin" >>"$GITHUB_PATH"
           luarocks --lua-version=5.4 --lua-dir="$lua" --tree="$RUNNER_TEMP/rocks" install busted
