@@ -22,7 +22,10 @@ local function new_config()
   config.height = config.dims == 3 and random:chance(0.6) and 8 or nil
   config.tile_size = random:chance(0.5) and random:pick { 3, 4.5 } or nil
   if random:chance(0.15) then
-    config.layers = { far = { radius = 30, margin = 6, shape = shape() }, near = { radius = 15, shape = shape() } }
+    -- Every JavaScript array has a `map`, and every object a `valueOf`.
+    config.layers = {
+      map = { radius = 30, margin = 6, shape = shape() }, valueOf = { radius = 15, shape = shape() },
+    }
   else
     config.radius, config.shape, config.cell_size, config.margin = 25, shape(), 7, random:pick { 0, 8 }
   end
@@ -44,7 +47,7 @@ local function new_options(config)
   maybe(0.1, "always_for", groups())
   maybe(0.2, "through_walls", true)
   if config.layers then
-    options.layers = { far = mode(), near = mode() }
+    options.layers = random:pick { {}, { map = mode() }, { map = mode(), valueOf = mode() }, { valueOf = "wm" } }
     return options
   end
   options.mode = mode()

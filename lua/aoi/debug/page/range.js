@@ -114,6 +114,12 @@ function judgeView(watcher, target, margin, config) {
 }
 
 /**
+ * @param {Entity} entity
+ * @param {string} layer any name, even one that objects inherit
+ */
+const modeIn = ({ options: { layers = {} } }, layer) => new Map(Object.entries(layers)).get(layer) ?? "";
+
+/**
  * The layers that have the one as a watcher and the other as a marker.
  * @param {Entity} watcher
  * @param {Entity} target
@@ -121,7 +127,7 @@ function judgeView(watcher, target, margin, config) {
  */
 function sharedLayers(watcher, target, layers) {
   return Object.entries(layers)
-    .filter(([name]) => watcher.options.layers?.[name]?.includes("w") && target.options.layers?.[name]?.includes("m"));
+    .filter(([name]) => modeIn(watcher, name).includes("w") && modeIn(target, name).includes("m"));
 }
 
 /**
