@@ -77,6 +77,13 @@ pub fn keep_difference<const D: usize>(
     }
 }
 
+/// Reads the entities that the rule will be asked about, so that their cache misses overlap.
+#[inline(never)]
+pub fn preload<const D: usize>(scene: &Scene<D>, gathered: &[Near]) {
+    let unsure = gathered.iter().filter(|near| !near.has(Near::EXACT));
+    std::hint::black_box(unsure.fold(0, |all, near| all ^ scene.profile_key(near.slot)));
+}
+
 /// Decides a pair that a step has gathered.
 #[inline(always)]
 pub fn judge_step<const D: usize>(

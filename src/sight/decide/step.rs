@@ -36,6 +36,9 @@ pub fn step<const D: usize>(
     let Scratch { finder, marks, agenda } = scratch;
     let gathered = finder.gather_inline(scene, Subject { from, report, ..Subject::of(scene, slot, wanted) });
     if !scene.stores_all() {
+        if !before.profile.status.is_plain {
+            implicit::preload(scene, gathered);
+        }
         for &near in gathered.iter().filter(|near| !near.has(Near::STORED)) {
             implicit::judge_step(scene, near, before, tells_moves, &mut delta.implicit);
         }

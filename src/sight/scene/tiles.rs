@@ -163,7 +163,16 @@ impl Tiles {
             return self.obstacle_from_afar(from, to);
         }
         let lengths = [(to[0] - from[0]).abs(), (to[1] - from[1]).abs()];
-        walk(from, to, lengths[1] - lengths[0], lengths, |tile| self.digit(tile), |_| false)
+        let lead = lengths[1] - lengths[0];
+        if ((from[0] ^ to[0]) | (from[1] ^ to[1])) >> CHUNK_BITS != 0 {
+            return walk(from, to, lead, lengths, |tile| self.digit(tile), |_| false);
+        }
+        // Most lines stay in one chunk, which is then looked up once.
+        let chunk = self.chunks[self.place_of(from).0].as_deref()?;
+        let [start, end] = [from, to].map(|tile| tile.map(|x| x & (CHUNK_SIDE - 1)));
+        let digit = |[x, y]: TileNumber| digit_in(chunk, (y << CHUNK_BITS | x) as usize);
+        walk(start, end, lead, lengths, digit, |_| false)
+            .map(|tile| [0, 1].map(|axis| tile[axis] + from[axis] - start[axis]))
     }
 
     /// About how much memory it would take to write rows of these lengths from a tile on. Refuses rows that lie too far out.
@@ -240,8 +249,7 @@ impl Tiles {
     #[inline(always)]
     fn digit(&self, tile: TileNumber) -> u8 {
         let (chunk, at) = self.place_of(tile);
-        let digits = self.chunks[chunk].as_ref().map_or(0, |chunk| DIGITS[usize::from(chunk[at / 5])]);
-        (digits >> (at % 5 * 2)) as u8 & 3
+        self.chunks[chunk].as_deref().map_or(0, |chunk| digit_in(chunk, at))
     }
 
     fn digit_anywhere(&self, tile: TileNumber) -> u8 {
@@ -272,6 +280,13 @@ impl Tiles {
         let start = [0, 1].map(|axis| from[axis] + signs[axis] * steps[axis]);
         walk(start, to, (lead(0) - lead(1)) as i64, lengths, |tile| self.digit_anywhere(tile), is_past)
     }
+}
+
+#[inline(always)]
+fn digit_in(chunk: &Chunk, at: usize) -> u8 {
+    // Narrow numbers divide faster, and the mask spares a check of the index.
+    let at = at as u32 % (CHUNK_SIDE * CHUNK_SIDE) as u32;
+    (DIGITS[usize::from(chunk[(at / 5) as usize])] >> (at % 5 * 2)) as u8 & 3
 }
 
 fn box_of(first: TileNumber, lengths: &[usize]) -> TileBox {
