@@ -13,7 +13,7 @@ use super::state::Sight;
 use crate::Slot;
 use crate::error::{Error, Result};
 use crate::events::Kind;
-use crate::geometry::Point;
+use crate::geometry::{Aabb, Point};
 use crate::memory::{self, Footprint};
 use crate::store::budget::{self, Budget, Budgeted};
 use crate::store::{Allowance, BYTES_PER_STORED_PAIR, Column, Delta, Edit, Pair, Store};
@@ -85,6 +85,13 @@ impl<const D: usize> Engine<D> {
             }
         }
         Ok(())
+    }
+
+    /// Puts in line one end of each pair whose line of sight may cross an area.
+    pub fn enqueue_around(&mut self, area: &Aabb<2>) {
+        for slot in decide::ends_near(&self.scene, area) {
+            self.enqueue(slot, Edit::Changed, *self.scene.position(slot));
+        }
     }
 
     /// Follows a move, now or at the next flush.

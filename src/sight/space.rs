@@ -2,7 +2,6 @@
 
 use std::any::Any;
 
-use super::decide;
 use super::engine::Engine;
 use super::reader::{Reader, ReaderKey};
 use super::reads::Reads;
@@ -114,9 +113,7 @@ impl<const D: usize> Space<D> {
         let growth = self.tiles()?.growth_for(first, lengths)?;
         budget::check_room_for(&mut self.engine, growth)?;
         let changed = self.engine.scene.write_tiles(first, lengths, read_row);
-        for slot in changed.map(|area| decide::ends_near(&self.engine.scene, &area)).unwrap_or_default() {
-            self.engine.enqueue(slot, Edit::Changed, *self.engine.scene.position(slot));
-        }
+        changed.iter().for_each(|area| self.engine.enqueue_around(area));
         self.engine.after_enqueuing()
     }
 
@@ -338,7 +335,7 @@ impl<const D: usize> Space<D> {
         Some(*self.sight().position(self.sight().find(id)?))
     }
 
-    /// Their profile.
+    /// An entity's profile.
     pub fn profile(&self, id: Id) -> Option<Profile> {
         Some(*self.sight().profile(self.sight().find(id)?))
     }
