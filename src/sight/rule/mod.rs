@@ -70,7 +70,7 @@ pub fn holds<const D: usize>(scene: &Scene<D>, [watcher, target]: Pair, seen: bo
     holds_between(scene, scene.side(watcher), scene.side(target), seen)
 }
 
-/// [`can_see`], by a short way where nothing but roles, mask and radius plays a part.
+/// [`can_see`], by a short way where nothing but roles, mask, radius and tiles plays a part.
 #[inline(always)]
 pub fn holds_between<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
     #[inline(never)]
@@ -81,6 +81,7 @@ pub fn holds_between<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target:
     if own.status.is_plain & other.status.is_plain {
         own.role.watcher & other.role.marker & (own.mask & other.category != 0)
             && range::is_within_radius(scene, watcher, target, seen)
+            && !range::is_hidden(scene, watcher, target)
     } else {
         in_full(scene, &watcher, &target, seen)
     }

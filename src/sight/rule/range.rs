@@ -30,7 +30,7 @@ pub(super) fn judge<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: 
     };
     match touches {
         false => Verdict::OutOfRange,
-        true if config.tile_size.is_some() && obstacle(scene, watcher, target).is_some() => Verdict::Blocked,
+        true if is_hidden(scene, watcher, target) => Verdict::Blocked,
         true => Verdict::InRange,
     }
 }
@@ -49,6 +49,11 @@ pub(super) fn is_within_radius<const D: usize>(
         target.position,
         if seen { reach + watcher.profile.margin } else { reach },
     )
+}
+
+#[inline(always)]
+pub(super) fn is_hidden<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>) -> bool {
+    scene.tiles().is_some() && obstacle(scene, watcher, target).is_some()
 }
 
 /// The tile that hides a target from a watcher.

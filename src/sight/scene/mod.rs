@@ -341,8 +341,8 @@ impl<const D: usize> Scene<D> {
 
     #[inline(always)]
     fn set_profile(&mut self, slot: Slot, profile: &mut Profile) {
-        let Config { layered, height, tile_size, .. } = self.config;
-        profile.status.is_plain = !layered && height.is_none() && tile_size.is_none() && profile.is_plain();
+        let Config { layered, height, .. } = self.config;
+        profile.status.is_plain = !layered && height.is_none() && profile.is_plain();
         if self.profile_key(slot) == ABSENT {
             self.population.insert(&self.config, &self.details, slot, profile);
         } else if self.profile(slot) != profile {

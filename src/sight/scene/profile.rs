@@ -90,7 +90,7 @@ pub struct Status {
     pub(in crate::sight) is_rider: bool,
     /// A bit for each [`Tie`] by which it names a group.
     pub(super) ties: u8,
-    /// Neither it nor the space has anything for the rule to look at but roles, masks, radii and margins.
+    /// Neither it nor the space has anything for the rule to look at but roles, masks, radii, margins and tiles.
     pub(in crate::sight) is_plain: bool,
 }
 

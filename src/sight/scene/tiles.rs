@@ -1,5 +1,7 @@
 //! The map of walls and cover, and the line of sight across it.
 
+use std::hint::select_unpredictable;
+
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, floor_to_integer};
 use crate::memory::Footprint;
@@ -163,16 +165,15 @@ impl Tiles {
             return self.obstacle_from_afar(from, to);
         }
         let lengths = [(to[0] - from[0]).abs(), (to[1] - from[1]).abs()];
-        let lead = lengths[1] - lengths[0];
+        let line = Line { from, to, lengths, lead: lengths[1] - lengths[0] };
         if ((from[0] ^ to[0]) | (from[1] ^ to[1])) >> CHUNK_BITS != 0 {
-            return walk(from, to, lead, lengths, |tile| self.digit(tile), |_| false);
+            return line.walk(|tile| self.digit(tile), |_| false);
         }
         // Most lines stay in one chunk, which is then looked up once.
-        let chunk = self.chunks[self.place_of(from).0].as_deref()?;
-        let [start, end] = [from, to].map(|tile| tile.map(|x| x & (CHUNK_SIDE - 1)));
-        let digit = |[x, y]: TileNumber| digit_in(chunk, (y << CHUNK_BITS | x) as usize);
-        walk(start, end, lead, lengths, digit, |_| false)
-            .map(|tile| [0, 1].map(|axis| tile[axis] + from[axis] - start[axis]))
+        let (chunk, start) = self.place_of(from);
+        let chunk = self.chunks[chunk].as_deref()?;
+        let place = line.walk_places(start as i64, CHUNK_SIDE, |place| digit_in(chunk, place as usize), |_| false)?;
+        Some([(from[0] & -CHUNK_SIDE) + (place & (CHUNK_SIDE - 1)), (from[1] & -CHUNK_SIDE) + (place >> CHUNK_BITS)])
     }
 
     /// About how much memory it would take to write rows of these lengths from a tile on. Refuses rows that lie too far out.
@@ -278,7 +279,8 @@ impl Tiles {
         let lead = |axis: usize| (1 + 2 * i128::from(steps[axis])) * i128::from(lengths[1 - axis]);
         let is_past = |tile: TileNumber| (0..2).any(|axis| (tile[axis] - from[axis]).abs() > last[axis]);
         let start = [0, 1].map(|axis| from[axis] + signs[axis] * steps[axis]);
-        walk(start, to, (lead(0) - lead(1)) as i64, lengths, |tile| self.digit_anywhere(tile), is_past)
+        Line { from: start, to, lengths, lead: (lead(0) - lead(1)) as i64 }
+            .walk(|tile| self.digit_anywhere(tile), is_past)
     }
 }
 
@@ -296,33 +298,57 @@ fn box_of(first: TileNumber, lengths: &[usize]) -> TileBox {
     })
 }
 
-/// Follows a line of these `lengths` from one of its tiles, until it is blocked, arrives or `is_past` all that could block it.
-///
-/// `lead` is below zero if the line next crosses into another column, above if into another row, and zero at a corner.
-#[inline(always)]
-fn walk(
-    [mut x, mut y]: TileNumber,
+/// What is left of a line, from one of its tiles on.
+#[derive(Clone, Copy)]
+struct Line {
+    from: TileNumber,
     to: TileNumber,
-    mut lead: i64,
-    [width, height]: [i64; 2],
-    digit: impl Fn(TileNumber) -> u8,
-    is_past: impl Fn(TileNumber) -> bool,
-) -> Option<TileNumber> {
-    let (right, up) = ((to[0] - x).signum(), (to[1] - y).signum());
-    let mut was = digit([x, y]);
-    while ((x != to[0]) | (y != to[1])) && !is_past([x, y]) {
-        if lead == 0 && digit([x + right, y]) == WALL && digit([x, y + up]) == WALL {
-            return Some([x + right, y]);
-        }
-        // All ones or none: a branch here would be mispredicted on most steps.
-        let (sideways, upwards) = (-i64::from(lead <= 0), -i64::from(lead >= 0));
-        (x, y) = (x + (right & sideways), y + (up & upwards));
-        lead += ((2 * height) & sideways) - ((2 * width) & upwards);
-        let is = digit([x, y]);
-        if is != 0 && if is == WALL { [x, y] != to } else { was != COVER } {
-            return Some([x, y]);
-        }
-        was = is;
+    /// The width and height of the whole line.
+    lengths: [i64; 2],
+    /// Below zero if it next crosses into another column, above if into another row, and zero at a corner.
+    lead: i64,
+}
+
+impl Line {
+    /// The first tile that blocks it, unless it arrives or `is_past` all that could.
+    #[inline(always)]
+    fn walk(self, digit: impl Fn(TileNumber) -> u8, is_past: impl Fn(TileNumber) -> bool) -> Option<TileNumber> {
+        let tile = |place: i64| [self.from[0] + i64::from(place as i32), self.from[1] + ((place + (1 << 31)) >> 32)];
+        self.walk_places(0, 1 << 32, |place| digit(tile(place)), |place| is_past(tile(place))).map(tile)
     }
-    None
+
+    /// [`Line::walk`], where a tile is one number that rises by `row` with each row.
+    ///
+    /// A corner is passed in two steps, and the tile between them blocks only as one of two walls.
+    #[inline(always)]
+    fn walk_places(
+        self,
+        mut place: i64,
+        row: i64,
+        digit: impl Fn(i64) -> u8,
+        is_past: impl Fn(i64) -> bool,
+    ) -> Option<i64> {
+        let Self { from, to, lengths: [width, height], mut lead } = self;
+        let (right, up) = ((to[0] - from[0]).signum(), (to[1] - from[1]).signum() * row);
+        let mut was = digit(place);
+        for steps_left in (0..(to[0] - from[0]).abs() + (to[1] - from[1]).abs()).rev() {
+            // A branch here would be mispredicted on most steps.
+            let is_corner = lead == 0;
+            place += select_unpredictable(lead <= 0, right, up);
+            lead += select_unpredictable(lead <= 0, 2 * height, -2 * width);
+            let is = digit(place);
+            let blocks = || match is {
+                _ if is_corner => is == WALL && digit(place - right + up) == WALL,
+                WALL => steps_left > 0,
+                _ => was != COVER,
+            };
+            if is != 0 && blocks() {
+                return Some(place);
+            } else if is_past(place) {
+                break;
+            }
+            was = select_unpredictable(is_corner, was, is);
+        }
+        None
+    }
 }
