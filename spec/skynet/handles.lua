@@ -150,8 +150,20 @@ suite.case("a world can be opened in a service's main chunk, and mistakes in its
   suite.same(7, x)
   suite.same(7, skynet.call(skynet.newservice("early_agent", stage.argument.name:match "%d+"), "lua"))
   suite.refused("aoi: open_world: unknown option", aoi.skynet.open_world, { region = {} })
-  suite.refused("radius", aoi.skynet.open_world, { regions = stage.argument.regions, space = {} })
+  suite.refused("radius", aoi.skynet.open_world, { name = "other", regions = stage.argument.regions, space = {} })
   stages.close(stage)
+end)
+
+suite.case("opening a running world does not yield, and a killed relay starts again", function()
+  local stage, yielded = stages.world(), false
+  stage.handle:add(1, 7, 0)
+  skynet.fork(function() yielded = true end)
+  aoi.skynet.open_world(stage.argument)
+  suite.same(false, yielded)
+  skynet.kill(skynet.localname(".aoi-relay/" .. skynet.self() % 4))
+  local world = aoi.skynet.open_world(stage.argument)
+  suite.same({ 7, {} }, { (world:position(1)), world:watchers_at(0, -1001) })
+  for name in pairs(stage.argument.regions) do world:region(name):close() end
 end)
 
 stages.case("a connected handle costs an agent at most 60 KB", {}, function(handle, stage)

@@ -122,6 +122,20 @@ suite.case("a client whose link is cut is put right, though nothing moves afterw
   suite.same(0, suite.logged "client.lua")
 end)
 
+suite.case("a posted remove outlasts a cut link", function()
+  local beta_port = os.getenv("PORTS"):match "%d+%s+(%d+)"
+  local proxy = new_proxy(tonumber(beta_port))
+  cluster.reload { beta = "127.0.0.1:" .. proxy.port }
+  suite.eventually(function() return pcall(world.add, world, 25, 500, 500) end)
+  proxy.cut()
+  world:post("remove", 25)
+  skynet.sleep(50)
+  proxy.mend()
+  suite.eventually(function() return not world:has(25) end)
+  cluster.reload { beta = "127.0.0.1:" .. beta_port }
+  wait_for_touch()
+end)
+
 suite.case("each `tell` that returns true arrives, while its entity crosses the border and back", function()
   world:add(30, 95, -500)
   local told = 0

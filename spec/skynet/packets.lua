@@ -110,6 +110,7 @@ stages.case("a socket needs an encoder", {}, function(handle)
   handle:add(1, 0, 0)
   suite.refused("a socket needs packets", handle.connect_socket, handle, 1, (socket_pair()))
   suite.refused("fd must be an integer", handle.connect_socket, handle, 1, print)
+  suite.refused("fd must be an integer", handle.connect_socket, handle, 1, 1e19)
   suite.refused('encode must be "protobuf"', aoi.skynet.start_scene, { space = { radius = 1 }, encode = "json" })
 end)
 

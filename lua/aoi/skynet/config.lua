@@ -61,26 +61,20 @@ function config.region_options(world, name, send)
   }
 end
 
----Hundredths of a second of silence after which a service of the world is given up on.
----@param world aoi.skynet.WorldConfig
----@return integer
-function config.deadline(world)
-  return math.max(world.interval * (world.timeout or 30), world.nodes and 100 or 1000)
-end
+config.deadline = require("aoi.skynet.line").default_deadline
 
 local function read(options, keys, defaults)
   checks.options("options", options, keys)
+  checks.expect(options.encode == nil or options.encode == "protobuf", "encode",
+    '"protobuf" (a function is for `logic` to return)', options.encode)
   local world = plain.patch(defaults, plain.copy("options (observers belong in `logic`)", options), {})
   world.interval = checks.default(world.interval, 10)
   checks.integer("interval", world.interval, 1)
+  checks.expect(world.interval <= 1e9, "interval", "at most 1e9", world.interval)
   checks.expect(world.logic == nil or type(world.logic) == "string", "logic", "the name of a module", world.logic)
   world.sync = world.sync ~= true and world.sync or {}
   checks.type("sync", world.sync, "table")
-  if world.encode ~= nil then
-    checks.expect(world.encode == "protobuf", "encode", '"protobuf" (a function is for `logic` to return)',
-      world.encode)
-    world.sync.encode = world.encode
-  end
+  world.sync.encode = world.encode or world.sync.encode
   return world
 end
 

@@ -22,6 +22,11 @@ function guard.integer(name, value)
   guard.expect(type(value) == "number" and value % 1 == 0, name, "an integer", value)
 end
 
+---@param fd any
+function guard.fd(fd)
+  guard.expect(math.type(fd) and fd % 1 == 0 and fd >= 0 and fd < 2 ^ 31, "fd", "an integer from 0 to 2^31 - 1", fd)
+end
+
 ---@param format string
 ---@param ... any
 function guard.refuse(format, ...)

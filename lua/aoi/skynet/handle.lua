@@ -8,6 +8,7 @@ local Mailbox = require "aoi.skynet.mailbox"
 ---It has a region's commands and reads. Each waits for the service, and raises its errors here.
 ---@class aoi.skynet.Handle: aoi.skynet.Caller
 ---@field address integer|string the service's
+---@field package has_closed? boolean
 ---@field [string] any
 local Handle = {}
 Handle.__index = Handle
@@ -33,7 +34,7 @@ end
 ---@param watcher integer
 ---@param fd integer
 function Handle:connect_socket(watcher, fd)
-  guard.integer("fd", fd)
+  guard.fd(fd)
   self.mailbox:open(watcher, nil, fd)
 end
 
@@ -66,7 +67,10 @@ function Handle:close()
   for watcher in pairs(self.mailbox.by_watcher) do
     self.mailbox:close(watcher)
   end
-  line.request(self, "close")
+  if not self.has_closed then
+    line.request(self, "close")
+    self.has_closed = not self.region_name -- a region may be started again
+  end
 end
 
 guard.public_methods(Handle, "scene", function(name)

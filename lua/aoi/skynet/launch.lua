@@ -3,6 +3,8 @@
 local skynet = require "skynet"
 local checks = require "aoi.internal.checks"
 local config = require "aoi.skynet.config"
+local line = require "aoi.skynet.line"
+local unique = require "aoi.skynet.unique"
 local wire = require "aoi.skynet.wire"
 
 local launch = {}
@@ -39,6 +41,9 @@ function launch.world(options, node)
     if not world.nodes or world.nodes[name] == node then
       start_region(world, name, node)
     end
+  end
+  for number = 1, line.RELAYS do -- so that no agent has to wait in `open_world`
+    skynet.call(unique(line.relay_of(number), "aoi.skynet.relay"), "lua", "open", nil, nil, nil, options, node)
   end
 end
 

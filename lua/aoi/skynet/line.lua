@@ -8,7 +8,7 @@ local guard = require "aoi.skynet.guard"
 
 ---@class aoi.skynet.Line
 ---@field service? integer|string
----@field world? integer the relay's number for the world
+---@field world? string its name
 ---@field deadline? integer the world's default
 ---@field open? fun() fills in the above, for a handle that was made where it could not wait
 
@@ -18,7 +18,7 @@ local guard = require "aoi.skynet.guard"
 ---@field region_name? string
 ---@field mailbox aoi.skynet.Mailbox
 
-local line = { WRITERS = 4 }
+local line = { RELAYS = 4, WRITERS = 4 }
 
 local DEFAULT_DEADLINE = 1000
 
@@ -41,7 +41,7 @@ end
 ---@return table answer
 local function call(handle, expires, kind, ...)
   local request = table.pack(service_of(handle), "lua", kind, handle.line.world, handle.region_name, expires, ...)
-  local patience = math.ceil(math.min(math.max(expires - skynet.now(), 1), 1e9))
+  local patience = expires - skynet.now() < 1e9 and math.ceil(math.max(expires - skynet.now(), 1)) or nil
   local sent, answer = pcall(exchange, request, patience)
   if not sent then
     require("aoi.skynet.unsendable")(answer, kind, ...)
@@ -82,6 +82,20 @@ function line.send(handle, kind, ...)
     require("aoi.skynet.unsendable")(result, kind, ...)
   end
   return result and true or false
+end
+
+---Hundredths of a second of silence after which a service of the world is given up on.
+---@param world aoi.skynet.WorldConfig
+---@return integer
+function line.default_deadline(world)
+  return math.max((world.interval or 10) * (world.timeout or 30), world.nodes and 100 or DEFAULT_DEADLINE)
+end
+
+---The name of the relay that serves an agent.
+---@param agent integer
+---@return string
+function line.relay_of(agent)
+  return ".aoi-relay/" .. agent % line.RELAYS
 end
 
 ---The name of the service that writes to a socket for large scenes.

@@ -14,9 +14,6 @@ local Mailbox = require "aoi.skynet.mailbox"
 local World = {}
 World.__index = World
 
--- A node's agents are spread over this many relays.
-local RELAYS = 4
-
 ---Gives a command without waiting for it. If it is refused, `refused` fires.
 ---@param method string
 ---@param id integer
@@ -40,7 +37,7 @@ end
 ---@param watcher integer
 ---@param fd integer
 function World:connect_socket(watcher, fd)
-  guard.integer("fd", fd)
+  guard.fd(fd)
   self.mailbox:open(watcher, nil, fd)
 end
 
@@ -75,35 +72,31 @@ guard.public_methods(World, "world", function(name)
     and line.pass_on(name) or nil
 end)
 
--- skynet.service copies this function into a new service, so no file has to be put on skynet's service path.
-local function boot(name)
-  require("aoi.skynet.relay")(name)
-end
-
-local function open(self, node)
-  local name = ".aoi-relay/" .. skynet.self() % RELAYS
-  local relay = skynet.localname(name) or require("skynet.service").new(name, boot, name)
-  local caller = { line = { service = relay }, mailbox = self.mailbox }
-  self.line.world, self.line.deadline = line.request(caller, "open", self.options, node)
-  self.line.service = relay
-end
-
+---Yields only if the relay does not know the world yet, as on a node where `start_world` was not called.
 ---@param options aoi.skynet.WorldConfig
 ---@param node? string
 ---@return aoi.skynet.World
 return function(options, node)
   guard.expect(type(options) == "table", "options", "a table", options)
-  local world = setmetatable({ options = options, line = {}, regions = {} }, World)
+  local relay, to = line.relay_of(skynet.self()), { world = options.name or "world" }
+  local world = setmetatable({ options = options, line = to, regions = {} }, World)
   world.mailbox = Mailbox.new(world)
-  if coroutine.isyieldable() then
-    open(world, node)
+  local known = type(to.world) == "string" and options.regions and options.space
+    and skynet.localname(relay .. "/" .. to.world)
+  if known then
+    to.service, to.deadline = known, line.default_deadline(options)
+    line.send(world, "open", options, node)
     return world
   end
-  function world.line.open()
-    open(world, node)
+  function to.open()
+    local service = require "aoi.skynet.unique"(relay, "aoi.skynet.relay")
+    line.request({ line = { service = service }, mailbox = world.mailbox }, "open", options, node)
+    to.service, to.deadline = service, line.default_deadline(options)
   end
-  if select(2, coroutine.running()) then -- the service's main chunk
-    skynet.init(world.line.open)
+  if coroutine.isyieldable() then
+    to.open()
+  elseif select(2, coroutine.running()) then -- the service's main chunk
+    skynet.init(to.open)
   end
   return world
 end

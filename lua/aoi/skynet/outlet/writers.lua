@@ -16,21 +16,6 @@ Writers.__index = Writers
 
 local COUNT, ENOUGH_TO_SHARE = line.WRITERS, 250
 
--- skynet.service copies this function into a new service.
-local function boot(name)
-  local manager, write = require "skynet.manager", require("aoi.skynet.outlet.frames").write
-  manager.dispatch("lua", function(_, _, fds, packets)
-    local failed = {}
-    for i = 1, #fds do
-      if not write(fds[i], packets[i]) then
-        failed[#failed + 1] = i
-      end
-    end
-    manager.retpack(failed)
-  end)
-  manager.register(name)
-end
-
 ---@param on_failure fun(outlet: aoi.skynet.Outlet) hears later of a socket that a writer found closed
 ---@return aoi.skynet.Writers
 function Writers.new(on_failure)
@@ -56,8 +41,7 @@ end
 local function start(self)
   local services = {}
   for number = 1, COUNT do
-    local name = line.writer_of(number - 1)
-    services[number] = require("skynet.service").new(name, boot, name)
+    services[number] = require "aoi.skynet.unique"(line.writer_of(number - 1), "aoi.skynet.outlet.writer")
   end
   self.services = services
 end
@@ -68,8 +52,11 @@ local function hand_over(self, service, batch)
   for _, i in pairs(ok and failed or {}) do
     self.on_failure(batch.outlets[i])
   end
-  for _, outlet in ipairs(ok and {} or batch.outlets) do -- the writer was killed
-    self.on_failure(outlet)
+  if not ok then -- the writer was killed, and these packets with it
+    for _, outlet in ipairs(batch.outlets) do
+      self.on_failure(outlet)
+    end
+    start(self)
   end
 end
 

@@ -17,22 +17,31 @@ local POST_PATIENCE = 3000
 -- The relay gives up a little before the handle does, as it can say which region is silent.
 local HEAD_START = 20
 
----@type { options: table, node: string?, router: aoi.skynet.Router }[]
+---@type table<string, { options: table, node: string?, router: aoi.skynet.Router }> by name
 local worlds = {}
 ---@type aoi.skynet.Subscribers
 local subscribers
 local requests = {}
 
+local function routes_alike(a, b)
+  return plain.same({ a.regions, a.nodes, a.interval, a.timeout, a.sync.encode },
+    { b.regions, b.nodes, b.interval, b.timeout, b.sync.encode })
+end
+
+-- The newest options of a name count, as all its handles reach the same services.
 local function open(options, node)
-  wire.prepare(options)
-  for number, world in ipairs(worlds) do
-    if world.node == node and plain.same(world.options, options) then
-      return number, config.deadline(world.router.config)
-    end
+  local known = worlds[options.name or "world"]
+  if known and known.node == node and plain.same(known.options, options) then
+    return
   end
   local settings = config.world(options, node)
-  worlds[#worlds + 1] = { options = options, node = node, router = Router.new(settings, node) }
-  return #worlds, config.deadline(settings)
+  wire.prepare(settings)
+  known = worlds[settings.name]
+  local router = known and known.node == node and routes_alike(known.router.config, settings) and known.router
+  worlds[settings.name] = { options = options, node = node, router = router or Router.new(settings, node) }
+  if not known then
+    skynet.register(subscribers.name .. "/" .. settings.name) -- tells handles that they need not wait
+  end
 end
 
 function requests.open(_, _, _, _, options, node)
@@ -75,7 +84,7 @@ function requests.post(agent, world, region, listener, method, ...)
   if region then
     router.regions:push(method, region, expires, done, "run", method, ...)
   else
-    router:push(expires, done, method, ...)
+    router:push(expires, done, method, ...).is_repeatable = method == "remove"
   end
 end
 

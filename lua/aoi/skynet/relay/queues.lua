@@ -12,7 +12,7 @@ local skynet = require "skynet"
 local Queues = {}
 Queues.__index = Queues
 
----@param work fun(job: table, take: fun(wanted: fun(job: table): any): table?) must not raise errors
+---@param work fun(job: table, take: fun(wanted: fun(job: table): any): table?)
 ---@return aoi.skynet.Queues
 function Queues.new(work)
   return setmetatable({ by_key = {}, work = work }, Queues)
@@ -28,7 +28,10 @@ local function run(self, key)
     end
   end
   for job in function() return take() end do
-    self.work(job, take)
+    local ok, err = xpcall(self.work, debug.traceback, job, take)
+    if not ok then
+      skynet.error(tostring(err))
+    end
   end
   self.by_key[key] = nil
 end

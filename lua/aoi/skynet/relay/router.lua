@@ -3,6 +3,7 @@
 local skynet = require "skynet"
 local answers = require "aoi.skynet.answers"
 local checks = require "aoi.internal.checks"
+local line = require "aoi.skynet.line"
 local Map = require "aoi.shard.map"
 local Pending = require "aoi.skynet.pending"
 local Queues = require "aoi.skynet.relay.queues"
@@ -19,7 +20,7 @@ local Regions = require "aoi.skynet.relay.regions"
 local Router = {}
 Router.__index = Router
 
-local MAX_HINTS = 8
+local MAX_HINTS, RETRY_INTERVAL = 8, 25
 local MAX_REMEMBERED = 65536
 
 -- In hundredths of a second: how long an owner on another node is trusted, and how long it then has to confirm.
@@ -144,7 +145,13 @@ function Router.new(config, node)
     owners = {}, answered_at = {}, remembered = 0,
   }, Router)
   self.queues = Queues.new(function(job)
-    job.done(answers.of(job[1], pcall(perform, self, job.expires, table.unpack(job, 1, job.n))))
+    local retry_until = job.is_repeatable and skynet.now() + line.default_deadline(config) or 0
+    local results = table.pack(pcall(perform, self, job.expires, table.unpack(job, 1, job.n)))
+    while not results[1] and skynet.now() < retry_until do -- the link may only have been cut for a moment
+      skynet.sleep(RETRY_INTERVAL)
+      results = table.pack(pcall(perform, self, job.expires, table.unpack(job, 1, job.n)))
+    end
+    job.done(answers.of(job[1], table.unpack(results, 1, results.n)))
   end)
   return self
 end
@@ -155,10 +162,12 @@ end
 ---@param method string
 ---@param id integer
 ---@param ... any
+---@return table job set its `is_repeatable` to have it tried again after a failure
 function Router:push(expires, done, method, id, ...)
   local job = table.pack(method, id, ...)
   job.expires, job.done = expires, done
   self.queues:push(id, job)
+  return job
 end
 
 ---Has a query answered by the region that holds its first point. For `watchers_at`, the regions near it are asked too.
@@ -173,14 +182,16 @@ function Router:query(expires, method, x, y, ...)
     local answer = self.regions:ask(name, expires, "run", ...)
     return table.unpack(answer, 2, answer.n)
   end
-  if TILE_METHODS[method] then
-    local on_map, name = pcall(self.map.locate, self.map, x, y)
-    return ask(on_map and name or self.map.names[1], method, x, y, ...)
-  elseif method ~= "watchers_at" then
+  if not TILE_METHODS[method] and method ~= "watchers_at" then
     return ask(self.map:locate(x, y), method, x, y, ...)
   end
+  local on_map, home = pcall(self.map.locate, self.map, x, y)
+  home = on_map and home or self.map.names[1]
+  if TILE_METHODS[method] then
+    return ask(home, method, x, y, ...)
+  end
   local watchers, seen = {}, {}
-  for _, name in ipairs(ask(self.map:locate(x, y), "regions_near", x, y)) do
+  for _, name in ipairs(ask(home, "regions_near", x, y)) do
     for _, watcher in ipairs(ask(name, method, x, y, ...)) do
       watchers[#watchers + 1], seen[watcher] = not seen[watcher] and watcher or nil, true
     end
