@@ -67,6 +67,7 @@ describe("an encoder function", function()
     ["flush: an encoder may not change"] = function(_, sync) sync:flush() end,
     ["update: an encoder may not change"] = function(_, sync) sync:update(1, { hp = 1 }) end,
     ["disconnect: an encoder may not change"] = function(_, sync) sync:disconnect(0) end,
+    ["export: an encoder may not"] = function(_, sync) sync:export(0) end,
     ["an encoder may not change the space or its sync"] = function(_, sync) sync:close() end,
   } do
     it("loses nothing when it fails with: " .. expected, function()

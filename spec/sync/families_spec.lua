@@ -41,6 +41,15 @@ for _, deferred in ipairs { true, false } do
       assert.equal("disappear 1, disappear 3, disappear 2", row.told(sync))
     end)
 
+    it("a rider that follows its mount out of view still disappears first", function()
+      local space, sync = row.new(2, nil, { deferred = deferred })
+      sync:flush()
+      space:move(1, 5000, 0)
+      space:flush()
+      space:attach(2, 1)
+      assert.equal("disappear 2, disappear 1", row.told(sync))
+    end)
+
     it("riders teleport with their mount", function()
       local _, sync = family()
       sync:flush()

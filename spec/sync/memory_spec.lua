@@ -21,6 +21,21 @@ local function crowd()
 end
 
 describe("a sync's memory", function()
+  it("refuses tables that hold each other many times, also behind a metatable", function()
+    local _, sync = row.new(1, nil, { max_bytes = MIB })
+    local huge = {}
+    for _ = 1, 12 do huge = { huge, huge, huge, huge, huge, huge, huge, huge } end
+    assert.matches("does not fit", scene.error_of(sync.emit, sync, 1, huge))
+    assert.matches("does not fit", scene.error_of(sync.emit, sync, 1, setmetatable(huge, {})))
+  end)
+
+  it("is gone with the space, and so are its clients", function()
+    local space, sync = row.new(1)
+    space:close()
+    assert.is_false(sync:disconnect(0))
+    assert.matches("the space is closed", scene.error_of(sync.connect, sync, 0))
+  end)
+
   it("counts as the space's, until the sync is closed", function()
     local space, sync = row.new(1)
     local before = space:stats().bytes

@@ -168,6 +168,9 @@ impl Draft {
     #[inline(always)]
     fn list_disappearances<const D: usize>(&mut self, turn: &Turn<D>) {
         let (scene, catalog) = (turn.scene, &mut self.reviewer.catalog);
+        if scene.sight.has_families() {
+            self.ledger.put_lost_riders_first(scene.sight, scene.entities);
+        }
         let held = || self.ledger.lost.iter().filter(|(_, holding)| holding.is_held()).map(|&(who, _)| who);
         if !scene.emissions.list().is_empty() {
             self.outcome.heard.extend(held().flat_map(|who| scene.emissions.between(Some(who.life), turn.viewer.id)));

@@ -52,13 +52,20 @@ impl<'a, const D: usize> Facade<'a, D> {
         if has_any { self.space.config().max_bytes.saturating_sub(self.space.counted_bytes()) } else { 0 }
     }
 
+    /// The space's cap.
+    pub fn max_bytes(&self) -> usize {
+        self.space.config().max_bytes
+    }
+
     /// Refuses an id that is not in the space.
     pub fn require(&mut self, id: Id) -> Result<Slot> {
         self.parts().1.find(id).ok_or(Refusal::NotInSpace(id))
     }
 
-    /// Writes and removes fields, in the order given.
-    pub fn update(&mut self, id: Id, writes: Vec<Write>) -> Result<()> {
+    /// Writes and removes fields. Of two writes to one, the later counts.
+    pub fn update(&mut self, id: Id, mut writes: Vec<Write>) -> Result<()> {
+        // A state is in this order too, so that filling one only appends.
+        writes.sort_by(|a, b| a.0.cmp(&b.0));
         self.check_names(writes.iter().map(|write| &write.0[..]))?;
         if writes.iter().any(|write| write.1.is_some()) {
             self.space.check_budget()?;

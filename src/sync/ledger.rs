@@ -1,11 +1,14 @@
 //! How what a client holds differs from its view. A client that is in step has an empty ledger.
 
+use std::cmp::Reverse;
+
 use super::clock::{NEVER, Time};
 use super::entities::{Entities, Identity};
 use super::names::NameSet;
 use super::state::State;
 use crate::Slot;
 use crate::memory::{Footprint, Map};
+use crate::sight::Sight;
 use crate::store::Renumbering;
 
 /// What a client lacks of an entity, beyond what changed after the time that it was told of.
@@ -146,6 +149,20 @@ impl Ledger {
         }
         exceptions.iter().for_each(|holding| _ = places.take(holding.target));
         lost.iter().for_each(|(who, _)| _ = places.take(who.slot));
+    }
+
+    /// `lost` is in the order of leaving, which is wrong where an entity has followed a mount that had left.
+    pub fn put_lost_riders_first<const D: usize>(&mut self, sight: Sight<D>, entities: &Entities<D>) {
+        let alive = || self.lost.iter().filter(|(who, _)| entities.is_alive(*who)).map(|(who, _)| who.slot);
+        if alive().all(|slot| sight.parent(slot).is_none()) {
+            return;
+        }
+        let places: Map<Slot, usize> = alive().zip(0..).collect();
+        let follows_mount =
+            |slot| sight.parent(slot).and_then(|mount| places.get(&mount)).is_some_and(|&at| at < places[&slot]);
+        if alive().any(follows_mount) {
+            self.lost.sort_by_key(|&(who, _)| entities.is_alive(who).then(|| Reverse(sight.generation(who.slot))));
+        }
     }
 
     pub fn renumber(&mut self, renumbering: &Renumbering) {

@@ -65,6 +65,15 @@ impl<'call> Call<'call> {
         Caller::new(stack, name).refuse(format_args!("self must be a sync, got {got} (write sync:{name}(...))"))
     }
 
+    /// Leaves the stack as it is.
+    pub fn has_closed_space(stack: Stack<'call>, name: &'static str) -> bool {
+        stack.set_top(stack.top().max(1));
+        stack.push_copy(1);
+        let is_closed = Self::even_if_closed(stack, name).0.with(|host| matches!(host.world, World::Closed));
+        stack.replace(1);
+        is_closed
+    }
+
     /// An entity's id. The words differ a little from a space's, and are released.
     #[inline]
     pub fn id(&self, index: c_int, name: &'static str) -> Id {

@@ -97,7 +97,8 @@ fn change_with_data(
             return Err(fault);
         }
         stack.set_top(top);
-        arguments.iter().for_each(|&argument| plain::strip_metatables(argument, depth));
+        let mut room = call.read(|host| on_sync!(call, host, |sync| Ok(sync.max_bytes())));
+        arguments.iter().for_each(|&argument| plain::strip_metatables(argument, depth, &mut room));
         attempt(true)
     })
 }
@@ -138,7 +139,11 @@ extern "C-unwind" fn export(stack: Stack) -> c_int {
     let call = Call::open(stack, "export");
     let id = call.id(2, "watcher");
     stack.set_top(1);
-    push_value(&call, |_, host| on_sync!(call, host, |sync| Ok(sync.export(id))))
+    // An export tidies the client's records, which a flush in progress has a copy of.
+    push_value(&call, |_, host| {
+        let host = host.unlocked()?;
+        on_sync!(call, host, |sync| Ok(sync.export(id)))
+    })
 }
 
 /// Returns to Lua a copy of what `find` gives, or nil.
@@ -160,6 +165,11 @@ extern "C-unwind" fn connect(stack: Stack) -> c_int {
 }
 
 extern "C-unwind" fn disconnect(stack: Stack) -> c_int {
+    // A socket may well close after its scene.
+    if Call::has_closed_space(stack, "disconnect") {
+        stack.push_boolean(false);
+        return 1;
+    }
     let call = Call::open(stack, "disconnect");
     let id = call.id(2, "watcher");
     stack.push_boolean(call.change(|host| on_sync!(call, host, |sync| Ok(sync.disconnect(id)))));

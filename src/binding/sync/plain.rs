@@ -158,14 +158,16 @@ pub fn number(stack: Stack, index: c_int) -> Option<Number> {
 }
 
 /// Replaces an argument by a copy in which no table has a metatable, listing each as `pairs` does. May collect.
-pub fn strip_metatables(argument: Argument, depth: usize) {
+///
+/// The copy is taken out of `room`, as [`Reader::room`] has it.
+pub fn strip_metatables(argument: Argument, depth: usize, room: &mut usize) {
     let stack = argument.caller.stack;
     stack.push_copy(argument.index);
-    strip_top(argument, depth);
+    strip_top(argument, depth, room);
     stack.replace(argument.index);
 }
 
-fn strip_top(argument: Argument, depth: usize) {
+fn strip_top(argument: Argument, depth: usize, room: &mut usize) {
     let (stack, source) = (argument.caller.stack, argument.caller.stack.top());
     if stack.type_of(source) != Type::Table {
         return;
@@ -190,7 +192,8 @@ fn strip_top(argument: Argument, depth: usize) {
         !stack.is_nil(key)
     };
     while if has_pairs { call_iterator() } else { stack.next(source) } {
-        strip_top(argument, depth);
+        *room = room.checked_sub(VALUE_BYTES).unwrap_or_else(|| Fault::TooLarge.refuse(argument, argument.name));
+        strip_top(argument, depth, room);
         stack.push_copy(key);
         stack.push_copy(-2);
         stack.set(copy);
