@@ -137,6 +137,16 @@ each.structure(describe, "riders", function(new)
     assert.is_nil(without:parent(RIDER))
   end)
 
+  it("have the same moves in batches as in events while a watcher's removal waits", function()
+    local space, heard = cart({ deferred = true, moves = true }, { radius = 200 }, { "move", "batch" })
+    space:move(CART, 101, 0)
+    space:remove(1)
+    marker(space, 1, 900)
+    heard()
+    space:flush(3)
+    assert.equal("move 1 10 151 1, move 1 20 151 0, batch 1 {30} {} {10 20}", heard())
+  end)
+
   it("count among what waits in a deferred space", function()
     local space = cart { deferred = true }
     space:detach(HAT)

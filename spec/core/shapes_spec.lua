@@ -170,12 +170,13 @@ each.structure(describe, "bodies", function(new)
 
   it("are round at the corner of a box or a rectangle, if they are discs", function()
     for _, options in ipairs { { shape = "box" }, { view = { size = { 20, 20 } } } } do
-      local space = new(options)
+      local space, heard = new(options)
       watcher(space)
       assert.equal("110", seen_at(space, { { 19, 0 }, { 17, 17 }, { 18, 18 } }, { body = { radius = 10 } }))
       marker(space, 2, 0, { body = { radius = 10 } })
+      heard()
       space:move(2, 18, 18)
-      assert.is_false(space:sees(1, 2))
+      assert.equal("leave 1 2", heard())
     end
   end)
 

@@ -48,7 +48,9 @@ impl Batches {
         queue: &mut Queue,
     ) {
         // With many on the move, reading each view in turn beats sorting the moves by watcher.
-        let reads_views = sight.capacity() <= 6 * moves.of_targets.len();
+        // But a removed watcher that waits may keep a rider in view, and its batch may be kept under another slot.
+        let has_removed_views = sight.store.has_leftovers() && sight.store.records().has_departed();
+        let reads_views = sight.capacity() <= 6 * moves.of_targets.len() && !has_removed_views;
         if reads_views {
             marks.cover(sight.capacity() as Slot);
             marks.reset();
