@@ -125,6 +125,29 @@ describe("a client of a map of regions", function()
         assert.equal(said, #events)
       end)
 
+      it("gets no event twice while it crosses again and again over links that lose packets", function()
+        start_quiet({ self = true }, { regions = aoi.shard.split({ 0, 0, 200, 100 }, 2, 2), timeout = 100 })
+        local random, said, heard = Random.new(5), 0, {}
+        function net.delays() return random:integer(1, 5) > 1 and { random:integer(0, 2) } or {} end
+        for _ = 1, 200 do
+          local id = random:integer(1, 3)
+          local region = net:holder(id)
+          if not region:catching_up(id) then
+            said = said + 1
+            region:move(id, random:real(90, 110), random:real(40, 60))
+            region:emit(id, said)
+          end
+          net:run(1)
+        end
+        for _, message in ipairs(messages) do
+          if message.event then
+            assert.is_nil(heard[message.event])
+            heard[message.event] = true
+          end
+        end
+        assert.is_true(next(heard) ~= nil and net:total "departures" > 5)
+      end)
+
       it("stays near the truth by prediction, through hand-offs of itself and of what it sees", function()
         start_quiet { predict = { tolerance = 0.5, interval = 1 } }
         local held, moves = { x = 97, speed = 0 }, 0

@@ -35,6 +35,29 @@ describe("a family in a map of regions", function()
     assert.same({ "leave 9 3, leave 9 2, leave 9 1", 0 }, { in_order(), east:stats().ghosts })
   end)
 
+  it("lets a child go when the region of the parent that it waits for is down", function()
+    east:add(8, 102, 50)
+    net:run()
+    net:kill "2-1"
+    west:add(4, 90, 50)
+    west:attach(4, 8)
+    west:declare_dead "2-1"
+    net:run(200)
+    assert.is_nil(west:parent(4))
+    west:move(4, 80, 50)
+    assert.same({ 80, 50 }, { west:position(4) })
+  end)
+
+  it("refuses an unknown parent at once for a child that is leaving", function()
+    west:move(1, 110, 50)
+    net:flush "1-1"
+    assert.equal("leaving", west:status(1))
+    assert.matches("parent 77 is not in region", scene.error_of(west.attach, west, 1, 77))
+    west:move(1, 111, 50)
+    net:run()
+    assert.same({ 111, 50 }, { east:position(1) })
+  end)
+
   it("crosses as one, with no event, and never has two owners", function()
     net:heard()
     west:move(1, 103, 50)

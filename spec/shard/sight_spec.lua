@@ -147,6 +147,7 @@ describe("across a border,", function()
       local refusal = "shares_with does not work on a map of several regions"
       assert.matches(refusal, scene.error_of(west.add, west, 2, 50, 50, { shares_with = { 7 } }))
       assert.matches(refusal, scene.error_of(west.set, west, 1, { shares_with = { 7 } }))
+      assert.matches("fog does not work", scene.error_of(west.set, west, 1, { fog = 1 }))
       start { regions = aoi.shard.split({ 0, 0, 200, 100 }, 1, 1) }
       west:add(1, 0, 50, { mode = "w", groups = { 7 } })
       west:add(2, 150, 50, { mode = "m", shares_with = { 7 } })

@@ -105,7 +105,7 @@ local function caught_up(self, arrival)
         return false
       end
     end
-    if member.client and core.emits:would_repeat(member, arrival) then
+    if member.client and core.emits:would_repeat(member) then
       return false
     elseif member.boarding and (self.by_birth[member.boarding.parent.birth] or arrival) ~= arrival then
       return false

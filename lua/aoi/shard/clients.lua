@@ -53,7 +53,7 @@ function Clients:adopt(member, arrival)
   local core = self.core
   -- After an interruption nobody knows what the client was last told.
   local amendment = arrival.interrupted and { starts_over = true, copies = {} }
-    or { missed = core.emits:missed(member, arrival) }
+    or { missed = core.emits:missed(member) }
   core.here.sync:adopt(plain.patch(member.record, amendment, {}))
 end
 

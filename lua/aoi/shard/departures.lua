@@ -95,7 +95,8 @@ local function describe(core, entity)
     id = id, birth = entity.birth, term = entity.term + 1, x = x, y = y, z = z, parent = entity.parent,
     heading = entity.heading, speed = entity.speed, options = here.space:get(id), state = entity.state,
     visible = visible, births = births, forced = forced, overrides = plain.shallow(entity.overrides),
-    boarding = core.riders.boarding[entity], client = entity.client,
+    boarding = core.riders.boarding[entity],
+    client = entity.client and plain.patch(entity.client, { marks = core.emits:marks(entity.client.marks) }, {}),
     record = entity.client and here.sync:export(id),
   }
 end
@@ -121,7 +122,6 @@ local function offer_to(core, root, name)
   local offer = { op = "offer", members = {}, known = knowledge(core) }
   for i, member in ipairs(members) do
     offer.members[i] = describe(core, member)
-    offer.played = offer.played or member.client and core.emits:played()
   end
   offer.members[1].parent = nil -- one that is boarding leaves its old parent behind
   local departure = {

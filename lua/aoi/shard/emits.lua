@@ -1,7 +1,7 @@
 -- Passes each `emit` and `teleport` on to the regions that have the entity's ghost.
 --
 -- A client is in no sync while its watcher is between regions, and the two regions hear of an emit at different times.
--- So each region keeps the emits of the last ticks, and an offer says how far the old region had played those of each
+-- So each region keeps the emits of the last ticks, and a client carries marks of how far it has had those of each
 -- source. The new region then gives the client just the ones that it has not had.
 
 ---@class aoi.shard.Emit
@@ -9,15 +9,19 @@
 ---@field birth string
 ---@field event any nil for a teleport
 ---@field source string
+---@field epoch integer the source's
 ---@field flush integer the flush in which the source plays it to its own clients
 ---@field sent number the source's clock when it was sent to others
 ---@field serial? integer its place in this region's log
 ---@field plays_in? integer the flush in which this region plays it, if it does
 
+---@alias aoi.shard.Mark { epoch: number, flush: integer, sent: integer } a client has had the emits up to either
+
 ---@class aoi.shard.Emits
 ---@field package core aoi.shard.Core
 ---@field package outbox { entity: aoi.shard.Entity, emit: aoi.shard.Emit, regions: table<string, true> }[]
 ---@field package inbox aoi.shard.Emit[]
+---@field package playing aoi.shard.Emit[] those of other regions that the next flush plays
 ---@field package log table<integer, aoi.shard.Emit[]> by id
 ---@field package old_log table<integer, aoi.shard.Emit[]>
 ---@field package serial integer
@@ -30,7 +34,9 @@ local NONE = {}
 ---@param core aoi.shard.Core
 ---@return aoi.shard.Emits
 function Emits.new(core)
-  return setmetatable({ core = core, outbox = {}, inbox = {}, log = {}, old_log = {}, serial = 0, flushed = 0 }, Emits)
+  return setmetatable({
+    core = core, outbox = {}, inbox = {}, playing = {}, log = {}, old_log = {}, serial = 0, flushed = 0,
+  }, Emits)
 end
 
 local function add_to_log(self, emit)
@@ -53,7 +59,7 @@ function Emits:record(entity, event)
   local core = self.core
   if core.peers[1] then
     local emit = {
-      id = entity.id, birth = entity.birth, event = event, source = core.name,
+      id = entity.id, birth = entity.birth, event = event, source = core.name, epoch = core.settings.epoch,
       flush = self.flushed + 1, plays_in = self.flushed + 1, sent = math.huge,
     }
     add_to_log(self, emit)
@@ -88,7 +94,7 @@ end
 function Emits:on_emit(source, operation)
   self.inbox[#self.inbox + 1] = {
     id = operation.id, birth = operation.birth, event = operation.event, source = source,
-    flush = operation.flush, sent = operation.sent,
+    epoch = self.core.links[source].epoch, flush = operation.flush, sent = operation.sent,
   }
 end
 
@@ -103,7 +109,7 @@ local function play(self, emit)
   elseif not resident.parent then
     here.sync:teleport(id, here.space:position(id))
   end
-  emit.plays_in = self.flushed + 1
+  emit.plays_in, self.playing[#self.playing + 1] = self.flushed + 1, emit
 end
 
 ---Gives the emits of other regions to the sync. This must come before their ghosts are removed.
@@ -119,7 +125,7 @@ end
 ---The sync has made its lists, with every emit that it had been given.
 function Emits:mark_played()
   local core = self.core
-  self.flushed = self.flushed + 1
+  self.flushed, self.playing = self.flushed + 1, {}
   for _, link in ipairs(core.peers) do
     link.played = link.known
   end
@@ -128,24 +134,37 @@ function Emits:mark_played()
   end
 end
 
----How far this region's clients have had the emits of each source: by `flush` for this region, by `sent` for others.
----@return table<string, integer>
-function Emits:played()
-  local played = { [self.core.name] = self.flushed }
-  for _, link in ipairs(self.core.peers) do
-    played[link.name] = link.played
+---How far a departing client has had the emits of each source. This region may have heard less than its earlier ones.
+---@param earlier? table<string, aoi.shard.Mark> what the client brought along
+---@return table<string, aoi.shard.Mark>
+function Emits:marks(earlier)
+  local core, marks = self.core, {}
+  local function raise(name, epoch, flush, sent)
+    local old = earlier and earlier[name]
+    if old and old.epoch == epoch then
+      flush, sent = math.max(flush, old.flush), math.max(sent, old.sent)
+    end
+    marks[name] = old and old.epoch > epoch and old or { epoch = epoch, flush = flush, sent = sent }
   end
-  return played
+  raise(core.name, core.settings.epoch, self.flushed, 0)
+  for _, link in ipairs(core.peers) do
+    raise(link.name, link.epoch or -math.huge, 0, link.played or 0)
+  end
+  return marks
+end
+
+local function has_had(client, emit)
+  local mark = client.marks[emit.source]
+  return emit.epoch < mark.epoch or emit.epoch == mark.epoch and (emit.flush <= mark.flush or emit.sent <= mark.sent)
 end
 
 -- Calls `visit` with each logged emit of an entity that the member's client holds, and whether the client has had it.
-local function each_held(self, member, arrival, visit)
-  local played, old_owner = arrival.offer.played, arrival.returns and self.core.name or arrival.from
+local function each_held(self, member, visit)
   local function visit_entity(id, birth)
     for generation = 1, 2 do
       for _, emit in ipairs((generation == 1 and self.old_log or self.log)[id] or NONE) do
         if emit.birth == birth then
-          visit(emit, (emit.source == old_owner and emit.flush or emit.sent) <= played[emit.source])
+          visit(emit, has_had(member.client, emit))
         end
       end
     end
@@ -158,25 +177,24 @@ local function each_held(self, member, arrival, visit)
   end
 end
 
----Whether the next flush plays an emit that the member's client has had already.
+---Whether the next flush plays an emit that the client may have had. Its entity need not be in view now.
 ---@param member aoi.shard.Member
----@param arrival aoi.shard.Arrival
 ---@return boolean
-function Emits:would_repeat(member, arrival)
-  local repeats = false
-  each_held(self, member, arrival, function(emit, was_had)
-    repeats = repeats or was_had and emit.plays_in == self.flushed + 1
-  end)
-  return repeats
+function Emits:would_repeat(member)
+  for _, emit in ipairs(self.playing) do
+    if has_had(member.client, emit) then
+      return true
+    end
+  end
+  return false
 end
 
 ---The emits that the member's client has not had, and that the next flush will not play. Nil if there are none.
 ---@param member aoi.shard.Member
----@param arrival aoi.shard.Arrival
 ---@return { id: integer, event: any, teleport: true? }[]?
-function Emits:missed(member, arrival)
+function Emits:missed(member)
   local missed = {}
-  each_held(self, member, arrival, function(emit, was_had)
+  each_held(self, member, function(emit, was_had)
     missed[#missed + 1] = not was_had and emit.plays_in ~= self.flushed + 1 and emit or nil
   end)
   table.sort(missed, function(a, b) return a.serial < b.serial end)

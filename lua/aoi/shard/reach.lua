@@ -95,6 +95,8 @@ end
 function Reach:check(options)
   if self.is_split and options.shares_with and options.shares_with[1] then
     checks.refuse("shares_with does not work on a map of several regions; use always_for, or a map of one region")
+  elseif self.is_split and (options.fog or 0) ~= 0 then
+    checks.refuse("fog does not work on a map of several regions, where nothing is lit")
   end
   if self.config.layers or not options.mode:find "w" then
     return

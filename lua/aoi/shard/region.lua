@@ -128,6 +128,9 @@ function Region:attach(child, parent, dx, dy, dz)
     dx, dy, dz = 0, 0, self.core.here.config.dims == 3 and 0 or nil
   end
   arguments.vector(self.core, "d", dx, dy, dz)
+  if arguments.writable(self.core, child).departure then
+    self.core.riders:owner_of_parent(parent) -- the next region could only report it, after refusing the child's moves
+  end
   command(self, child, { name = "attach", parent = { id = math.floor(parent), dx = dx, dy = dy, dz = dz } })
 end
 

@@ -52,23 +52,30 @@ local function attach_here(self, child, carrier, attachment)
   core:widen(offset, 0)
 end
 
+---Refuses a parent that this region does not know.
+---@param id integer
+---@return string
+function Riders:owner_of_parent(id)
+  return self.core:owner(id)
+    or checks.refuse("parent %s is not in region %q, and has no ghost there", checks.show(id), self.core.name)
+end
+
 ---@param child aoi.shard.Entity
 ---@param parent aoi.shard.Attachment
 function Riders:attach(child, parent)
   local core = self.core
-  local carrier, resident, owner = core.entities.by_id[parent.id], core.here.residents[parent.id], core:owner(parent.id)
+  local carrier, resident = core.entities.by_id[parent.id], core.here.residents[parent.id]
   parent = { id = parent.id, birth = resident and resident.birth, dx = parent.dx, dy = parent.dy, dz = parent.dz }
   if carrier and not carrier.departure then
     return attach_here(self, child, carrier, parent)
-  elseif not owner then
-    return checks.refuse("parent %s is not in region %q, and has no ghost there", checks.show(parent.id), core.name)
   end
+  local owner = self:owner_of_parent(parent.id)
   core.reach:check_offset(families.watcher_offset(child, families.length(parent)))
   self.boarding[child] = { parent = parent, owner = owner }
   core.publisher:reconsider(child)
 end
 
----Attaches a boarding child if its parent is owned here by now, or lets it be if the parent is gone.
+---Attaches a boarding child if its parent is owned here by now, or lets it be if the parent is gone or out of reach.
 ---@param child aoi.shard.Entity
 ---@return string? region where it must go otherwise
 function Riders:follow_parent(child)
@@ -76,7 +83,7 @@ function Riders:follow_parent(child)
   local parent = boarding.parent
   local resident, owner = core.here.residents[parent.id], core:owner(parent.id) or boarding.owner
   local is_replaced = resident and parent.birth and resident.birth ~= parent.birth
-  if owner ~= core.name and not is_replaced then
+  if owner ~= core.name and not is_replaced and (resident or core.links[owner].up) then
     self.boarding[child] = { parent = parent, owner = owner }
     return owner
   end
