@@ -87,7 +87,11 @@ api! {
         if ffi::lua_checkstack(state, count) == 0 {
             // Unlike its other allocations, Lua 5.4 and later do not collect garbage before they give up on this one.
             ffi::lua_gc(state, ffi::LUA_GCCOLLECT, 0);
-            ffi::luaL_checkstack(state, count, c"aoi".as_ptr());
+            if ffi::lua_checkstack(state, count) == 0 {
+                // Not `luaL_checkstack`: with no memory for its message, that of Lua 5.5.0 raises the value on top.
+                ffi::lua_pushstring(state, c"aoi: stack overflow".as_ptr());
+                ffi::lua_error(state);
+            }
         }
     }
 
