@@ -164,6 +164,16 @@ impl Queue {
         words
     }
 
+    /// A function that queues the enter or the leave of a pair, with room for so many of each.
+    #[inline(always)]
+    pub(crate) fn pair_writer(&mut self, most: usize) -> impl FnMut([Id; 2], bool) {
+        self.room(Kind::Leave, 2 * most);
+        self.room(Kind::Enter, 2 * most);
+        let [leaves, enters, ..] = &mut self.channels;
+        #[inline(always)]
+        |ids, begins| if begins { &mut enters.words } else { &mut leaves.words }.extend_from_slice(&ids)
+    }
+
     /// Queues an event for each pair, if anyone would hear it.
     #[inline(always)]
     pub(crate) fn push_pairs(&mut self, kind: Kind, pairs: &[[Slot; 2]], id_of: impl Fn(Slot) -> Id) {

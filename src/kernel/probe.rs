@@ -130,6 +130,11 @@ impl Near {
         self.flags & flag != 0
     }
 
+    #[inline(always)]
+    pub fn clear(&mut self, flag: u8) {
+        self.flags &= !flag;
+    }
+
     /// Visits the pairs that it may have with the mover, as watcher and target.
     #[inline(always)]
     pub fn for_each_pair(self, mover: Slot, mut visit: impl FnMut([Slot; 2])) {

@@ -14,6 +14,7 @@ use crate::Slot;
 use crate::error::{Error, Result};
 use crate::events::Kind;
 use crate::geometry::{Aabb, Point};
+use crate::kernel::Report;
 use crate::memory::{self, Footprint};
 use crate::store::budget::{self, Budget, Budgeted};
 use crate::store::{Allowance, BYTES_PER_STORED_PAIR, Column, Delta, Edit, Pair, Store};
@@ -113,7 +114,7 @@ impl<const D: usize> Engine<D> {
     #[inline]
     pub fn begin_implicit_pairs(&mut self, slot: Slot) {
         if self.scene.has_implicit_views() {
-            implicit::all_pairs(&self.scene, &mut self.scratch.finder, slot, &mut self.delta.implicit.enters);
+            implicit::all_pairs(&self.scene, &mut self.scratch.finder, slot, Report::End, &mut self.delta.implicit);
         }
     }
 
@@ -121,7 +122,7 @@ impl<const D: usize> Engine<D> {
     #[inline]
     pub fn end_implicit_pairs(&mut self, slot: Slot) {
         if self.scene.has_implicit_views() {
-            implicit::all_pairs(&self.scene, &mut self.scratch.finder, slot, &mut self.delta.implicit.leaves);
+            implicit::all_pairs(&self.scene, &mut self.scratch.finder, slot, Report::Start, &mut self.delta.implicit);
         }
     }
 
@@ -130,7 +131,7 @@ impl<const D: usize> Engine<D> {
         if !self.scene.stores_all() {
             self.begin_implicit_pairs(slot);
             let tells_moves = self.has_moved(slot, from) && self.output.wants_moves();
-            implicit::keep_difference(&self.scene, &mut self.scratch, slot, tells_moves, &mut self.delta.implicit);
+            implicit::keep_difference(&self.scene, &mut self.scratch, tells_moves, &mut self.delta.implicit);
         }
     }
 
@@ -390,6 +391,9 @@ impl<const D: usize> Engine<D> {
     #[inline(always)]
     fn commit(&mut self) {
         let Self { output, scene, store, readers, origins, delta, .. } = self;
+        if !delta.implicit.changed.is_empty() {
+            store.count_implicit(&delta.implicit, output.implicit_writer(&delta.implicit));
+        }
         store.commit(
             delta,
             #[inline(always)]

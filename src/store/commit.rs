@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 
 use super::column::Renumbering;
 use super::delta::Delta;
+use super::implicit::ImplicitPairs;
 use super::pairs::{Pair, Pairs};
 use super::records::{Edit, Records};
+use crate::kernel::Near;
 use crate::memory::{self, Footprint};
 use crate::{Id, Slot};
 
@@ -111,13 +113,41 @@ impl Store {
         self.pairs.link(new);
     }
 
+    /// Counts the implicit pairs of a delta, ahead of its [`Store::commit`].
+    ///
+    /// `output` gets the ids of each pair and whether it begins, which saves it a pass over the same records.
+    #[inline(always)]
+    pub fn count_implicit(&mut self, pairs: &ImplicitPairs, mut output: impl FnMut([Id; 2], bool)) {
+        let (id, mut own_change, mut their_change) = (self.records[pairs.subject].id, 0, 0);
+        for &near in &pairs.changed {
+            let (other, begins) = (&mut self.records[near.slot], near.has(Near::IS_IN));
+            let change = if begins { 1 } else { -1 };
+            if near.has(Near::TARGET) {
+                output([id, other.id], begins);
+                their_change += change;
+                other.watcher_count = other.watcher_count.wrapping_add_signed(change);
+                if other.watcher_count == u32::from(begins) {
+                    other.note_flip(near.slot, &mut self.may_flip);
+                }
+            }
+            if near.has(Near::WATCHER) {
+                output([other.id, id], begins);
+                own_change += change;
+            }
+        }
+        let own = &mut self.records[pairs.subject];
+        own.watcher_count = own.watcher_count.wrapping_add_signed(own_change);
+        if own.was_watched != (own.watcher_count > 0) {
+            own.note_flip(pairs.subject, &mut self.may_flip);
+        }
+        self.pair_count = self.pair_count.wrapping_add_signed((own_change + their_change) as isize);
+    }
+
     /// Applies a delta. `output` runs while the store holds just the pairs that last through the change.
     ///
     /// Call [`Store::finish`] afterwards.
     #[inline(always)]
     pub fn commit(&mut self, delta: &mut Delta, output: impl FnOnce(&Self, &Delta)) {
-        self.count(&delta.implicit.leaves, false);
-        self.count(&delta.implicit.enters, true);
         let has_stored_pairs = delta.leaves.len() + delta.enters.len() > 0;
         if has_stored_pairs {
             self.count(&delta.leaves, false);
@@ -181,8 +211,8 @@ impl Store {
         for &[_, target] in pairs {
             let record = &mut self.records[target];
             record.watcher_count = if begin { record.watcher_count + 1 } else { record.watcher_count - 1 };
-            if record.watcher_count == u32::from(begin) && !std::mem::replace(&mut record.may_flip, true) {
-                self.may_flip.push(target);
+            if record.watcher_count == u32::from(begin) {
+                record.note_flip(target, &mut self.may_flip);
             }
         }
         self.pair_count = if begin { self.pair_count + pairs.len() } else { self.pair_count - pairs.len() };

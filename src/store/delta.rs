@@ -1,5 +1,6 @@
 //! What one change does. Deciding writes it, the store commits it, and the output only reads it.
 
+use super::implicit::ImplicitPairs;
 use super::marks::Marks;
 use super::pairs::{Pair, Pairs, VIEW, WATCHERS, pair_on};
 use crate::Slot;
@@ -30,32 +31,6 @@ pub struct Delta {
     /// Written by the commit: the targets that got their first watcher (true) or lost their last (false).
     pub watched: Vec<(Slot, bool)>,
     is_large: bool,
-}
-
-/// Pairs that follow from the positions alone, so that the store only counts them.
-#[derive(Default)]
-pub struct ImplicitPairs {
-    /// Those that end.
-    pub leaves: Vec<Pair>,
-    /// Those that begin.
-    pub enters: Vec<Pair>,
-    /// Those that last while their target moves.
-    pub moves: Vec<Pair>,
-}
-
-impl ImplicitPairs {
-    /// Notes what a pair was and is.
-    #[inline(always)]
-    pub fn decide(&mut self, pair: Pair, saw: bool, sees: bool) {
-        if saw != sees {
-            memory::push(if sees { &mut self.enters } else { &mut self.leaves }, pair);
-        }
-    }
-
-    #[inline(always)]
-    fn len(&self) -> usize {
-        self.leaves.len() + self.enters.len() + self.moves.len()
-    }
 }
 
 impl Delta {
@@ -90,8 +65,8 @@ impl Delta {
         if self.is_large || listed > SMALL {
             self.recycle();
         }
-        let ImplicitPairs { leaves, enters, moves } = &mut self.implicit;
-        [leaves, enters, moves, &mut self.leaves, &mut self.enters].into_iter().for_each(Vec::clear);
+        self.implicit.changed.clear();
+        [&mut self.implicit.moves, &mut self.leaves, &mut self.enters].into_iter().for_each(Vec::clear);
         [&mut self.moved, &mut self.reconfigured, &mut self.removed, &mut self.unsettled]
             .into_iter()
             .for_each(Vec::clear);
@@ -101,8 +76,8 @@ impl Delta {
 
     #[inline(never)]
     fn recycle(&mut self) {
-        let ImplicitPairs { leaves, enters, moves } = &mut self.implicit;
-        [leaves, enters, moves, &mut self.leaves, &mut self.enters].into_iter().for_each(memory::recycle);
+        memory::recycle(&mut self.implicit.changed);
+        [&mut self.implicit.moves, &mut self.leaves, &mut self.enters].into_iter().for_each(memory::recycle);
         [&mut self.moved, &mut self.reconfigured, &mut self.removed, &mut self.unsettled]
             .into_iter()
             .for_each(memory::recycle);
@@ -113,8 +88,7 @@ impl Delta {
     /// Its heap memory.
     #[inline]
     pub fn bytes(&self) -> usize {
-        let ImplicitPairs { leaves, enters, moves } = &self.implicit;
-        let pairs = leaves.bytes() + enters.bytes() + moves.bytes() + self.leaves.bytes() + self.enters.bytes();
+        let pairs = self.implicit.bytes() + self.leaves.bytes() + self.enters.bytes();
         pairs
             + self.moved.bytes()
             + self.reconfigured.bytes()

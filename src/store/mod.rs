@@ -5,6 +5,7 @@ mod column;
 mod commit;
 mod delta;
 mod ids;
+mod implicit;
 mod marks;
 mod meter;
 mod pairs;
@@ -13,7 +14,8 @@ mod slot_set;
 
 pub use column::{Column, Renumbering};
 pub use commit::Store;
-pub use delta::{Delta, ImplicitPairs};
+pub use delta::Delta;
+pub use implicit::ImplicitPairs;
 pub use marks::Marks;
 pub use meter::{Allowance, BYTES_PER_STORED_PAIR, Meter, fits_one_change};
 pub use pairs::{Pair, Pairs, VIEW, WATCHERS, pair_on};

@@ -39,6 +39,16 @@ pub struct Record {
     pub(super) may_flip: bool,
 }
 
+impl Record {
+    /// Has the next commit check whether it is watched.
+    #[inline(always)]
+    pub(super) fn note_flip(&mut self, slot: Slot, may_flip: &mut Vec<Slot>) {
+        if !std::mem::replace(&mut self.may_flip, true) {
+            may_flip.push(slot);
+        }
+    }
+}
+
 /// The records, by slot and by id.
 #[derive(Default)]
 pub struct Records {

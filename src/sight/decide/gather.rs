@@ -58,6 +58,8 @@ struct Plan<const D: usize> {
     /// The profile, the wish and the edition of the scene that it was made for.
     made_for: Option<(ProfileKey, Wanted, u64)>,
     passes: Vec<Pass<D>>,
+    /// Every pass finds only implicit pairs, and the kernel's answer is the verdict.
+    decides: bool,
 }
 
 /// The kernel, and the plans of recent profiles.
@@ -69,6 +71,8 @@ pub struct Finder<const D: usize> {
     pass_bytes: usize,
     /// For searches that may meet an entity twice.
     listed: Marks,
+    /// Whether the last answer came from one plan that [`Plan::decides`].
+    has_decided: bool,
 }
 
 impl<const D: usize> Finder<D> {
@@ -81,18 +85,35 @@ impl<const D: usize> Finder<D> {
             let in_layer = scene.config().layered.then(|| scene.config().in_layer(subject.side.profile, layer));
             self.gather_in(scene, layer, in_layer.as_ref().unwrap_or(subject.side.profile), wanted, subject);
         }
+        self.has_decided &= !scene.config().layered && !scene.details().has_groups();
         &self.kernel.near
     }
 
     /// [`Finder::gather`], compiled into the caller, whose constants then drop most of the cases.
     #[inline(always)]
-    pub fn gather_inline(&mut self, scene: &Scene<D>, subject: Subject<D>) -> &[Near] {
+    pub fn gather_inline(&mut self, scene: &Scene<D>, subject: Subject<D>) {
         if scene.details().has_groups() || scene.config().layered {
-            return self.gather(scene, &{ subject });
+            self.gather(scene, &{ subject });
+        } else {
+            self.kernel.clear();
+            self.gather_in(scene, 0, subject.side.profile, subject.wanted, &subject);
         }
-        self.kernel.clear();
-        self.gather_in(scene, 0, subject.side.profile, subject.wanted, &subject);
+    }
+
+    /// What was last gathered.
+    #[inline(always)]
+    pub fn gathered(&self) -> &[Near] {
         &self.kernel.near
+    }
+
+    /// Swaps that into an empty list, if it is all implicit pairs that need no judging. Returns whether it did.
+    #[inline(always)]
+    pub fn give_if_decided(&mut self, list: &mut Vec<Near>) -> bool {
+        let gives = self.has_decided && list.is_empty();
+        if gives {
+            std::mem::swap(&mut self.kernel.near, list);
+        }
+        gives
     }
 
     /// Where range alone decides a watcher's view: the markers with which a pair begins, and those with which it only
@@ -205,10 +226,11 @@ impl<const D: usize> Finder<D> {
                 (self.plans, self.pass_bytes) = Default::default();
             }
             memory::cover(&mut self.plans, at as u32);
-            let Plan { made_for: old, passes } = &mut self.plans[at];
+            let Plan { made_for: old, passes, decides } = &mut self.plans[at];
             self.pass_bytes -= passes.bytes();
             passes.clear();
             plan(scene, &scene.layers()[layer], profile, wanted, passes);
+            *decides = passes.iter().all(Pass::decides);
             (*old, self.pass_bytes) = (made_for, self.pass_bytes + passes.bytes());
         }
         at
@@ -219,7 +241,8 @@ impl<const D: usize> Finder<D> {
         let (layer, at) = (&scene.layers()[number], self.plan_for(scene, number, profile, subject.key, wanted));
         let (slot, from, to, classes) =
             (subject.side.slot, subject.from, subject.side.position, &layer.classes.classes);
-        let is_step = subject.report != Report::End;
+        let is_step = matches!(subject.report, Report::Crossed | Report::Either);
+        self.has_decided = self.plans[at].decides;
         for pass in &self.plans[at].passes {
             let class = &classes[pass.class];
             let report = match subject.report {
@@ -261,7 +284,7 @@ impl<const D: usize> Finder<D> {
                     let found = class.index.search(&search, &mut self.answer);
                     self.kernel.run(&Probe { test: &pass.test, from, to, report, except: slot }, found);
                 }
-                if report != Report::Start {
+                if !is_step || report != Report::Start {
                     break;
                 }
                 report = Report::End;

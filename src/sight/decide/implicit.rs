@@ -4,11 +4,11 @@ use super::gather::{Finder, Subject};
 use super::plan::{IMPLICIT_WATCHERS, TARGETS, Wanted};
 use super::scratch::Scratch;
 use crate::Slot;
-use crate::kernel::Near;
+use crate::kernel::{Near, Report};
 use crate::memory;
 use crate::sight::rule;
 use crate::sight::scene::{Scene, Side};
-use crate::store::{ImplicitPairs, Pair, VIEW, WATCHERS};
+use crate::store::{ImplicitPairs, Pair};
 
 /// Which of an entity's pairs are implicit.
 #[inline(always)]
@@ -16,18 +16,20 @@ pub fn wanted_by<const D: usize>(scene: &Scene<D>, slot: Slot) -> Wanted {
     if scene.stores_view(scene.profile(slot)) { IMPLICIT_WATCHERS } else { IMPLICIT_WATCHERS | TARGETS }
 }
 
-/// Appends all implicit pairs that an entity has now.
-pub fn all_pairs<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, slot: Slot, pairs: &mut Vec<Pair>) {
-    let gathered = finder.gather_inline(scene, Subject::of(scene, slot, wanted_by(scene, slot)));
-    if !gathered.is_empty() {
-        pairs.reserve(2 * gathered.len());
-        visit_holding(
-            scene,
-            gathered,
-            slot,
-            #[inline(always)]
-            |pair| pairs.push(pair),
-        );
+/// Notes all implicit pairs that an entity has now: as ending for [`Report::Start`], as beginning for [`Report::End`].
+#[inline(never)]
+pub fn all_pairs<const D: usize>(
+    scene: &Scene<D>,
+    finder: &mut Finder<D>,
+    slot: Slot,
+    report: Report,
+    pairs: &mut ImplicitPairs,
+) {
+    pairs.subject = slot;
+    finder.gather_inline(scene, Subject { report, ..Subject::of(scene, slot, wanted_by(scene, slot)) });
+    if !finder.give_if_decided(&mut pairs.changed) {
+        let begins = report == Report::End;
+        visit_holding(scene, finder.gathered(), slot, |pair| pairs.decide(pair, !begins, begins));
     }
 }
 
@@ -54,39 +56,61 @@ fn visit_holding<const D: usize>(scene: &Scene<D>, gathered: &[Near], slot: Slot
     }
 }
 
-/// With all of an entity's pairs before an edit among the leaves, and all after it among the enters: drops those in both.
+/// With all of an entity's pairs before an edit noted as ending, and all after it as beginning: drops those that last.
 ///
 /// If it `tells_moves`, those of them in which it is the target hear that it moved.
 pub fn keep_difference<const D: usize>(
     scene: &Scene<D>,
     scratch: &mut Scratch<D>,
-    slot: Slot,
     tells_moves: bool,
     pairs: &mut ImplicitPairs,
 ) {
-    let marks = &mut scratch.marks;
+    let (marks, before) = (&mut scratch.marks, pairs.changed.partition_point(|near| !near.has(Near::IS_IN)));
+    let (ending, beginning) = pairs.changed.split_at_mut(before);
     marks.cover(scene.slot_count() as Slot);
-    for side in [VIEW, WATCHERS] {
+    for end in [Near::TARGET, Near::WATCHER] {
         marks.reset();
-        pairs.leaves.iter().filter(|pair| pair[side] == slot).for_each(|pair| marks.set_seen(pair[1 - side]));
-        pairs.enters.retain(|pair| {
-            pair[side] != slot || !marks.is_seen(pair[1 - side]) || marks.claim(pair[1 - side]).is_none()
-        });
-        let lasting = pairs.leaves.extract_if(.., |pair| pair[side] == slot && marks.is_judged(pair[1 - side]));
-        pairs.moves.extend(lasting.filter(|_| tells_moves && side == WATCHERS));
+        ending.iter().filter(|near| near.has(end)).for_each(|near| marks.set_seen(near.slot));
+        for near in beginning.iter_mut().filter(|near| near.has(end)) {
+            if marks.is_seen(near.slot) {
+                marks.set_judged(near.slot);
+                near.clear(end);
+            }
+        }
+        for near in ending.iter_mut().filter(|near| near.has(end) && marks.is_judged(near.slot)) {
+            near.clear(end);
+            pairs.moves.extend((tells_moves && end == Near::WATCHER).then_some([near.slot, pairs.subject]));
+        }
+    }
+    pairs.changed.retain(|near| near.has(Near::TARGET | Near::WATCHER));
+}
+
+/// Decides the implicit pairs among those that a move has gathered.
+#[inline(always)]
+pub fn judge_move<const D: usize>(
+    scene: &Scene<D>,
+    gathered: &[Near],
+    before: Side<D>,
+    tells_moves: bool,
+    pairs: &mut ImplicitPairs,
+) {
+    if !before.profile.status.is_plain {
+        preload(scene, gathered);
+    }
+    for &near in gathered.iter().filter(|near| !near.has(Near::STORED)) {
+        judge_step(scene, near, before, tells_moves, pairs);
     }
 }
 
 /// Reads the entities that the rule will be asked about, so that their cache misses overlap.
 #[inline(never)]
-pub fn preload<const D: usize>(scene: &Scene<D>, gathered: &[Near]) {
+fn preload<const D: usize>(scene: &Scene<D>, gathered: &[Near]) {
     let unsure = gathered.iter().filter(|near| !near.has(Near::EXACT));
     std::hint::black_box(unsure.fold(0, |all, near| all ^ scene.profile_key(near.slot)));
 }
 
-/// Decides a pair that a step has gathered.
 #[inline(always)]
-pub fn judge_step<const D: usize>(
+fn judge_step<const D: usize>(
     scene: &Scene<D>,
     near: Near,
     before: Side<D>,
@@ -95,12 +119,7 @@ pub fn judge_step<const D: usize>(
 ) {
     if near.has(Near::EXACT) && !tells_moves {
         // It was reported because it has crossed the edge.
-        let list = if near.has(Near::IS_IN) { &mut pairs.enters } else { &mut pairs.leaves };
-        return near.for_each_pair(
-            before.slot,
-            #[inline(always)]
-            |pair| memory::push(list, pair),
-        );
+        return memory::push(&mut pairs.changed, near);
     }
     near.for_each_pair(
         before.slot,

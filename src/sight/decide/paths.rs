@@ -8,7 +8,7 @@ use crate::plane::{self, Segment, Xy};
 use crate::query::pieces_of_segment;
 use crate::store::Marks;
 
-/// Where the search is from: a subject that has moved, or with [`Report::End`] one that stands still.
+/// Where the search is from: a subject that has moved, or with [`Report::Start`] or [`Report::End`] one that stands still.
 #[derive(Clone, Copy)]
 pub struct Ends<'a, const D: usize> {
     pub from: &'a Point<D>,

@@ -128,6 +128,11 @@ fn range_test(reaches: &Reaches, flags: u8) -> RangeTest {
 }
 
 impl<const D: usize> Pass<D> {
+    /// Whether it finds only implicit pairs, and leaves nothing to the rule.
+    pub fn decides(&self) -> bool {
+        self.route == Route::Points && self.test.flags & (Near::EXACT | Near::STORED) == Near::EXACT
+    }
+
     /// Cut off at a distance beyond which no one is of interest.
     pub fn within(&self, horizon: f64) -> Self {
         let reaches = self.reaches.within(horizon);

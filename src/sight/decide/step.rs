@@ -34,15 +34,14 @@ pub fn step<const D: usize>(
     let wanted = if is_capped { ALL_WATCHERS } else { ALL_WATCHERS | TARGETS };
     let report = if tells_moves { Report::Either } else { Report::Crossed };
     let Scratch { finder, marks, agenda } = scratch;
-    let gathered = finder.gather_inline(scene, Subject { from, report, ..Subject::of(scene, slot, wanted) });
+    finder.gather_inline(scene, Subject { from, report, ..Subject::of(scene, slot, wanted) });
     if !scene.stores_all() {
-        if !before.profile.status.is_plain {
-            implicit::preload(scene, gathered);
-        }
-        for &near in gathered.iter().filter(|near| !near.has(Near::STORED)) {
-            implicit::judge_step(scene, near, before, tells_moves, &mut delta.implicit);
+        delta.implicit.subject = slot;
+        if tells_moves || !finder.give_if_decided(&mut delta.implicit.changed) {
+            implicit::judge_move(scene, finder.gathered(), before, tells_moves, &mut delta.implicit);
         }
     }
+    let gathered = finder.gathered();
     if has_stored && !gathered.is_empty() {
         judge_stored(sight, (marks, agenda), gathered, slot, delta);
     }
@@ -72,10 +71,8 @@ pub fn step_implicit<const D: usize>(
         report,
         ..Subject::of(scene, before.slot, implicit::wanted_by(scene, before.slot))
     };
-    finder
-        .gather(scene, &subject)
-        .iter()
-        .for_each(|&near| implicit::judge_step(scene, near, before, tells_moves, pairs));
+    pairs.subject = before.slot;
+    implicit::judge_move(scene, finder.gather(scene, &subject), before, tells_moves, pairs);
 }
 
 /// Decides who sees a target that has only moved, but for the watchers that are under review.

@@ -127,9 +127,8 @@ impl Batches {
 
 #[inline(always)]
 fn for_each_event<const D: usize>(sight: Sight<D>, delta: &Delta, moves: Moves, mut visit: impl FnMut(usize, Pair)) {
-    for (list, pairs) in
-        [(0, &delta.implicit.leaves), (0, &delta.leaves), (1, &delta.implicit.enters), (1, &delta.enters)]
-    {
+    delta.implicit.for_each(|pair, begins| visit(begins.into(), pair));
+    for (list, pairs) in [(0, &delta.leaves), (1, &delta.enters)] {
         pairs.iter().for_each(|&pair| visit(list, pair));
     }
     moves.for_each(sight, |pair| visit(2, pair));

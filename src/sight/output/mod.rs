@@ -7,10 +7,10 @@ use batches::{Batches, Moves};
 use lod::Lod;
 
 use super::state::Sight;
-use crate::Slot;
 use crate::events::{Kind, Queue};
 use crate::geometry::Point;
-use crate::store::{Column, Delta, Marks, Renumbering};
+use crate::store::{Column, Delta, ImplicitPairs, Marks, Renumbering};
+use crate::{Id, Slot};
 
 // The queue comes first, here and in a collider, so the binding reaches it without asking which it has.
 #[repr(C)]
@@ -36,14 +36,18 @@ impl Output {
         self.queue.wants(Kind::Leave) || self.queue.wants(Kind::Batch)
     }
 
-    /// Queues the events of a change. Call while the store holds just the pairs that last through it.
+    /// A function that queues the enter or the leave of each of some implicit pairs.
+    #[inline(always)]
+    pub fn implicit_writer(&mut self, pairs: &ImplicitPairs) -> impl FnMut([Id; 2], bool) + use<'_> {
+        self.queue.pair_writer(2 * pairs.changed.len())
+    }
+
+    /// Queues the other events of a change. Call while the store holds just the pairs that last through it.
     ///
     /// `origins` has the settled positions of the entities that wait.
     #[inline(always)]
     pub fn write<const D: usize>(&mut self, sight: Sight<D>, origins: &Column<Point<D>>, delta: &Delta) {
         let id_of = |slot| sight.id(slot);
-        self.queue.push_pairs(Kind::Leave, &delta.implicit.leaves, id_of);
-        self.queue.push_pairs(Kind::Enter, &delta.implicit.enters, id_of);
         self.queue.push_pairs(Kind::Leave, &delta.leaves, id_of);
         self.queue.push_pairs(Kind::Enter, &delta.enters, id_of);
         if self.wants_moves() || !sight.config().lod.is_empty() {
