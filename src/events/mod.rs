@@ -169,9 +169,11 @@ impl Queue {
     pub(crate) fn pair_writer(&mut self, most: usize) -> impl FnMut([Id; 2], bool) {
         self.room(Kind::Leave, 2 * most);
         self.room(Kind::Enter, 2 * most);
-        let [leaves, enters, ..] = &mut self.channels;
         #[inline(always)]
-        |ids, begins| if begins { &mut enters.words } else { &mut leaves.words }.extend_from_slice(&ids)
+        |ids, begins| {
+            let kind = std::hint::select_unpredictable(begins, Kind::Enter, Kind::Leave);
+            self.channels[kind as usize].words.extend_from_slice(&ids)
+        }
     }
 
     /// Queues an event for each pair, if anyone would hear it.

@@ -174,17 +174,16 @@ impl<const D: usize> Space<D> {
     /// Removes an entity, whatever the memory. Returns whether it was present.
     pub fn remove(&mut self, id: Id) -> bool {
         let Some(slot) = self.engine.store.remove(id) else { return false };
-        let children: Vec<_> = self.engine.scene.families().children(slot).iter().collect();
-        children.iter().for_each(|&child| self.set_parent(child, None));
+        let had_children = self.sight().has_families() && self.detach_children(slot);
         self.engine.end_implicit_pairs(slot);
         self.engine.scene.remove(slot);
         let position = *self.engine.scene.position(slot);
         // What there is no room for waits, and the next flush says so.
-        _ = if children.is_empty() {
-            self.engine.after_edit(slot, position)
-        } else {
+        _ = if had_children {
             self.engine.enqueue(slot, Edit::Changed, position);
             self.engine.after_enqueuing()
+        } else {
+            self.engine.after_edit(slot, position)
         };
         true
     }
@@ -447,6 +446,14 @@ impl<const D: usize> Space<D> {
         self.check_movable(root)?;
         self.engine.enqueue_move(root, to);
         self.engine.after_enqueuing()
+    }
+
+    /// Returns whether there were any.
+    #[inline(never)]
+    fn detach_children(&mut self, parent: Slot) -> bool {
+        let children: Vec<_> = self.engine.scene.families().children(parent).iter().collect();
+        children.iter().for_each(|&child| self.set_parent(child, None));
+        !children.is_empty()
     }
 
     /// Puts a child in its place, and it and its own children in line.

@@ -121,7 +121,7 @@ impl Store {
         let (id, mut own_change, mut their_change) = (self.records[pairs.subject].id, 0, 0);
         for &near in &pairs.changed {
             let (other, begins) = (&mut self.records[near.slot], near.has(Near::IS_IN));
-            let change = if begins { 1 } else { -1 };
+            let change = std::hint::select_unpredictable(begins, 1, -1);
             if near.has(Near::TARGET) {
                 output([id, other.id], begins);
                 their_change += change;

@@ -86,7 +86,7 @@ pub fn keep_difference<const D: usize>(
 }
 
 /// Decides the implicit pairs among those that a move has gathered.
-#[inline(always)]
+#[inline(never)]
 pub fn judge_move<const D: usize>(
     scene: &Scene<D>,
     gathered: &[Near],
@@ -138,13 +138,15 @@ fn judge_step<const D: usize>(
     );
 }
 
-#[inline(never)]
+#[inline(always)]
 fn before_and_after<const D: usize>(scene: &Scene<D>, near: Near, before: &Side<D>, pair: Pair) -> [bool; 2] {
     let other = scene.side(near.slot);
-    let holds = |mover: Side<D>, sure: u8| {
-        let [watcher, target] = if pair[0] == before.slot { [mover, other] } else { [other, mover] };
-        (near.has(Near::BY_RANGE) && near.has(sure)) || rule::holds_between(scene, watcher, target, false)
-    };
     // An implicit pair has no margin, so where it is sure to last it is sure to hold.
-    [holds(*before, Near::WAS_IN), holds(Side { position: scene.position(before.slot), ..*before }, Near::STAYS)]
+    let mut holds = [Near::WAS_IN, Near::STAYS].map(|sure| near.has(Near::BY_RANGE) & near.has(sure));
+    for (holds, position) in holds.iter_mut().zip([before.position, scene.position(before.slot)]) {
+        let mover = Side { position, ..*before };
+        let [watcher, target] = if pair[0] == before.slot { [mover, other] } else { [other, mover] };
+        *holds = *holds || rule::holds_between(scene, watcher, target, false);
+    }
+    holds
 }

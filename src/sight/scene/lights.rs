@@ -57,7 +57,7 @@ impl Lights {
     /// Has a source's lights count for other groups.
     #[inline]
     pub fn share_with(&mut self, source: Slot, groups: &[Group], relit: &mut impl FnMut(Slot)) {
-        if *self.shared_with[source] == *groups {
+        if self.shared_with[source].iter().eq(groups) {
             return;
         }
         let old = std::mem::replace(&mut self.shared_with[source], groups.into());
@@ -75,6 +75,9 @@ impl Lights {
 
     pub fn renumber(&mut self, renumbering: &Renumbering) {
         let old = std::mem::take(self);
+        if old.bytes() == 0 {
+            return;
+        }
         for (source, old_slot) in renumbering.pairs() {
             let lights: Vec<_> =
                 old.pairs.set(old_slot, VIEW).iter().map(|target| [source, renumbering.new_slot(target)]).collect();

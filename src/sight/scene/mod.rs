@@ -261,7 +261,9 @@ impl<const D: usize> Scene<D> {
     pub fn remove(&mut self, slot: Slot) {
         self.population.remove(&self.config, &self.details, slot);
         self.details.set_lists(slot, None);
-        self.families.detach(slot);
+        if self.families.is_in_use() {
+            self.families.detach(slot);
+        }
         if !self.overrides.is_empty() {
             self.overrides.clear_watcher(slot);
             self.overrides.clear_target(slot);
@@ -283,7 +285,7 @@ impl<const D: usize> Scene<D> {
             let edit = if self.is_harmless_within_a_cell(shared, from, to) { Edit::Harmless } else { Edit::Moved };
             return Move { from, edit, may_have_grown: false };
         }
-        let has_moved = (0..D).any(|axis| from[axis] != to[axis]);
+        let has_moved = (0..D).fold(false, |differs, axis| differs | (from[axis] != to[axis]));
         Move {
             from,
             edit: if has_moved { Edit::Moved } else { Edit::Harmless },

@@ -173,15 +173,20 @@ impl<const D: usize> Population<D> {
     }
 
     /// Now and then, narrows the bounds of each class to the profiles that are still in use.
-    #[inline]
+    #[inline(always)]
     pub fn tighten_if_due(&mut self, config: &Config) {
         if self.profiles.take_turnover() {
-            self.layers.iter_mut().for_each(LayerIndex::reset_bounds);
-            for shared in self.profiles.iter() {
-                in_each_layer(&mut self.layers, config, shared, LayerIndex::widen);
-            }
-            self.edition += 1;
+            self.tighten(config);
         }
+    }
+
+    #[cold]
+    fn tighten(&mut self, config: &Config) {
+        self.layers.iter_mut().for_each(LayerIndex::reset_bounds);
+        for shared in self.profiles.iter() {
+            in_each_layer(&mut self.layers, config, shared, LayerIndex::widen);
+        }
+        self.edition += 1;
     }
 
     /// Panics unless the indexes are sound and agree with the entities, but for positions that `are_alike`.

@@ -32,16 +32,29 @@ impl SharedProfile {
     }
 }
 
-/// How many entities have each trait, so that the work for it is skipped while none has.
+/// How many profiles in use have each trait, so that the work for it is skipped while none has.
 #[derive(Default)]
 pub struct Census {
+    /// This one counts entities.
     pub watchers: usize,
-    /// Of those, the ones whose own status does not have their views stored.
+    /// Watchers whose own status does not have their views stored.
     pub plain_watchers: usize,
     pub storing_views: usize,
     pub capped: usize,
     pub sources: usize,
     pub minding_exact_positions: usize,
+}
+
+impl Census {
+    fn count_traits(&mut self, profile: &Profile, change: isize) {
+        let tally =
+            |count: &mut usize, applies: bool| *count = count.wrapping_add_signed(change * isize::from(applies));
+        tally(&mut self.plain_watchers, profile.role.watcher && !profile.status.stores_view);
+        tally(&mut self.storing_views, profile.status.stores_view);
+        tally(&mut self.sources, profile.status.names(Tie::SharesWith));
+        tally(&mut self.capped, profile.is_capped());
+        tally(&mut self.minding_exact_positions, profile.minds_exact_positions());
+    }
 }
 
 pub struct Profiles {
@@ -74,19 +87,19 @@ impl Profiles {
             self.last_acquired = known.unwrap_or_else(|| memory::insert(&mut self.shared, describe()));
             self.by_digest.entry(digest).or_insert(self.last_acquired);
         }
-        (self.last_acquired, self.count(self.last_acquired, 1) == 1)
+        let is_first = self.count_user(self.last_acquired, 1) == 1;
+        if is_first {
+            self.census.count_traits(profile, 1);
+        }
+        (self.last_acquired, is_first)
     }
 
     /// Counts one user less. Returns whether that was the last.
     #[inline]
     pub fn release(&mut self, key: ProfileKey) -> bool {
-        let was_last = self.count(key, -1) == 0;
+        let was_last = self.count_user(key, -1) == 0;
         if was_last {
-            let digest = self.shared.remove(key as usize).profile.digest();
-            if self.by_digest.get(&digest) == Some(&key) {
-                self.by_digest.remove(&digest);
-            }
-            self.retired += 1;
+            self.retire(key);
         }
         was_last
     }
@@ -113,18 +126,22 @@ impl Profiles {
         self.shared.bytes() + self.by_digest.bytes()
     }
 
+    #[inline(never)]
+    fn retire(&mut self, key: ProfileKey) {
+        let profile = self.shared.remove(key as usize).profile;
+        let digest = profile.digest();
+        if self.by_digest.get(&digest) == Some(&key) {
+            self.by_digest.remove(&digest);
+        }
+        self.census.count_traits(&profile, -1);
+        self.retired += 1;
+    }
+
     #[inline(always)]
-    fn count(&mut self, key: ProfileKey, change: i32) -> u32 {
+    fn count_user(&mut self, key: ProfileKey, change: i32) -> u32 {
         let SharedProfile { profile, users, .. } = &mut self.shared[key as usize];
-        let tally = |count: &mut usize, applies: bool| {
-            *count = count.wrapping_add_signed(if applies { change as isize } else { 0 });
-        };
-        tally(&mut self.census.watchers, profile.role.watcher);
-        tally(&mut self.census.plain_watchers, profile.role.watcher && !profile.status.stores_view);
-        tally(&mut self.census.storing_views, profile.status.stores_view);
-        tally(&mut self.census.sources, profile.status.names(Tie::SharesWith));
-        tally(&mut self.census.capped, profile.is_capped());
-        tally(&mut self.census.minding_exact_positions, profile.minds_exact_positions());
+        self.census.watchers =
+            self.census.watchers.wrapping_add_signed(change as isize * isize::from(profile.role.watcher));
         *users = users.wrapping_add_signed(change);
         *users
     }
