@@ -10,6 +10,9 @@ use crate::plane::{self, Figure, Opening, Outline, Segment, Wedge};
 /// A long segment is searched in at most this many pieces, so that a diagonal does not cover the map.
 const MAX_PIECES: f64 = 64.0;
 
+/// `nearest` starts with room for this many, which saves growing the list several times.
+const USUAL_CANDIDATES: usize = 64;
+
 /// Which entities a query may return.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Filter {
@@ -99,9 +102,9 @@ impl<const D: usize> Query<D> {
             Self::Segment(start, end, radius) => {
                 out.extend(ids_in_order(Around::new(markers, filter, start).along(&end, radius)))
             }
-            Self::Nearest(centre, count, radius) => out.extend(ids_in_order(
-                Around { by_bodies: false, ..Around::new(markers, filter, centre) }.nearest(count, radius),
-            )),
+            Self::Nearest(centre, count, radius) => {
+                out.extend(ids_in_order(Around::new(markers, filter, centre).nearest(count, radius)))
+            }
         }
     }
 }
@@ -143,13 +146,12 @@ struct Around<'a, M, const D: usize> {
     origin: Point<D>,
     axes: usize,
     height: f64,
-    by_bodies: bool,
 }
 
 impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
     fn new(markers: &'a mut M, filter: Filter, origin: Point<D>) -> Self {
         let (axes, height) = markers.height().map_or((D, f64::INFINITY), |height| (2, height));
-        Self { markers, filter, origin, axes, height, by_bodies: true }
+        Self { markers, filter, origin, axes, height }
     }
 
     fn area_near(&self, mut core: Aabb<D>, radius: f64) -> Aabb<D> {
@@ -160,9 +162,10 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
     }
 
     /// Visits the markers on this floor that may be within `radius` of `core`, with their squared distance.
-    fn near(&mut self, core: Aabb<D>, radius: f64, mut visit: impl FnMut(Marker<D>, f64)) {
+    #[inline(always)]
+    fn near(&mut self, core: Aabb<D>, radius: f64, by_bodies: bool, mut visit: impl FnMut(Marker<D>, f64)) {
         let Self { origin, axes, height, .. } = *self;
-        self.markers.scan(&self.area_near(core, radius), self.filter, self.by_bodies, |marker| {
+        self.markers.scan(&self.area_near(core, radius), self.filter, by_bodies, |marker| {
             if (marker.position[D - 1] - origin[D - 1]).abs() <= height {
                 visit(marker, distance2(&origin, &marker.position, axes));
             }
@@ -171,7 +174,7 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
 
     fn within(&mut self, radius: f64, mut visit: impl FnMut(Marker<D>, f64)) {
         let origin = self.origin;
-        self.near(Aabb::at(origin), radius, |marker, apart| {
+        self.near(Aabb::at(origin), radius, true, |marker, apart| {
             if marker.figure_from(&origin).map_or(apart <= radius * radius, |figure| figure.meets_circle(radius)) {
                 visit(marker, apart);
             }
@@ -185,7 +188,7 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
         let way: Point<D> = array::from_fn(|axis| end[axis] - start[axis]);
         let mut found = Vec::new();
         for piece in pieces_of_segment(start, *end, length2.sqrt(), 4.0 * greater(radius, self.markers.grain())) {
-            self.near(piece, radius, |marker @ Marker { id, position, .. }, apart| {
+            self.near(piece, radius, true, |marker @ Marker { id, position, .. }, apart| {
                 let offset: Point<D> = array::from_fn(|axis| position[axis] - start[axis]);
                 let along: f64 = (0..axes).map(|axis| offset[axis] * way[axis]).sum();
                 let is_near = match along {
@@ -204,7 +207,7 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
 
     /// Widens the search until it holds enough markers, or all of them.
     fn nearest(&mut self, count: usize, within: f64) -> Vec<Ranked> {
-        let (mut found, populated) = (Vec::new(), self.markers.populated());
+        let (mut found, populated) = (Vec::with_capacity(USUAL_CANDIDATES), self.markers.populated());
         if count == 0 || populated.is_empty() {
             return found;
         }
@@ -218,7 +221,11 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
         loop {
             let radius = if nearest + step >= farthest { within } else { lesser(nearest + step, within) };
             found.clear();
-            self.within(radius, |marker, apart| found.push((apart, marker.id)));
+            self.near(Aabb::at(self.origin), radius, false, |marker, apart| {
+                if apart <= radius * radius {
+                    found.push((apart, marker.id));
+                }
+            });
             if found.len() >= count || radius == within {
                 break;
             }

@@ -5,37 +5,54 @@ use super::origin::Origin;
 use super::probe::{Near, Probe, RangeTest, Report};
 use crate::geometry::Point;
 use crate::index::{Block, Found, LANES};
-use crate::memory;
 use crate::metric::Shape;
 
-/// A block, with lane masks for the flags of [`Near`] that need measuring.
+/// The blocks that are measured in one go: a word has a bit for each.
+const BATCH: usize = u64::BITS as usize;
+
+/// A block's lane masks, for the flags of [`Near`] that need measuring.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub struct Hit {
+struct Hit {
     was_in: u8,
     is_in: u8,
     stays: u8,
     reported: u8,
-    block: u32,
+}
+
+/// The measurements of a batch.
+pub struct Hits([Hit; BATCH]);
+
+impl Default for Hits {
+    fn default() -> Self {
+        Self([Hit::default(); BATCH])
+    }
 }
 
 /// Appends the points of `found` that a probe reports to `near`.
 pub struct Measure<'a, const D: usize> {
     pub probe: &'a Probe<'a, D>,
     pub found: Found<'a, D>,
-    pub hits: &'a mut Vec<Hit>,
+    pub hits: &'a mut Hits,
     pub near: &'a mut Vec<Near>,
 }
 
 impl<const D: usize> Job for Measure<'_, D> {
     #[inline(always)]
     fn run<L: Lanes>(mut self) {
-        let (probe, found) = (self.probe, self.found);
-        memory::cover(self.hits, found.picks.len() as u32);
-        let (test, hits) = (probe.test, &mut self.hits[..]);
+        for picks in self.found.picks.chunks(BATCH) {
+            self.run_batch::<L>(Found { picks, ..self.found });
+        }
+    }
+}
+
+impl<const D: usize> Measure<'_, D> {
+    #[inline(always)]
+    fn run_batch<L: Lanes>(&mut self, found: Found<D>) {
+        let (probe, test, hits) = (self.probe, self.probe.test, &mut *self.hits);
         let is_moving = matches!(probe.report, Report::Crossed | Report::Either);
         // Constant arguments give each case a loop of its own.
-        let count = match (test.metric.shape, is_moving) {
+        let reporting = match (test.metric.shape, is_moving) {
             _ if test.along_y.is_some() => test_rectangles::<L, D>(probe, found, hits),
             (Shape::Circle, true) => test_blocks::<L, D>(Shape::Circle, true, probe, found, hits),
             (Shape::Circle, false) => test_blocks::<L, D>(Shape::Circle, false, probe, found, hits),
@@ -44,15 +61,13 @@ impl<const D: usize> Job for Measure<'_, D> {
             (Shape::Cell, true) => test_blocks::<L, D>(Shape::Cell, true, probe, found, hits),
             (Shape::Cell, false) => test_blocks::<L, D>(Shape::Cell, false, probe, found, hits),
         };
-        if count > 0 {
-            self.list_hits(count, probe, found.blocks);
+        if reporting != 0 {
+            self.list_hits(reporting, probe, found);
         }
     }
-}
 
-impl<const D: usize> Measure<'_, D> {
     #[inline(always)]
-    fn list_hits(&mut self, count: usize, probe: &Probe<D>, blocks: &[Block<D>]) {
+    fn list_hits(&mut self, mut reporting: u64, probe: &Probe<D>, found: Found<D>) {
         let (wanted, except, roles) = (probe.test.flags, probe.except, Roles::wanted_by(probe.test));
         let start = if probe.report == Report::End { 0 } else { Near::WAS_IN };
         let end = if probe.report == Report::Start { 0 } else { Near::IS_IN | Near::STAYS };
@@ -61,9 +76,11 @@ impl<const D: usize> Measure<'_, D> {
         let directions = Near::TARGET | Near::WATCHER;
         let (kept, common) = (in_each_lane(start | end | wanted & directions), in_each_lane(wanted & !directions));
         let mut listed = self.near.len();
-        self.near.resize(listed + LANES * count, Near::new(0, 0));
-        for hit in &self.hits[..count] {
-            let block = &blocks[hit.block as usize];
+        self.near.resize(listed + LANES * reporting.count_ones() as usize, Near::new(0, 0));
+        while reporting != 0 {
+            let at = reporting.trailing_zeros() as usize;
+            reporting &= reporting - 1;
+            let (hit, block) = (self.hits.0[at], &found.blocks[found.picks[at] as usize]);
             let masks = [hit.was_in, hit.is_in, hit.stays, block.markers, block.watchers];
             let flags =
                 masks.into_iter().zip(0..).fold(0, |flags, (mask, bit)| flags | spread(mask) << bit) & kept | common;
@@ -108,35 +125,37 @@ fn spread(mask: u8) -> u32 {
     (u32::from(mask) * 0x0020_4081) & 0x0101_0101
 }
 
-/// Fills `hits` and returns their number. Nothing here branches on the points.
+/// Fills `hits`, and returns a bit for each block with a point to report.
+///
+/// Neither a branch nor the address of a store depends on the points: either would hold up the next block.
 #[inline(always)]
 fn test_blocks<L: Lanes, const D: usize>(
     shape: Shape,
     is_moving: bool,
     probe: &Probe<D>,
     found: Found<D>,
-    hits: &mut [Hit],
-) -> usize {
+    hits: &mut Hits,
+) -> u64 {
     let RangeTest { metric, enter, stay, height, .. } = *probe.test;
     let start = if probe.report == Report::End { probe.to } else { probe.from };
     let end = if is_moving { probe.to } else { start };
     let (from, to) = (Origin::<L, D>::new(shape, &metric, start), Origin::<L, D>::new(shape, &metric, end));
     let (crossed, has_floors) = (all_if(probe.report == Report::Crossed), D > 2 && metric.axes == 2);
 
-    let (roles, mut count) = (Roles::wanted_by(probe.test), 0);
+    let (roles, mut reporting) = (Roles::wanted_by(probe.test), 0);
     if enter.sure == stay.maybe && !has_floors {
         let reach = L::splat(enter.sure);
-        for &pick in found.picks {
+        for (at, (&pick, hit)) in found.picks.iter().zip(&mut hits.0).enumerate() {
             let block = &found.blocks[pick as usize];
             let was_in = from.distances(shape, block, false).at_most(reach);
             let is_in = if is_moving { to.distances(shape, block, false).at_most(reach) } else { was_in };
             let reported = if is_moving { (was_in ^ is_in) | is_in & !crossed } else { was_in };
-            hits[count] = Hit { was_in, is_in, stays: is_in, reported, block: pick };
-            count += usize::from(reported & roles.lanes_in(block) != 0);
+            *hit = Hit { was_in, is_in, stays: is_in, reported };
+            reporting |= u64::from(reported & roles.lanes_in(block) != 0) << at;
         }
-        return count;
+        return reporting;
     }
-    for &pick in found.picks {
+    for (at, (&pick, hit)) in found.picks.iter().zip(&mut hits.0).enumerate() {
         let block = &found.blocks[pick as usize];
         let before = from.distances(shape, block, has_floors);
         let after = if is_moving { to.distances(shape, block, has_floors) } else { before };
@@ -151,15 +170,15 @@ fn test_blocks<L: Lanes, const D: usize>(
             stays &= after.at_most(L::splat(height.sure));
         }
         let reported = if is_moving { is_in & !(was_in & crossed) | stayed & !(stays & crossed) } else { stayed };
-        hits[count] = Hit { was_in, is_in, stays, reported, block: pick };
-        count += usize::from(reported & roles.lanes_in(block) != 0);
+        *hit = Hit { was_in, is_in, stays, reported };
+        reporting |= u64::from(reported & roles.lanes_in(block) != 0) << at;
     }
-    count
+    reporting
 }
 
 /// [`test_blocks`] for views that have a reach of their own along each axis. In three dimensions they need floors.
 #[inline(always)]
-fn test_rectangles<L: Lanes, const D: usize>(probe: &Probe<D>, found: Found<D>, hits: &mut [Hit]) -> usize {
+fn test_rectangles<L: Lanes, const D: usize>(probe: &Probe<D>, found: Found<D>, hits: &mut Hits) -> u64 {
     let RangeTest { metric, enter, stay, along_y, height, .. } = *probe.test;
     let bands = [[enter, stay], along_y.unwrap_or([enter, stay]), [height; 2]];
     let is_moving = matches!(probe.report, Report::Crossed | Report::Either);
@@ -168,8 +187,8 @@ fn test_rectangles<L: Lanes, const D: usize>(probe: &Probe<D>, found: Found<D>, 
     let is_in_cells = |axis: usize| metric.shape == Shape::Cell && axis < 2;
     let ends: [Point<D>; 2] =
         ends.map(|end| std::array::from_fn(|axis| if is_in_cells(axis) { metric.cell(end[axis]) } else { end[axis] }));
-    let (crossed, roles, mut count) = (all_if(probe.report == Report::Crossed), Roles::wanted_by(probe.test), 0);
-    for &pick in found.picks {
+    let (crossed, roles, mut reporting) = (all_if(probe.report == Report::Crossed), Roles::wanted_by(probe.test), 0);
+    for (at, (&pick, hit)) in found.picks.iter().zip(&mut hits.0).enumerate() {
         let block = &found.blocks[pick as usize];
         let [mut was_in, mut stayed, mut is_in, mut stays] = [(1 << LANES) - 1; 4];
         for axis in 0..D {
@@ -185,8 +204,8 @@ fn test_rectangles<L: Lanes, const D: usize>(probe: &Probe<D>, found: Found<D>, 
             stays &= after.at_most(L::splat(stay.sure));
         }
         let reported = if is_moving { is_in & !(was_in & crossed) | stayed & !(stays & crossed) } else { stayed };
-        hits[count] = Hit { was_in, is_in, stays, reported, block: pick };
-        count += usize::from(reported & roles.lanes_in(block) != 0);
+        *hit = Hit { was_in, is_in, stays, reported };
+        reporting |= u64::from(reported & roles.lanes_in(block) != 0) << at;
     }
-    count
+    reporting
 }

@@ -67,7 +67,7 @@ impl Processor {
 pub struct Kernel {
     /// What the probes since the last [`Kernel::clear`] reported.
     pub near: Vec<Near>,
-    hits: Vec<measure::Hit>,
+    hits: measure::Hits,
     surveyed: [SlotList; 2],
     processor: Processor,
 }
@@ -120,6 +120,6 @@ impl Kernel {
     }
 
     pub fn bytes(&self) -> usize {
-        self.near.bytes() + self.hits.bytes() + self.surveyed[0].bytes() + self.surveyed[1].bytes()
+        self.near.bytes() + self.surveyed[0].bytes() + self.surveyed[1].bytes()
     }
 }

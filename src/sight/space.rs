@@ -173,7 +173,7 @@ impl<const D: usize> Space<D> {
 
     /// Removes an entity, whatever the memory. Returns whether it was present.
     pub fn remove(&mut self, id: Id) -> bool {
-        let Some(slot) = self.engine.store.remove(id) else { return false };
+        let Some(slot) = self.engine.store.depart(id) else { return false };
         let had_children = self.sight().has_families() && self.detach_children(slot);
         self.engine.end_implicit_pairs(slot);
         self.engine.scene.remove(slot);

@@ -68,7 +68,13 @@ impl Store {
     /// Marks an entity as removed. It keeps its slot until a commit has ended its pairs.
     #[inline]
     pub fn remove(&mut self, id: Id) -> Option<Slot> {
-        let slot = self.records.remove(id)?;
+        self.records.remove(id)
+    }
+
+    /// [`Store::remove`], after which the entity counts as departed, and so is found by its id, while it has pairs.
+    #[inline]
+    pub fn depart(&mut self, id: Id) -> Option<Slot> {
+        let slot = self.remove(id)?;
         if self.pairs.involves(slot) {
             self.records.note_departure(slot);
         }

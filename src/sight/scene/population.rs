@@ -115,6 +115,7 @@ impl<const D: usize> Population<D> {
     }
 
     /// Tells the indexes of positions where an entity is now. Returns whether memory may have grown.
+    #[inline(always)]
     pub fn update(&mut self, config: &Config, slot: Slot) -> bool {
         let (Entity { position, profile }, mut has_grown) = (&self.entities[slot as usize], false);
         in_each_layer(
