@@ -79,7 +79,7 @@ impl<const D: usize> Block<D> {
     }
 }
 
-/// The answer to a search: the blocks whose numbers are in `picks`.
+/// The answer to a search: the blocks whose numbers are in `picks`. Only an empty one may come twice.
 #[derive(Clone, Copy)]
 pub struct Found<'a, const D: usize> {
     pub blocks: &'a [Block<D>],

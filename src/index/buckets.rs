@@ -14,6 +14,9 @@ pub const NONE: u32 = 0;
 /// So many blocks stay in the processor's cache.
 const CACHED_BLOCKS: usize = 4096;
 
+/// How often one search may call [`Picker::pick_anyway`].
+pub const MOST_PICKED_ANYWAY: usize = 12;
+
 /// All the buckets of one index. In a chain only the second block, or a lone first one, may have room.
 pub struct Buckets<const D: usize> {
     blocks: Vec<Block<D>>,
@@ -28,6 +31,7 @@ pub struct Picker<'a, const D: usize> {
     next: &'a [u32],
     picks: &'a mut [u32],
     picked: usize,
+    may_have_chains: bool,
 }
 
 impl<const D: usize> Buckets<D> {
@@ -138,7 +142,8 @@ impl<const D: usize> Buckets<D> {
 
     #[inline(always)]
     pub fn picker<'a>(&'a self, scratch: &'a mut Scratch<D>) -> Picker<'a, D> {
-        Picker { blocks: &self.blocks, next: &self.next, picks: scratch.picks(self.blocks.len()), picked: 0 }
+        let picks = scratch.picks(self.blocks.len() + MOST_PICKED_ANYWAY);
+        Picker { blocks: &self.blocks, next: &self.next, picks, picked: 0, may_have_chains: false }
     }
 
     pub fn everything<'a>(&'a self, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
@@ -195,12 +200,21 @@ impl<'a, const D: usize> Picker<'a, D> {
     pub fn pick(&mut self, bucket: Bucket) {
         self.picks[self.picked] = bucket;
         self.picked += usize::from(bucket != NONE);
+        self.may_have_chains = true;
+    }
+
+    /// Adds even [`NONE`]. Measuring a few empty blocks is cheaper than mispredicting how many others there are.
+    #[inline(always)]
+    pub fn pick_anyway(&mut self, bucket: Bucket) {
+        self.picks[self.picked] = bucket;
+        self.picked += 1;
+        self.may_have_chains |= self.next[bucket as usize] != NONE;
     }
 
     /// Follows all the chains in one loop: a loop for each would mispredict its end.
     #[inline(always)]
     pub fn finish(mut self) -> Found<'a, D> {
-        let mut followed = 0;
+        let mut followed = if self.may_have_chains { 0 } else { self.picked };
         while followed < self.picked {
             self.pick(self.next[self.picks[followed] as usize]);
             followed += 1;

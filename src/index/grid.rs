@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::buckets::{Buckets, NONE};
+use super::buckets::{Buckets, MOST_PICKED_ANYWAY, NONE};
 use super::cells::{Cell, CellTable, Window};
 use super::overview::Overview;
 use super::{Entry, Found, Index, Item, Layout, Place, Scratch, Search};
@@ -162,7 +162,11 @@ impl<const D: usize> Index<D> for Grid<D> {
             return self.search_otherwise(window, search, scratch);
         }
         let mut picker = self.buckets.picker(scratch);
-        self.cells.for_each_in_array(&window, |_, bucket| picker.pick(bucket));
+        if window.cell_count() <= MOST_PICKED_ANYWAY as f64 {
+            self.cells.for_each_in_array(&window, |_, bucket| picker.pick_anyway(bucket));
+        } else {
+            self.cells.for_each_in_array(&window, |_, bucket| picker.pick(bucket));
+        }
         picker.finish()
     }
 

@@ -56,7 +56,7 @@ impl<const D: usize> Space<D> {
         }
         check_budget(&mut self.engine)?;
         let slot = self.open(id, position);
-        self.engine.scene.set_options(slot, options.into());
+        self.engine.scene.set_options(slot, &mut options.into());
         self.engine.begin_implicit_pairs(slot);
         self.engine.after_edit(slot, position)
     }
@@ -408,10 +408,10 @@ impl<const D: usize> Space<D> {
     }
 
     /// Gives an entity a position and options, and decides its implicit pairs. Returns where it was.
-    fn edit(&mut self, slot: Slot, position: Point<D>, options: Options) -> Point<D> {
+    fn edit(&mut self, slot: Slot, position: Point<D>, mut options: Options) -> Point<D> {
         self.engine.end_implicit_pairs(slot);
         let from = self.engine.scene.move_to(slot, position).from;
-        self.engine.scene.set_options(slot, options);
+        self.engine.scene.set_options(slot, &mut options);
         self.engine.renew_implicit_pairs(slot, &from);
         from
     }

@@ -198,9 +198,9 @@ impl<const D: usize> Scene<D> {
         }
     }
 
-    /// Gives an entity its options, first or anew. It keeps its status.
+    /// Gives an entity its options, first or anew. It keeps its status, and takes the lists out of `options`.
     #[inline(always)]
-    pub fn set_options(&mut self, slot: Slot, mut options: Options) {
+    pub fn set_options(&mut self, slot: Slot, options: &mut Options) {
         let mut status = self.profile(slot).status;
         status.stores_view |= options.needs_stored_view() && !self.stores_all;
         status.ties = options.ties();
