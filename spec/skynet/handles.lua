@@ -166,10 +166,7 @@ suite.case("opening a running world does not yield, and a killed relay starts ag
   for name in pairs(stage.argument.regions) do world:region(name):close() end
 end)
 
--- skynet 1.4, the one without `service.close`, counts about 3 KB more.
-local MOST_KILOBYTES = require "skynet.service".close and 60 or 64
-
-stages.case(("a connected handle costs an agent at most %d KB"):format(MOST_KILOBYTES), {}, function(handle, stage)
+stages.case("a connected handle costs an agent at most 60 KB", {}, function(handle, stage)
   handle:add(1, 0, 0)
   local kilobytes = suite.actor()([[
     local open, argument = ...
@@ -187,7 +184,7 @@ stages.case(("a connected handle costs an agent at most %d KB"):format(MOST_KILO
     return used() - before
   ]], stage.open, stage.argument)
   suite.say(("    %.0f KB"):format(kilobytes))
-  assert(kilobytes <= MOST_KILOBYTES)
+  assert(kilobytes <= 60)
 end)
 
 suite.run()

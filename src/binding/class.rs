@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use super::handle::{Handle, Receiver};
 use super::host::{Attached, Host, World, on_either};
 use super::method::{self, Method};
-use super::stack::Stack;
+use super::stack::{Native, Stack, Type};
 use super::{collector, delivery};
 
 /// The registry's names for the metatables.
@@ -22,8 +22,15 @@ pub fn prepare(stack: Stack) {
     delivery::load(stack);
 }
 
+/// Has `definition` [`define`] a class at its first use, so that an agent that only talks to a scene pays for none.
 /// May collect.
-pub fn register(stack: Stack, class: &CStr, metamethods: &[Method], methods: &[&[Method]]) {
+pub fn declare(stack: Stack, class: &CStr, definition: Native) {
+    stack.push_native(definition, 0);
+    stack.register(class);
+}
+
+/// May collect.
+pub fn define(stack: Stack, class: &CStr, metamethods: &[Method], methods: &[&[Method]]) {
     method::push_table(stack, &[metamethods]);
     stack.set_field("__name", || stack.push_bytes(class.to_bytes()));
     stack.set_field("__index", || method::push_table(stack, methods));
@@ -37,6 +44,12 @@ pub fn create<'call>(
     class: &CStr,
     build: impl FnOnce() -> World,
 ) -> Handle<'call> {
+    stack.push_registered(class);
+    if stack.type_of(-1) == Type::Function {
+        stack.call(0, 0);
+    } else {
+        stack.pop(1);
+    }
     stack.push_array(Attached::OBSERVERS as usize, |_| stack.push_boolean(false));
     stack.push_array(1, |_| stack.push_boolean(false));
     stack.push_registered(WEAK);

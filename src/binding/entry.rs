@@ -31,7 +31,18 @@ include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 fn open(stack: Stack) -> c_int {
     check_version(stack);
     class::prepare(stack);
-    let space_methods = [
+    class::declare(stack, SPACE, define_space);
+    class::declare(stack, COLLIDER, define_collider);
+
+    method::push_table(stack, &[settings::CONSTRUCTORS, &[Method::plain("new_collider", collider::new)]]);
+    stack.set_field("version", || stack.push_str(env!("CARGO_PKG_VERSION")));
+    method::push_table(stack, &[&[Method::plain("__index", load_submodule)]]);
+    stack.set_metatable(-2);
+    1
+}
+
+extern "C-unwind" fn define_space(stack: Stack) -> c_int {
+    let methods = [
         common::METHODS,
         observers::METHODS,
         space::METHODS,
@@ -42,14 +53,13 @@ fn open(stack: Stack) -> c_int {
         riders::METHODS,
         explain::METHODS,
     ];
-    class::register(stack, SPACE, common::METAMETHODS, &space_methods);
-    class::register(stack, COLLIDER, common::METAMETHODS, &[common::METHODS, observers::METHODS, collider::METHODS]);
+    class::define(stack, SPACE, common::METAMETHODS, &methods);
+    0
+}
 
-    method::push_table(stack, &[settings::CONSTRUCTORS, &[Method::plain("new_collider", collider::new)]]);
-    stack.set_field("version", || stack.push_str(env!("CARGO_PKG_VERSION")));
-    method::push_table(stack, &[&[Method::plain("__index", load_submodule)]]);
-    stack.set_metatable(-2);
-    1
+extern "C-unwind" fn define_collider(stack: Stack) -> c_int {
+    class::define(stack, COLLIDER, common::METAMETHODS, &[common::METHODS, observers::METHODS, collider::METHODS]);
+    0
 }
 
 fn open_border(stack: Stack) -> c_int {
