@@ -311,3 +311,18 @@ for _, index in ipairs(scene.COLLIDER_INDEXES) do
     }
   end)
 end
+
+describe("the queue", function()
+  it("keeps no room for events that nobody hears", function()
+    local CROWD = 30000
+    local space = aoi.new_grid { radius = 10, on_enter = function() end }
+    for id = 1, CROWD do space:add(id, id % 7, id % 5, { mode = "m" }) end
+    local before = space:stats().bytes
+    space:add(0, 1, 1, { mode = "w" })
+    space:remove(0)
+    space:add(-1, 500, 500)
+    space:add(-2, 501, 500)
+    for turn = 1, 10 do space:move(-2, 501 + turn % 2 * 100, 500) end
+    assert.is_true(space:stats().bytes - before < 16 * CROWD)
+  end)
+end)

@@ -189,12 +189,15 @@ impl Queue {
     pub(crate) fn seal(&mut self) {
         for kind in kinds_in(std::mem::take(&mut self.unsealed)) {
             let channel = &mut self.channels[kind as usize];
-            if channel.observers.is_empty() {
+            self.in_use |= 1 << kind as u8;
+            if channel.observers.is_empty() && channel.sealed == 0 {
+                // No delivery may follow to give the room back.
+                memory::recycle(&mut channel.words);
+            } else if channel.observers.is_empty() {
                 channel.words.truncate(channel.sealed);
             } else if channel.words.len() > channel.sealed {
                 self.has_grown |= self.behind.len() == self.behind.capacity();
                 self.behind.push_back(Run { kind, words: channel.words.len() - channel.sealed });
-                self.in_use |= 1 << kind as u8;
                 // Observers that keep making changes never let the queue run dry.
                 if channel.read > channel.words.len() / 2 {
                     channel.words.drain(..std::mem::take(&mut channel.read));

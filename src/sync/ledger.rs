@@ -153,16 +153,24 @@ impl Ledger {
 
     /// `lost` is in the order of leaving, which is wrong where an entity has followed a mount that had left.
     pub fn put_lost_riders_first<const D: usize>(&mut self, sight: Sight<D>, entities: &Entities<D>) {
-        let alive = || self.lost.iter().filter(|(who, _)| entities.is_alive(*who)).map(|(who, _)| who.slot);
-        if alive().all(|slot| sight.parent(slot).is_none()) {
+        let alive = || self.lost.iter().zip(0..).filter(|((who, _), _)| entities.is_alive(*who));
+        if alive().all(|((who, _), _)| sight.parent(who.slot).is_none()) {
             return;
         }
-        let places: Map<Slot, usize> = alive().zip(0..).collect();
-        let follows_mount =
-            |slot| sight.parent(slot).and_then(|mount| places.get(&mount)).is_some_and(|&at| at < places[&slot]);
-        if alive().any(follows_mount) {
-            self.lost.sort_by_key(|&(who, _)| entities.is_alive(who).then(|| Reverse(sight.generation(who.slot))));
+        let mut mounts_first: Vec<_> =
+            alive().map(|((who, _), at)| (sight.generation(who.slot), who.slot, at)).collect();
+        mounts_first.sort_unstable();
+        // A rider that is late goes just ahead of its mount. The rest keep their order: the removed have no mount to ask.
+        let mut ranks: Vec<_> = (0..self.lost.len()).map(|at| (at, Reverse(0))).collect();
+        let mut places = Map::<Slot, usize>::default();
+        for (generation, slot, at) in mounts_first {
+            let place = sight.parent(slot).and_then(|mount| places.get(&mount)).map_or(at, |&mount| at.min(mount));
+            places.insert(slot, place);
+            ranks[at] = (place, Reverse(generation));
         }
+        let mut ranked: Vec<_> = ranks.into_iter().zip(self.lost.drain(..)).collect();
+        ranked.sort_by_key(|&(rank, _)| rank);
+        self.lost.extend(ranked.into_iter().map(|(_, lost)| lost));
     }
 
     pub fn renumber(&mut self, renumbering: &Renumbering) {

@@ -18,7 +18,7 @@ pub struct Ends<'a, const D: usize> {
 
 impl<const D: usize> Ends<'_, D> {
     fn positions(&self) -> impl Iterator<Item = &Point<D>> {
-        (self.report != Report::End).then_some(self.from).into_iter().chain([self.to])
+        matches!(self.report, Report::Crossed | Report::Either).then_some(self.from).into_iter().chain([self.to])
     }
 }
 
