@@ -75,8 +75,6 @@ impl<const D: usize> Measure<'_, D> {
         let in_each_lane = |flags: u8| u32::from_le_bytes([flags; LANES]);
         let directions = Near::TARGET | Near::WATCHER;
         let (kept, common) = (in_each_lane(start | end | wanted & directions), in_each_lane(wanted & !directions));
-        let mut listed = self.near.len();
-        self.near.resize(listed + LANES * reporting.count_ones() as usize, Near::new(0, 0));
         while reporting != 0 {
             let at = reporting.trailing_zeros() as usize;
             reporting &= reporting - 1;
@@ -84,16 +82,16 @@ impl<const D: usize> Measure<'_, D> {
             let masks = [hit.was_in, hit.is_in, hit.stays, block.markers, block.watchers];
             let flags =
                 masks.into_iter().zip(0..).fold(0, |flags, (mask, bit)| flags | spread(mask) << bit) & kept | common;
-            let (lanes, mut taken, four) =
-                (hit.reported & roles.lanes_in(block), 0, &mut self.near[listed..listed + LANES]);
+            let (lanes, listed, mut taken) = (hit.reported & roles.lanes_in(block), self.near.len(), 0);
+            self.near.extend_from_slice(&[Near::new(0, 0); LANES]);
+            let four = &mut self.near[listed..listed + LANES];
             // Every lane is written, and only some are kept: a branch on each would often be mispredicted.
             for (lane, (&slot, flags)) in block.slots.iter().zip(flags.to_le_bytes()).enumerate() {
                 four[taken % LANES] = Near::new(slot, flags);
                 taken += usize::from(lanes >> lane & u8::from(slot != except));
             }
-            listed += taken;
+            self.near.truncate(listed + taken);
         }
-        self.near.truncate(listed);
     }
 }
 

@@ -392,7 +392,8 @@ impl<const D: usize> Engine<D> {
     fn commit(&mut self) {
         let Self { output, scene, store, readers, origins, delta, .. } = self;
         if !delta.implicit.changed.is_empty() {
-            store.count_implicit(&delta.implicit, output.implicit_writer(&delta.implicit));
+            let lists_watched = output.queue.wants(Kind::Watched);
+            store.count_implicit(&delta.implicit, lists_watched, output.implicit_writer(&delta.implicit));
         }
         store.commit(
             delta,

@@ -122,8 +122,14 @@ impl Store {
     /// Counts the implicit pairs of a delta, ahead of its [`Store::commit`].
     ///
     /// `output` gets the ids of each pair and whether it begins, which saves it a pass over the same records.
+    /// Unless it `lists_watched`, `delta.watched` may leave out the targets of these pairs.
     #[inline(always)]
-    pub fn count_implicit(&mut self, pairs: &ImplicitPairs, mut output: impl FnMut([Id; 2], bool)) {
+    pub fn count_implicit(
+        &mut self,
+        pairs: &ImplicitPairs,
+        lists_watched: bool,
+        mut output: impl FnMut([Id; 2], bool),
+    ) {
         let (id, mut own_change, mut their_change) = (self.records[pairs.subject].id, 0, 0);
         for &near in &pairs.changed {
             let (other, begins) = (&mut self.records[near.slot], near.has(Near::IS_IN));
@@ -132,7 +138,9 @@ impl Store {
                 output([id, other.id], begins);
                 their_change += change;
                 other.watcher_count = other.watcher_count.wrapping_add_signed(change);
-                if other.watcher_count == u32::from(begins) {
+                if !lists_watched {
+                    other.was_watched = other.watcher_count > 0;
+                } else if other.watcher_count == u32::from(begins) {
                     other.note_flip(near.slot, &mut self.may_flip);
                 }
             }
@@ -143,7 +151,9 @@ impl Store {
         }
         let own = &mut self.records[pairs.subject];
         own.watcher_count = own.watcher_count.wrapping_add_signed(own_change);
-        if own.was_watched != (own.watcher_count > 0) {
+        if !lists_watched {
+            own.was_watched = own.watcher_count > 0;
+        } else if own.was_watched != (own.watcher_count > 0) {
             own.note_flip(pairs.subject, &mut self.may_flip);
         }
         self.pair_count = self.pair_count.wrapping_add_signed((own_change + their_change) as isize);
