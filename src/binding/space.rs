@@ -42,13 +42,9 @@ extern "C-unwind" fn add(stack: Stack) -> c_int {
     let table = handle.trailing(3 + handle.dims as c_int, "options");
     let patch = &Patch::for_new_entity(&handle, table);
     delivery::change(&handle, |host| {
-        on_space!(host.world, |space| {
-            let defaults = space.default_options();
-            space.add(
-                id,
-                narrow(position),
-                patch.as_ref().map_or_else(|| defaults.clone(), |patch| patch.over(stack, defaults)),
-            )
+        on_space!(host.world, |space| match patch {
+            Some(patch) => space.add(id, narrow(position), patch.over(stack, space.default_options())),
+            None => space.add_default(id, narrow(position)),
         })
     })
 }

@@ -135,7 +135,10 @@ impl<'a, const D: usize> Game<'a, D> {
 
     fn add(&mut self, id: Id, position: Point<D>) -> Result<bool> {
         let options = self.script.options(self.space.default_options().clone(), self.space.config(), D);
-        self.make(|space| space.add(id, position, options.clone()))?;
+        self.make(|space| match options == *space.default_options() {
+            true => space.add_default(id, position),
+            false => space.add(id, position, options.clone()),
+        })?;
         self.referee.model.scene.add(id, position, options);
         Ok(true)
     }

@@ -5,7 +5,7 @@ use std::any::Any;
 use super::engine::Engine;
 use super::reader::{Reader, ReaderKey};
 use super::reads::Reads;
-use super::scene::{Config, MAX_CHAIN, Options, Override, Profile, Tile, Tiles, View};
+use super::scene::{Config, MAX_CHAIN, Options, Override, Profile, ProfileKey, Tile, Tiles, View};
 use super::state::Sight;
 use crate::error::{Error, Result};
 use crate::events::Queue;
@@ -40,25 +40,31 @@ pub struct Transfer<'a, const D: usize> {
 pub struct Space<const D: usize> {
     engine: Engine<D>,
     default_options: Options,
+    /// The key of their profile, and the edition of the scene that it holds for.
+    default_key: Option<(ProfileKey, u64)>,
 }
 
 impl<const D: usize> Space<D> {
     /// An empty space.
     pub fn new(config: Config) -> Self {
-        Self { default_options: config.default_options(), engine: Engine::new(config) }
+        Self { default_options: config.default_options(), default_key: None, engine: Engine::new(config) }
     }
 
     /// Adds an entity.
     #[inline(always)]
     pub fn add(&mut self, id: Id, position: Point<D>, options: impl Into<Options>) -> Result<()> {
-        if self.has(id) {
-            return Err(Error::IdPresent(id));
-        }
-        check_budget(&mut self.engine)?;
-        let slot = self.open(id, position);
-        self.engine.scene.set_options(slot, &mut options.into());
-        self.engine.begin_implicit_pairs(slot);
-        self.engine.after_edit(slot, position)
+        self.add_with(id, position, |space, slot| space.engine.scene.set_options(slot, &mut options.into()))
+    }
+
+    /// [`Space::add`] with the default options, which it mostly need not copy or compare.
+    #[inline(always)]
+    pub fn add_default(&mut self, id: Id, position: Point<D>) -> Result<()> {
+        self.add_with(id, position, |space, slot| match space.default_key {
+            Some((key, edition)) if edition == space.engine.scene.edition() => {
+                space.engine.scene.share_profile(slot, key)
+            }
+            _ => space.set_default_options(slot),
+        })
     }
 
     /// Moves an entity, by a step or a jump.
@@ -405,6 +411,25 @@ impl<const D: usize> Space<D> {
         let slot = self.engine.store.insert(id);
         self.engine.scene.open(slot, position);
         slot
+    }
+
+    #[inline(always)]
+    fn add_with(&mut self, id: Id, position: Point<D>, set_options: impl FnOnce(&mut Self, Slot)) -> Result<()> {
+        if self.has(id) {
+            return Err(Error::IdPresent(id));
+        }
+        check_budget(&mut self.engine)?;
+        let slot = self.open(id, position);
+        set_options(self, slot);
+        self.engine.begin_implicit_pairs(slot);
+        self.engine.after_edit(slot, position)
+    }
+
+    #[inline(never)]
+    fn set_default_options(&mut self, slot: Slot) {
+        let scene = &mut self.engine.scene;
+        scene.set_options(slot, &mut self.default_options.clone());
+        self.default_key = self.default_options.lists.is_none().then(|| (scene.profile_key(slot), scene.edition()));
     }
 
     /// Gives an entity a position and options, and decides its implicit pairs. Returns where it was.

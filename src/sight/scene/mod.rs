@@ -214,6 +214,13 @@ impl<const D: usize> Scene<D> {
         self.set_profile(slot, &mut options.profile);
     }
 
+    /// Gives a new entity a profile that is in use, with no heading and no lists.
+    #[inline(always)]
+    pub fn share_profile(&mut self, slot: Slot, key: ProfileKey) {
+        self.details.set_heading(slot, 0.0);
+        self.population.insert_sharing(&self.config, &self.details, slot, key);
+    }
+
     #[inline(always)]
     pub fn turn(&mut self, slot: Slot, heading: f64) {
         self.details.set_heading(slot, heading);

@@ -80,6 +80,20 @@ impl<const D: usize> Population<D> {
             return;
         }
         let (key, is_new) = self.profiles.acquire(profile, || self.layers[0].describe(profile));
+        self.index(config, details, slot, key, is_new);
+    }
+
+    /// [`Population::insert`] for a profile that is in use.
+    #[inline(always)]
+    pub fn insert_sharing(&mut self, config: &Config, details: &Details, slot: Slot, key: ProfileKey) {
+        if key != ABSENT {
+            self.profiles.share(key);
+            self.index(config, details, slot, key, false);
+        }
+    }
+
+    #[inline(always)]
+    fn index(&mut self, config: &Config, details: &Details, slot: Slot, key: ProfileKey, is_new: bool) {
         let entity = &mut self.entities[slot as usize];
         entity.profile = key;
         in_each_layer(&mut self.layers, config, &self.profiles[key], |layer, profile, class| {

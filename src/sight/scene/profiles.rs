@@ -94,6 +94,12 @@ impl Profiles {
         (self.last_acquired, is_first)
     }
 
+    /// Counts one more user of a profile that has some.
+    #[inline(always)]
+    pub fn share(&mut self, key: ProfileKey) {
+        self.count_user(key, 1);
+    }
+
     /// Counts one user less. Returns whether that was the last.
     #[inline]
     pub fn release(&mut self, key: ProfileKey) -> bool {
