@@ -62,12 +62,12 @@ impl<const D: usize> Measure<'_, D> {
             (Shape::Cell, false) => test_blocks::<L, D>(Shape::Cell, false, probe, found, hits),
         };
         if reporting != 0 {
-            self.list_hits(reporting, probe, found);
+            self.list_hits::<L>(reporting, probe, found);
         }
     }
 
     #[inline(always)]
-    fn list_hits(&mut self, mut reporting: u64, probe: &Probe<D>, found: Found<D>) {
+    fn list_hits<L: Lanes>(&mut self, mut reporting: u64, probe: &Probe<D>, found: Found<D>) {
         let (wanted, except, roles) = (probe.test.flags, probe.except, Roles::wanted_by(probe.test));
         let start = if probe.report == Report::End { 0 } else { Near::WAS_IN };
         let end = if probe.report == Report::Start { 0 } else { Near::IS_IN | Near::STAYS };
@@ -82,15 +82,17 @@ impl<const D: usize> Measure<'_, D> {
             let masks = [hit.was_in, hit.is_in, hit.stays, block.markers, block.watchers];
             let flags =
                 masks.into_iter().zip(0..).fold(0, |flags, (mask, bit)| flags | spread(mask) << bit) & kept | common;
-            let (lanes, listed, mut taken) = (hit.reported & roles.lanes_in(block), self.near.len(), 0);
-            self.near.extend_from_slice(&[Near::new(0, 0); LANES]);
-            let four = &mut self.near[listed..listed + LANES];
+            let others = (0..LANES).fold(0, |mask, lane| mask | u8::from(block.slots[lane] != except) << lane);
+            let lanes = hit.reported & roles.lanes_in(block) & others;
             // Every lane is written, and only some are kept: a branch on each would often be mispredicted.
-            for (lane, (&slot, flags)) in block.slots.iter().zip(flags.to_le_bytes()).enumerate() {
-                four[taken % LANES] = Near::new(slot, flags);
-                taken += usize::from(lanes >> lane & u8::from(slot != except));
-            }
-            self.near.truncate(listed + taken);
+            let (slots, flags) =
+                (L::compress(&block.slots, lanes), L::compress(&flags.to_le_bytes().map(u32::from), lanes));
+            let listed = self.near.len() + lanes.count_ones() as usize;
+            self.near.extend_from_slice(&std::array::from_fn::<_, LANES, _>(|at| Near {
+                slot: slots[at],
+                flags: flags[at],
+            }));
+            self.near.truncate(listed);
         }
     }
 }

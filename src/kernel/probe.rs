@@ -97,7 +97,8 @@ pub struct Probe<'a, const D: usize> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Near {
     pub slot: Slot,
-    pub(super) flags: u8,
+    /// As wide as the slot, so that several are written as one vector.
+    pub(super) flags: u32,
 }
 
 impl Near {
@@ -122,17 +123,17 @@ impl Near {
     /// A point that was found without the kernel.
     #[inline(always)]
     pub fn new(slot: Slot, flags: u8) -> Self {
-        Self { slot, flags }
+        Self { slot, flags: flags.into() }
     }
 
     #[inline(always)]
     pub fn has(self, flag: u8) -> bool {
-        self.flags & flag != 0
+        self.flags & u32::from(flag) != 0
     }
 
     #[inline(always)]
     pub fn clear(&mut self, flag: u8) {
-        self.flags &= !flag;
+        self.flags &= !u32::from(flag);
     }
 
     /// Visits the pairs that it may have with the mover, as watcher and target.
