@@ -126,15 +126,11 @@ pub(crate) fn pieces_of_segment<const D: usize>(
     })
 }
 
-/// A squared distance and an id.
-type Ranked = (f64, Id);
-
-fn by_rank(a: &Ranked, b: &Ranked) -> std::cmp::Ordering {
-    a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
-}
+/// The bits of a squared distance, which order as it does and compare faster, and an id.
+type Ranked = (u64, Id);
 
 fn ids_in_order(mut found: Vec<Ranked>) -> impl Iterator<Item = Id> {
-    found.sort_unstable_by(by_rank);
+    found.sort_unstable();
     found.dedup();
     found.into_iter().map(|(_, id)| id)
 }
@@ -198,7 +194,7 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
                 };
                 let touches = |figure: Figure| figure.is_near_segment(Segment([0.0; 2], [way[0], way[1]]), radius);
                 if marker.figure_from(&start).map_or(is_near, touches) {
-                    found.push((apart, id));
+                    found.push((apart.to_bits(), id));
                 }
             });
         }
@@ -223,7 +219,7 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
             found.clear();
             self.near(Aabb::at(self.origin), radius, false, |marker, apart| {
                 if apart <= radius * radius {
-                    found.push((apart, marker.id));
+                    found.push((apart.to_bits(), marker.id));
                 }
             });
             if found.len() >= count || radius == within {
@@ -232,7 +228,7 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
             step *= 3.0;
         }
         if found.len() > count {
-            found.select_nth_unstable_by(count, by_rank);
+            found.select_nth_unstable(count);
             found.truncate(count);
         }
         found

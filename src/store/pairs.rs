@@ -34,6 +34,12 @@ impl Pairs {
         &self.sets[slot][side]
     }
 
+    /// Starts a slot's sets on their way into the cache.
+    #[inline(always)]
+    pub fn fetch(&self, slot: Slot) {
+        self.sets[slot].iter().for_each(SlotSet::fetch);
+    }
+
     /// How many pairs there are.
     #[inline(always)]
     pub fn count(&self) -> usize {

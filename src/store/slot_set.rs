@@ -69,6 +69,12 @@ impl SlotSet {
         Some(rest[at])
     }
 
+    /// Starts it on its way into the cache.
+    #[inline(always)]
+    pub fn fetch(&self) {
+        std::hint::black_box(self.cells.first().copied());
+    }
+
     /// Whether it holds a slot.
     #[inline(always)]
     pub fn contains(&self, slot: Slot) -> bool {

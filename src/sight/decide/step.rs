@@ -15,6 +15,9 @@ use crate::sight::scene::{Scene, Side};
 use crate::sight::state::Sight;
 use crate::store::{Delta, ImplicitPairs, Marks, Pair, VIEW, WATCHERS, fits_one_change, pair_on};
 
+/// So few are quickest looked up one by one.
+const FEW_GATHERED: usize = 6;
+
 /// Decides a move in a plain space where nothing waits. If it `tells_moves`, lasting implicit pairs are listed too.
 #[inline(always)]
 pub fn step<const D: usize>(
@@ -30,6 +33,7 @@ pub fn step<const D: usize>(
     let is_capped = has_stored && before.profile.is_capped();
     if has_stored {
         scratch.begin(sight.capacity(), true);
+        sight.store.pairs().fetch(slot);
     }
     let wanted = if is_capped { ALL_WATCHERS } else { ALL_WATCHERS | TARGETS };
     let report = if tells_moves { Report::Either } else { Report::Crossed };
@@ -85,6 +89,7 @@ pub fn step_watchers<const D: usize>(
 ) {
     let subject = Subject { from, report: Report::Crossed, ..Subject::of(sight.scene, target, STORED_WATCHERS) };
     let Scratch { finder, marks, agenda } = scratch;
+    sight.store.pairs().set(target, WATCHERS).fetch();
     judge_stored(sight, (marks, agenda), finder.gather(sight.scene, &subject), target, delta);
     if sight.scene.census().capped > 0 {
         rank_distant_watchers(sight, &mut scratch.agenda, target, delta);
@@ -109,6 +114,19 @@ fn judge_stored<const D: usize>(
     mover: Slot,
     delta: &mut Delta,
 ) {
+    if gathered.len() <= FEW_GATHERED {
+        for &near in gathered.iter().filter(|near| near.has(Near::STORED)) {
+            near.for_each_pair(
+                mover,
+                #[inline(always)]
+                |pair| {
+                    let seen = sight.store.pairs().contains(pair, if pair[0] == mover { VIEW } else { WATCHERS });
+                    agenda.judge_for_target(sight, pair, [seen, verdict(sight.scene, near, pair, seen)], delta);
+                },
+            );
+        }
+        return;
+    }
     for (side, direction) in [(VIEW, Near::TARGET), (WATCHERS, Near::WATCHER)] {
         // Marking all its partners is quicker than looking up many of them.
         let partners = sight.store.pairs().set(mover, side);
