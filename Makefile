@@ -41,7 +41,7 @@ ifndef SIDE_BY_SIDE
 endif
 
 .PHONY: build skynet install rock clean demo demo-skynet bench bench-packets bench-skynet \
-	test test-builds lint-and-test-rust test-rust test-lua \
+	test first-lane second-lane test-builds lint-and-test-rust test-rust test-lua \
 	test-page test-skynet test-rock $(CHECKS) fuzz lint lint-rust lint-lua lint-types lint-page help \
 	need-lua need-skynet need-test-tools
 
@@ -119,16 +119,25 @@ bench-packets: need-lua build ## the whole tick with aoi.sync, on Lua 5.4; ARGS=
 ## Test
 
 test: need-test-tools ## lint, test-rust, test-lua, test-page and a short form of each check but fuzz
-	@$(MAKE) -j2 SIDE_BY_SIDE=1 test-builds lint-and-test-rust
-	@$(MAKE) -j$(JOBS) --output-sync SIDE_BY_SIDE=1 QUICK=1 test-lua test-page $(CHECKS)
+	@$(MAKE) -j2 SIDE_BY_SIDE=1 first-lane second-lane
+	@$(MAKE) -j$(JOBS) --output-sync --assume-old=build SIDE_BY_SIDE=1 QUICK=1 test-lua test-page $(CHECKS)
 ifdef SKYNET_DIR
 	@$(MAKE) test-skynet
 else
 	@echo "The skynet tests did not run: set SKYNET_DIR to a built skynet tree."
 endif
 
+# An optimised build keeps one core busy, so there are two lanes of about one length, each with its own $(LIBRARY).
+FIRST_LANE := $(filter-out %/luajit/aoi.so,$(ALL_BUILDS))
+
+first-lane:
+	@$(MAKE) SIDE_BY_SIDE= $(FIRST_LANE)
+
+second-lane: lint-and-test-rust
+	@$(MAKE) CARGO_TARGET_DIR=$(CARGO_TARGET_DIR)/second-lane EXCEPT="$(FIRST_LANE)" test-builds
+
 test-builds:
-	@$(MAKE) SIDE_BY_SIDE= $(ALL_BUILDS) $(PANIC_BUILDS) build/support/allocator.so
+	@$(MAKE) SIDE_BY_SIDE= $(filter-out $(EXCEPT),$(ALL_BUILDS)) $(PANIC_BUILDS) build/support/allocator.so
 
 lint-and-test-rust:
 	@$(MAKE) SIDE_BY_SIDE= lint test-rust
