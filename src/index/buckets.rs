@@ -154,6 +154,11 @@ impl<const D: usize> Buckets<D> {
         Found { blocks: picker.blocks, picks: &picker.picks[..picker.picked] }
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.blocks.shrink_to_fit();
+        self.next.shrink_to_fit();
+    }
+
     pub fn bytes(&self) -> usize {
         self.blocks.bytes() + self.next.bytes()
     }

@@ -6,10 +6,15 @@ use crate::memory::{Footprint, Map};
 /// The filter has at least this many counters for each cell that it is made for.
 const COUNTERS_PER_CELL: usize = 16;
 
+/// A cell, aligned as its value is, so that an entry has no padding.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(C, packed(4))]
+struct Key<const D: usize>([i64; D]);
+
 /// A hash table, with an optional filter that answers for most empty cells about as fast as an array would.
 #[derive(Default)]
 pub struct CellHash<const D: usize> {
-    values: Map<[i64; D], u32>,
+    values: Map<Key<D>, u32>,
     /// How many set cells share each counter. A full counter stays full. The length is 0 or a power of two.
     filter: Vec<u8>,
 }
@@ -22,8 +27,8 @@ impl<const D: usize> CellHash<D> {
     /// Makes a new filter, which stays quick until about `cells` are set.
     pub fn filter_for(&mut self, cells: usize) {
         self.filter = vec![0; (cells * COUNTERS_PER_CELL).next_power_of_two()];
-        for cell in self.values.keys() {
-            let counter = counter_of(cell, self.filter.len());
+        for &Key(cell) in self.values.keys() {
+            let counter = counter_of(&cell, self.filter.len());
             self.filter[counter] = self.filter[counter].saturating_add(1);
         }
     }
@@ -33,14 +38,14 @@ impl<const D: usize> CellHash<D> {
         if self.filter.get(counter_of(cell, self.filter.len())) == Some(&0) {
             return NONE;
         }
-        self.values.get(cell).copied().unwrap_or(NONE)
+        self.values.get(&Key(*cell)).copied().unwrap_or(NONE)
     }
 
     /// Sets a cell, or with [`NONE`] clears it.
     pub fn set(&mut self, cell: &[i64; D], value: u32) {
         let change = match value {
-            NONE => -i8::from(self.values.remove(cell).is_some()),
-            _ => i8::from(self.values.insert(*cell, value).is_none()),
+            NONE => -i8::from(self.values.remove(&Key(*cell)).is_some()),
+            _ => i8::from(self.values.insert(Key(*cell), value).is_none()),
         };
         let counter = counter_of(cell, self.filter.len());
         if let Some(count) = self.filter.get_mut(counter).filter(|count| **count < u8::MAX) {
@@ -50,7 +55,7 @@ impl<const D: usize> CellHash<D> {
 
     /// The cells that are set, in no order.
     pub fn entries(&self) -> impl Iterator<Item = ([i64; D], u32)> {
-        self.values.iter().map(|(cell, value)| (*cell, *value))
+        self.values.iter().map(|(&Key(cell), &value)| (cell, value))
     }
 
     pub fn bytes(&self) -> usize {

@@ -66,6 +66,8 @@ impl<const D: usize> Overview<D> {
             inserts_since_search: 0,
         };
         buckets.for_each(|(bucket, position)| tree.insert(bucket, position));
+        tree.buckets.shrink_to_fit();
+        tree.places.shrink_to_fit();
         *self = Self { tree: Some(Box::new(tree)), waste: 0 };
     }
 

@@ -76,6 +76,11 @@ impl<const D: usize> Quadtree<D> {
         Self { nodes: Slab::new(), root: NO_NODE, min_width, buckets: Buckets::new() }
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+        self.buckets.shrink_to_fit();
+    }
+
     fn node(&mut self, key: u32) -> &mut Node<D> {
         &mut self.nodes[key as usize]
     }
