@@ -21,9 +21,13 @@ local function starve(first, length, body)
   end)()
 end
 
--- Only a process's first `require` does all the work, so each of its faults gets a process.
+-- Only a process's first `require` and first constructors do all the work, so each of their faults gets a process.
 if arg[1] then
-  local was_starved = starve(tonumber(arg[1]), math.huge, function() require "aoi" end)
+  local was_starved = starve(tonumber(arg[1]), math.huge, function()
+    require("aoi").new_grid { radius = 1 }
+    require("aoi").new_collider()
+  end)
+  require("aoi").new_collider():add(1, 0, 0, { radius = 1 })
   package.loaded.aoi = nil
   local space = require("aoi").new_grid { radius = 1, on_enter = function() io.write("enter ") end }
   space:add(1, 0, 0)

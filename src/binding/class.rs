@@ -1,6 +1,6 @@
 //! The metatables of spaces and colliders, and how a userdata is made.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_int};
 
 use super::handle::{Handle, Receiver};
 use super::host::{Attached, Host, World, on_either};
@@ -29,12 +29,14 @@ pub fn declare(stack: Stack, class: &CStr, definition: Native) {
     stack.register(class);
 }
 
-/// May collect.
-pub fn define(stack: Stack, class: &CStr, metamethods: &[Method], methods: &[&[Method]]) {
+/// Registers a class's metatable, and returns it to Lua. May collect.
+pub fn define(stack: Stack, class: &CStr, metamethods: &[Method], methods: &[&[Method]]) -> c_int {
     method::push_table(stack, &[metamethods]);
     stack.set_field("__name", || stack.push_bytes(class.to_bytes()));
     stack.set_field("__index", || method::push_table(stack, methods));
+    stack.push_copy(-1);
     stack.register(class);
+    1
 }
 
 /// Puts a new userdata of a class at index 1, where methods expect it, and has `build` fill it. May collect.
@@ -46,10 +48,9 @@ pub fn create<'call>(
 ) -> Handle<'call> {
     stack.push_registered(class);
     if stack.type_of(-1) == Type::Function {
-        stack.call(0, 0);
-    } else {
-        stack.pop(1);
+        stack.call(0, 1);
     }
+    let metatable = stack.top();
     stack.push_array(Attached::OBSERVERS as usize, |_| stack.push_boolean(false));
     stack.push_array(1, |_| stack.push_boolean(false));
     stack.push_registered(WEAK);
@@ -57,9 +58,10 @@ pub fn create<'call>(
     stack.raw_set(-2, Attached::Deliverer as i64);
     delivery::prepare(stack);
     stack.push_userdata::<Host>();
-    stack.push_registered(class);
+    stack.push_copy(metatable);
     stack.set_metatable(-2);
     stack.replace(1);
+    stack.pop(1);
     // Only now is there a finalizer to free it.
     Handle::even_if_closed(stack, name).with(|host| host.world = build());
     let handle = Handle::open(stack, name, Receiver::Either);

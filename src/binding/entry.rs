@@ -53,13 +53,11 @@ extern "C-unwind" fn define_space(stack: Stack) -> c_int {
         riders::METHODS,
         explain::METHODS,
     ];
-    class::define(stack, SPACE, common::METAMETHODS, &methods);
-    0
+    class::define(stack, SPACE, common::METAMETHODS, &methods)
 }
 
 extern "C-unwind" fn define_collider(stack: Stack) -> c_int {
-    class::define(stack, COLLIDER, common::METAMETHODS, &[common::METHODS, observers::METHODS, collider::METHODS]);
-    0
+    class::define(stack, COLLIDER, common::METAMETHODS, &[common::METHODS, observers::METHODS, collider::METHODS])
 }
 
 fn open_border(stack: Stack) -> c_int {
