@@ -52,7 +52,8 @@ function ways.by_sync(options, extras)
     end
     return tick, extras.changing and function(number)
       local stride = number == 0 and 1 or math.floor(1 / extras.changing)
-      for id = 1 + number % stride, scene.count, stride do sync:update(id, { hp = 1000 - number, mana = number }) end
+      local fields = { hp = 1000 - number, mana = number } -- one table, or the timed tick would collect them all
+      for id = 1 + number % stride, scene.count, stride do sync:update(id, fields) end
     end
   end
 end

@@ -61,6 +61,13 @@ impl Clients {
         memory::push(&mut self.recent, (place as u32, crossing));
     }
 
+    /// The targets that have lately entered a view.
+    pub fn recent_entrants(&self) -> impl Iterator<Item = Slot> {
+        self.recent
+            .iter()
+            .filter_map(|&(_, crossing)| if let Crossing::Enter(slot) = crossing { Some(slot) } else { None })
+    }
+
     /// Whether more has been noted than one tick is likely to bring.
     pub fn has_many_crossings(&self) -> bool {
         self.recent.len() > 64 * (self.list.len() + 16)

@@ -126,6 +126,20 @@ impl<const D: usize> Entities<D> {
         }
     }
 
+    /// Reads the fields of some entities side by side, which is far quicker than waiting for each when it is needed.
+    pub fn fetch_states(&self, slots: impl Iterator<Item = Slot>) {
+        if self.detail_bytes == 0 {
+            return;
+        }
+        let states: Vec<_> = slots.filter_map(|slot| self.by_slot.get(slot as usize)?.state()).collect();
+        let ends = states
+            .iter()
+            .filter_map(|state| Some((state.is_restricted, state.fields().first()?, state.fields().last()?)));
+        std::hint::black_box(ends.fold(false, |sum, (is_restricted, first, last)| {
+            sum ^ is_restricted ^ first.value.is_some() ^ (last.changed_at == NEVER)
+        }));
+    }
+
     /// Publishes all that were touched, and returns those with news, each with whether it has only moved.
     pub fn publish(&mut self, sight: Sight<D>, clock: &Clock, prediction: Option<Prediction>) -> Vec<(Slot, bool)> {
         let (mut news, has_waiting) = (Vec::with_capacity(self.touched.len()), !sight.store.line().is_empty());

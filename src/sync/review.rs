@@ -9,7 +9,7 @@ use super::fields::{Selection, Standing};
 use super::ledger::{Fields, Holding, Lacks};
 use super::names::Names;
 use super::outbox::{Key, NONE};
-use super::settings::Settings;
+use super::settings::{Format, Settings};
 use super::state::State;
 use crate::geometry::distance2;
 use crate::sight::Sight;
@@ -186,7 +186,10 @@ impl Reviewer {
             offer.keys[0] = self.catalog.state(target, entity, Form::Full, &mut self.selection.sent);
         } else {
             self.selection.delta(state, holding, standing);
-            if !self.selection.sent.is_empty() {
+            // Only a game's encoder would notice if a client that is behind had the same message made again.
+            if !self.selection.sent.is_empty() && is_usual && matches!(scene.settings.format, Format::Protobuf { .. }) {
+                offer.keys[0] = self.catalog.add_state(entity, Form::Delta, &mut self.selection.sent);
+            } else if !self.selection.sent.is_empty() {
                 offer.keys[0] = self.catalog.state(target, entity, Form::Delta, &mut self.selection.sent);
             }
         }

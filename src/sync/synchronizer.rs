@@ -111,6 +111,9 @@ impl<const D: usize> Synchronizer<D> {
         self.emissions.index();
         self.phase = Phase::Planning;
 
+        let eventful = announced.iter().filter(|&&(_, has_only_moved)| !has_only_moved).map(|&(slot, _)| slot);
+        self.entities.fetch_states(eventful.chain(self.clients.recent_entrants()));
+
         let slots = self.entities.slot_count();
         let mut news = News::new(slots);
         announced.iter().for_each(|&(slot, has_only_moved)| news.announce(slot, has_only_moved));
