@@ -27,6 +27,7 @@ if arg[1] then
     require("aoi").new_grid { radius = 1 }
     require("aoi").new_collider()
   end)
+  if type(package.loaded.aoi) ~= "table" then package.loaded.aoi = nil end -- Lua 5.1 remembers a failure
   require("aoi").new_collider():add(1, 0, 0, { radius = 1 })
   package.loaded.aoi = nil
   local space = require("aoi").new_grid { radius = 1, on_enter = function() io.write("enter ") end }
