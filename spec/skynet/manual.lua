@@ -53,10 +53,7 @@ end)
 
 suite.case("the tutorial's server writes packets to its clients", function()
   local server = assert(io.open "docs/tutorial.md"):read("a"):match '```lua\n(local skynet.-)```'
-  local free = suite.listen()
-  require("skynet.socket").close(free.socket)
-  require("skynet").sleep(20) -- in skynet 1.4, the port is not yet free when `close` returns
-  run_as_service("tutorial", (server:gsub("8888", free.port)))
+  run_as_service("tutorial", (server:gsub("8888", os.getenv("PORTS"):match "%d+")))
   suite.eventually(function() return suite.logged "] reset" == 1 and suite.logged "] disappear" == 1 end)
 end)
 

@@ -142,7 +142,9 @@ suite.case("each `tell` that returns true arrives, while its entity crosses the 
   for step = 1, 10 do
     world:post("move", 30, step % 2 == 1 and 500 or 95, -500)
     repeat
-      told = told + (west:call("invoke", "tell", 30, 1) and 1 or 0)
+      local ok, result = pcall(west.call, west, "invoke", "tell", 30, 1)
+      assert(ok or result:find "already waiting", result) -- a fast machine fills the queue during one hand-off
+      told = told + (ok and result and 1 or 0)
     until west:status(30) == (step % 2 == 0 and "owned" or nil)
   end
   suite.eventually(function() return world:state(30, "heard") == told end)

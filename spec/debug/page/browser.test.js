@@ -137,6 +137,8 @@ onPage("fingers pinch, tap and press buttons", "camp", async user => {
   await user.page.tap("#close-why");
   for (const [type, spread] of [["touchStart", 30], ["touchMove", 60], ["touchMove", 90], ["touchEnd"]]) {
     const touchPoints = spread ? [{ id: 0, x: x - spread, y }, { id: 1, x: x + spread, y }] : [];
+    // Fingers that lift while they move start a fling, and Chromium spends the next tap on stopping it.
+    if (!spread) await user.page.waitForTimeout(200);
     await touch.send("Input.dispatchTouchEvent", { type, touchPoints });
   }
   near(before / await user.unitsPerPixel(), 3, 0.05);
