@@ -1,21 +1,7 @@
 local aoi = require "aoi"
 local lua = require "spec.support.lua"
+local record_walk = require "spec.support.recorded_walk"
 local scene = require "spec.support.scene"
-
---- Entity 2 walks past entity 1, in range from frame 8 to frame 14; entity 3 stands by until frame 10.
-local function record_walk(options)
-  local space = aoi.new_grid { radius = 30 }
-  space:add(1, 0, 0)
-  space:add(2, -100, 0, { mode = "m" })
-  space:add(3, 0, 20)
-  local recorder = aoi.debug.record(space, options)
-  for frame = 1, 21 do
-    space:move(2, frame * 10 - 110, 0)
-    if frame == 11 then space:remove(3) end
-    recorder:capture("tick " .. frame)
-  end
-  return recorder, space
-end
 
 describe("a recorder", function()
   it("saves one page that refers to no other file", function()

@@ -1,36 +1,22 @@
 -- Prints the page of one of the scenes that the browser tests open: lua scenes.lua NAME [ARGUMENT]
 local aoi = require "aoi"
 local lua = require "spec.support.lua"
+local record_walk = require "spec.support.recorded_walk"
 
 local scenes = {}
 
---- Entity 2 walks past entity 1, in range from frame 8 to frame 14; entity 3 stands by until frame 10.
-local function walk(options, caption_of)
-  local space = aoi.new_grid { radius = 30 }
-  space:add(1, 0, 0)
-  space:add(2, -100, 0, { mode = "m" })
-  space:add(3, 0, 20)
-  local recorder = aoi.debug.record(space, options)
-  for frame = 1, 21 do
-    space:move(2, frame * 10 - 110, 0)
-    if frame == 11 then space:remove(3) end
-    recorder:capture(caption_of(frame))
-  end
-  return recorder, space
-end
-
 function scenes.walk()
-  return walk({}, function(frame) return "tick " .. frame end):html()
+  return record_walk():html()
 end
 
 function scenes.captions()
-  return walk({}, function(frame)
+  return record_walk({}, function(frame)
     return frame == 21 and "frame 210" or ("a long caption "):rep(frame % 3 * 12), frame * 10
   end):html()
 end
 
 function scenes.markup(label)
-  local recorder, space = walk({ title = label, labels = { label }, focus = { 1 } }, function() return label end)
+  local recorder, space = record_walk({ title = label, labels = { label }, focus = { 1 } }, function() return label end)
   local svg = aoi.debug.svg(space, { title = label, labels = { label .. "\255" } })
   return recorder:html() .. '<script type="text/plain" id="svg">' .. svg .. "</script>"
 end
