@@ -102,6 +102,31 @@ describe("a protobuf packet", function()
     assert.same({ type = "appear", id = lua.smallest_id, x = 0, y = 0, state = { deep = deep } }, row.list(sync)[2])
   end)
 
+  it("has every length of integer and of message as protoc writes it", function()
+    local space, sync = row.new(0, { encode = "protobuf", decimals = 0 }, { radius = 1e13 })
+    sync:flush()
+    local texts, packets = {}, {}
+    for bits = 6, 34, 7 do
+      for _, number in ipairs { 2 ^ bits - 1, 2 ^ bits, -2 ^ bits, -2 ^ bits - 1 } do
+        space:add(number, number, -number, { mode = "m" })
+        sync:update(number, { n = math.floor(number) })
+        texts[#texts + 1] = ("messages { type: APPEAR id: # x: # y: %.0f state { key: 'n' value { integer: # } } }")
+          :format(-number):gsub("#", ("%.0f"):format(number))
+        packets[#packets + 1] = sync:flush()[0]
+      end
+    end
+    for _, first in ipairs { 15, 110, 16360 } do
+      for length = first, first + 25 do
+        local text = ("x"):rep(length)
+        sync:update(64, { n = text })
+        texts[#texts + 1] = ("messages { type: UPDATE id: 64 state { key: 'n' value { text: '%s' } } }"):format(text)
+        packets[#packets + 1] = sync:flush()[0]
+      end
+    end
+    for i, packet in ipairs(packets) do packets[i] = packet:sub(1, -3) end -- without its seq
+    assert.is_true(protoc("encode", table.concat(texts, " ")) == table.concat(packets))
+  end)
+
   it("needs names in UTF-8", function()
     local _, sync = row.new(1, { encode = "protobuf" })
     assert.matches("a field's name must be UTF%-8", scene.error_of(sync.update, sync, 1, { hp = 1, ["\255"] = 1 }))

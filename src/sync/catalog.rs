@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::emissions::Emissions;
 use super::entities::{Entities, Identity};
 use super::entity::Entity;
-use super::message::{FieldChange, Message};
+use super::message::{self, FieldChange, LentField, Message};
 use super::names::Name;
 use super::outbox::{Key, NONE, Outbox};
 use crate::memory::Map;
@@ -100,37 +100,28 @@ impl Catalog {
     }
 
     /// The message that carries just these fields.
-    pub fn state<const D: usize>(
-        &mut self,
-        slot: Slot,
-        entity: &Entity<D>,
-        form: Form,
-        fields: &mut Vec<FieldChange>,
-    ) -> Key {
+    pub fn state<const D: usize>(&mut self, slot: Slot, entity: &Entity<D>, form: Form, fields: &[FieldChange]) -> Key {
         let previous = self.variant_by_slot.get(&slot).copied();
         if let Some(known) = self.find_variant(previous, form, fields) {
             return known;
         }
         let start = self.variant_fields.len();
         self.variant_fields.extend(fields.iter().map(|(name, value)| (name.clone(), value.is_some())));
-        let key = self.add_state(entity, form, fields);
+        let key = self.add_state(entity, form, message::lend(fields));
         self.variant_by_slot.insert(slot, self.variants.len());
         self.variants.push(Variant { form, fields: start..self.variant_fields.len(), key, previous });
         key
     }
 
-    /// [`Catalog::state`] for a message that the caller keeps as [`Usual`]. The fields are only lent.
-    pub fn add_state<const D: usize>(&mut self, entity: &Entity<D>, form: Form, lent: &mut Vec<FieldChange>) -> Key {
-        let (id, fields) = (entity.id, std::mem::take(lent));
-        let message = match form {
-            Form::Appear => Message::Appear { id, pose: entity.pose(), fields },
-            Form::Delta | Form::Full => Message::Update { id, fields, is_full: form == Form::Full },
-        };
-        let key = self.outbox.add(&message);
-        if let Message::Appear { fields, .. } | Message::Update { fields, .. } = message {
-            *lent = fields;
-        }
-        key
+    /// [`Catalog::state`] for a message that the caller keeps as [`Usual`].
+    #[inline(always)]
+    pub fn add_state<'a, const D: usize>(
+        &mut self,
+        entity: &Entity<D>,
+        form: Form,
+        fields: impl Iterator<Item = LentField<'a>> + Clone,
+    ) -> Key {
+        self.outbox.add_state(entity.id, (form == Form::Appear).then(|| entity.pose()), form == Form::Full, fields)
     }
 
     fn find_variant(&self, last: Option<usize>, form: Form, fields: &[FieldChange]) -> Option<Key> {
@@ -147,7 +138,7 @@ impl Catalog {
 fn get_or_add(known: &mut Key, outbox: &mut Outbox, make: impl FnOnce() -> Message) -> Key {
     #[inline(never)]
     fn add(outbox: &mut Outbox, make: impl FnOnce() -> Message) -> Key {
-        outbox.add(&make())
+        outbox.add(make())
     }
     if *known == NONE {
         *known = add(outbox, make);

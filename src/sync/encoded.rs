@@ -1,5 +1,7 @@
 //! The bytes of a flush's messages, and how packets are joined from them.
 
+use crate::memory;
+
 /// A short string lies in its cell, whose last byte is its length. It is copied cell and all, with no call and no loop.
 const CELL: usize = 32;
 
@@ -8,61 +10,65 @@ const LONG: u8 = u8::MAX;
 
 /// Byte strings, numbered from 0.
 pub struct Encoded {
+    /// Those from `count` on are room for the next string.
     cells: Vec<[u8; CELL]>,
-    long: Vec<u8>,
-    /// An encoder can return one huge string for each message. Those that would pass this limit are dropped.
-    max_long_bytes: usize,
-    has_dropped: bool,
+    count: usize,
+    long: LongStrings,
 }
 
 impl Encoded {
     pub(super) fn new(expected: usize, max_long_bytes: usize) -> Self {
-        Self { cells: Vec::with_capacity(expected), long: Vec::new(), max_long_bytes, has_dropped: false }
+        let long = LongStrings { bytes: Vec::new(), max_bytes: max_long_bytes, has_dropped: false };
+        Self { cells: vec![[0; CELL]; expected], count: 0, long }
     }
 
     /// Adds the next message's bytes.
     #[inline]
     pub fn push(&mut self, string: &[u8]) {
-        let mut cell = [0; CELL];
         if string.len() < CELL {
-            cell[..string.len()].copy_from_slice(string);
-            cell[CELL - 1] = string.len() as u8;
-        } else if string.len() > self.max_long_bytes - self.long.len() {
-            self.has_dropped = true;
-        } else {
-            cell[..8].copy_from_slice(&(self.long.len() as u64).to_ne_bytes());
-            self.long.extend_from_slice(string);
-            cell[8..16].copy_from_slice(&(self.long.len() as u64).to_ne_bytes());
-            cell[CELL - 1] = LONG;
+            self.room(string.len())[..string.len()].copy_from_slice(string);
+            return self.close(string.len());
         }
-        self.cells.push(cell);
+        self.room(0);
+        self.cells[self.count] = self.long.keep(string);
+        self.count += 1;
     }
 
-    /// [`Encoded::push`] for the start of a buffer, which is quicker if the buffer is a cell long.
+    /// The place to write the next string, with a cell to spare after `length` bytes. What was written there stays.
     #[inline(always)]
-    pub(super) fn push_start(&mut self, buffer: &[u8], length: usize) {
-        match buffer.first_chunk() {
-            Some(&cell) if length < CELL => {
-                self.cells.push(cell);
-                self.cells.last_mut().expect("it was just pushed")[CELL - 1] = length as u8;
-            }
-            _ => self.push(&buffer[..length]),
+    pub(super) fn room(&mut self, length: usize) -> &mut [u8] {
+        let needed = self.count + length.div_ceil(CELL) + 1;
+        if self.cells.len() < needed {
+            self.grow(needed);
         }
+        self.cells[self.count..].as_flattened_mut()
+    }
+
+    /// Adds the string that was written in [`Encoded::room`].
+    #[inline(always)]
+    pub(super) fn close(&mut self, length: usize) {
+        if length < CELL {
+            self.cells[self.count][CELL - 1] = length as u8;
+        } else {
+            let string = &self.cells[self.count..].as_flattened()[..length];
+            self.cells[self.count] = self.long.keep(string);
+        }
+        self.count += 1;
     }
 
     pub(super) fn has_dropped(&self) -> bool {
-        self.has_dropped
+        self.long.has_dropped
     }
 
     #[inline(always)]
     pub(super) fn count(&self) -> usize {
-        self.cells.len()
+        self.count
     }
 
     #[inline(always)]
     pub(super) fn length_of(&self, number: u32) -> usize {
         let cell = &self.cells[number as usize];
-        if cell[CELL - 1] == LONG { self.long_string(cell).len() } else { cell[CELL - 1].into() }
+        if cell[CELL - 1] == LONG { self.long.get(cell).len() } else { cell[CELL - 1].into() }
     }
 
     /// Joins some strings at the start of `buffer`, and returns their length. `spare` more bytes follow them.
@@ -77,7 +83,7 @@ impl Encoded {
                 joined[length..][..CELL].copy_from_slice(cell);
                 length += usize::from(cell[CELL - 1]);
             } else {
-                let string = self.long_string(cell);
+                let string = self.long.get(cell);
                 room += string.len();
                 buffer.resize(room.max(buffer.len()), 0);
                 joined = &mut buffer[..];
@@ -88,8 +94,37 @@ impl Encoded {
         length
     }
 
-    fn long_string(&self, cell: &[u8; CELL]) -> &[u8] {
+    #[cold]
+    fn grow(&mut self, cells: usize) {
+        self.cells.resize(cells + memory::growth(self.count), [0; CELL]);
+    }
+}
+
+/// The strings that do not fit in a cell.
+struct LongStrings {
+    bytes: Vec<u8>,
+    /// An encoder can return one huge string for each message. Those that would pass this limit are dropped.
+    max_bytes: usize,
+    has_dropped: bool,
+}
+
+impl LongStrings {
+    /// Returns the string's cell.
+    fn keep(&mut self, string: &[u8]) -> [u8; CELL] {
+        let mut cell = [0; CELL];
+        if string.len() > self.max_bytes - self.bytes.len() {
+            self.has_dropped = true;
+        } else {
+            cell[..8].copy_from_slice(&(self.bytes.len() as u64).to_ne_bytes());
+            self.bytes.extend_from_slice(string);
+            cell[8..16].copy_from_slice(&(self.bytes.len() as u64).to_ne_bytes());
+            cell[CELL - 1] = LONG;
+        }
+        cell
+    }
+
+    fn get(&self, cell: &[u8; CELL]) -> &[u8] {
         let word = |at: usize| u64::from_ne_bytes(cell.as_chunks().0[at]) as usize;
-        &self.long[word(0)..word(1)]
+        &self.bytes[word(0)..word(1)]
     }
 }

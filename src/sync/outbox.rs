@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::encoded::Encoded;
-use super::message::Message;
+use super::message::{LentField, Message, Pose};
 use super::protobuf;
 use super::settings::Format;
 use crate::Id;
@@ -32,7 +32,6 @@ pub struct Outbox {
     format: Format,
     /// Empty for protobuf, which is encoded at once.
     messages: Vec<Message>,
-    buffer: Vec<u8>,
     encoded: Encoded,
     /// The lists' messages, one list after another.
     pub(super) keys: Vec<Key>,
@@ -51,7 +50,7 @@ impl Outbox {
         let encoded =
             Encoded::new(if format == Format::Tables { 0 } else { expected_messages }, max_bytes.max(ALWAYS_ALLOWED));
         let (keys, lists) = (Vec::with_capacity(expected_keys), Vec::with_capacity(clients));
-        Self { format, messages, buffer: Vec::new(), encoded, keys, lists }
+        Self { format, messages, encoded, keys, lists }
     }
 
     /// What the lists leave as.
@@ -94,20 +93,38 @@ impl Outbox {
     }
 
     /// How many messages and keys it has.
-    pub(super) fn size(&self) -> [usize; 2] {
+    pub fn size(&self) -> [usize; 2] {
         [self.messages.len().max(self.encoded.count()), self.keys.len()]
     }
 
     #[inline(always)]
-    pub(super) fn add(&mut self, message: &Message) -> Key {
+    pub(super) fn add(&mut self, message: Message) -> Key {
         if let Format::Protobuf { decimals } = self.format {
-            let length = protobuf::write_message(message, decimals, &mut self.buffer);
-            self.encoded.push_start(&self.buffer, length);
-            self.encoded.count() as Key - 1
-        } else {
-            self.messages.push(message.clone());
-            self.messages.len() as Key - 1
+            protobuf::write_message(&message, decimals, &mut self.encoded);
+            return self.encoded.count() as Key - 1;
         }
+        self.messages.push(message);
+        self.messages.len() as Key - 1
+    }
+
+    /// Adds an appearance, or without a pose an update. Protobuf needs no copy of the fields.
+    #[inline(always)]
+    pub(super) fn add_state<'a>(
+        &mut self,
+        id: Id,
+        pose: Option<Pose>,
+        is_full: bool,
+        fields: impl Iterator<Item = LentField<'a>> + Clone,
+    ) -> Key {
+        if let Format::Protobuf { decimals } = self.format {
+            protobuf::write_state(id, pose.as_ref(), is_full, fields, decimals, &mut self.encoded);
+            return self.encoded.count() as Key - 1;
+        }
+        let fields = fields.map(|(name, value)| (name.clone(), value.cloned())).collect();
+        self.add(match pose {
+            Some(pose) => Message::Appear { id, pose, fields },
+            None => Message::Update { id, fields, is_full },
+        })
     }
 
     /// The bytes of an encoded message, or 0 for [`NONE`].

@@ -57,7 +57,8 @@ impl<const D: usize> Scene<'_, D> {
     #[inline(always)]
     fn thins(&self, viewer: Viewer, entity: &Entity<D>, holding: &Holding) -> bool {
         let Some(last) = self.sight.config().lod.last() else { return false };
-        if holding.since != self.clock.flushed || holding.target == viewer.slot || entity.steered_after(holding.since) {
+        let is_late = holding.since != self.clock.flushed || holding.waited > 0;
+        if is_late || holding.target == viewer.slot || entity.steered_after(holding.since) {
             return false;
         }
         let apart = self.distance2(viewer, holding.target);
@@ -68,6 +69,7 @@ impl<const D: usize> Scene<'_, D> {
 }
 
 /// The messages that would bring a client up to date on one entity.
+#[derive(Clone)]
 pub struct Offer {
     /// An appearance or an update, then a move. Either may be [`NONE`].
     pub keys: [Key; 2],
@@ -95,7 +97,8 @@ impl Reviewer {
         } else if !holding.is_held() {
             return Some(self.catalog.usual(target).appear).filter(|&key| key != NONE);
         }
-        let has_only_moved = (entity.moved_at > holding.since) & (entity.changed_at <= holding.since);
+        let has_moved = (entity.moved_at > holding.since) | (holding.lacks == Lacks::Move);
+        let has_only_moved = has_moved & (entity.changed_at <= holding.since);
         let is_plain = holding.lacks != Lacks::Teleport && !entity.teleported_after(holding.since);
         (has_only_moved && is_plain && !scene.thins(viewer, entity, holding))
             .then(|| self.catalog.movement(target, entity, false))
@@ -149,14 +152,14 @@ impl Reviewer {
             return;
         }
         let state = entity.state().unwrap_or(State::EMPTY);
-        let standing = standing(scene, viewer, target, state, &offer.after);
-        self.selection.whole(state, standing);
         if !state.is_restricted {
-            offer.keys[0] = self.catalog.add_state(entity, Form::Appear, &mut self.selection.sent);
+            offer.keys[0] = self.catalog.add_state(entity, Form::Appear, state.values());
             self.catalog.usual(target).appear = offer.keys[0];
             return;
         }
-        offer.keys[0] = self.catalog.state(target, entity, Form::Appear, &mut self.selection.sent);
+        let standing = standing(scene, viewer, target, state, &offer.after);
+        self.selection.whole(state, standing);
+        offer.keys[0] = self.catalog.state(target, entity, Form::Appear, &self.selection.sent);
         offer.after.fields = Fields::given_to(standing.is_friend);
         offer.after.withheld = names.set(&mut self.selection.withheld);
     }
@@ -173,6 +176,15 @@ impl Reviewer {
         let (target, entity) = (holding.target, &scene.entities[holding.target]);
         let state = entity.state().unwrap_or(State::EMPTY);
         let is_usual = !state.is_restricted && !holding.is_exception_in_state() && holding.since == scene.clock.flushed;
+        // Only a game's encoder would notice if a client that is behind had the same message made again.
+        if is_usual && scene.settings.format != Format::Function {
+            let changes = state.changes_after(holding.since);
+            if changes.clone().next().is_some() {
+                offer.keys[0] = self.catalog.add_state(entity, Form::Delta, changes);
+                self.catalog.usual(target).delta_since_last_flush = offer.keys[0];
+            }
+            return;
+        }
         let standing = standing(scene, viewer, target, state, holding);
         offer.after.fields = Fields::given_to(standing.is_friend);
         let is_current = holding.takes_delta(state) && entity.changed_at <= holding.since;
@@ -183,14 +195,11 @@ impl Reviewer {
         }
         if !holding.takes_delta(state) {
             self.selection.whole(state, standing);
-            offer.keys[0] = self.catalog.state(target, entity, Form::Full, &mut self.selection.sent);
+            offer.keys[0] = self.catalog.state(target, entity, Form::Full, &self.selection.sent);
         } else {
             self.selection.delta(state, holding, standing);
-            // Only a game's encoder would notice if a client that is behind had the same message made again.
-            if !self.selection.sent.is_empty() && is_usual && matches!(scene.settings.format, Format::Protobuf { .. }) {
-                offer.keys[0] = self.catalog.add_state(entity, Form::Delta, &mut self.selection.sent);
-            } else if !self.selection.sent.is_empty() {
-                offer.keys[0] = self.catalog.state(target, entity, Form::Delta, &mut self.selection.sent);
+            if !self.selection.sent.is_empty() {
+                offer.keys[0] = self.catalog.state(target, entity, Form::Delta, &self.selection.sent);
             }
         }
         offer.after.withheld = names.set(&mut self.selection.withheld);

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::clock::{Clock, NEVER, Time};
+use super::message::LentField;
 use super::names::{Name, Names};
 use super::settings::{Access, Audience};
 use super::value::Value;
@@ -45,6 +46,18 @@ impl State {
 
     pub fn fields(&self) -> &[Field] {
         &self.fields
+    }
+
+    /// The fields that have a value.
+    #[inline(always)]
+    pub fn values(&self) -> impl Iterator<Item = LentField<'_>> + Clone {
+        self.fields.iter().filter_map(|field| Some((&field.name, Some(field.value.as_ref()?))))
+    }
+
+    /// The fields that were written or removed after a time, which the log must reach.
+    #[inline(always)]
+    pub fn changes_after(&self, time: Time) -> impl Iterator<Item = LentField<'_>> + Clone {
+        self.fields.iter().filter(move |field| field.changed_at > time).map(|field| (&field.name, field.value.as_ref()))
     }
 
     pub fn find(&self, name: &[u8]) -> Option<&Field> {

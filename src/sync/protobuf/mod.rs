@@ -8,7 +8,7 @@ mod encode;
 mod schema;
 
 pub use decode::{Damage, Packet};
-pub(super) use encode::{MAX_TRAILER, write_message, write_trailer};
+pub(super) use encode::{MAX_TRAILER, write_message, write_state, write_trailer};
 
 /// What coordinates are multiplied by.
 #[inline(always)]
