@@ -56,6 +56,67 @@ describe("a budget", function()
     assert.equal("", row.told(sync))
   end)
 
+  describe("that holds moves back", function()
+    --- Of three entities that have moved and turned, only the first has been sent.
+    local function with_two_waiting(space_options)
+      local space, sync = row.new(3, { encode = "protobuf" }, space_options)
+      sync:flush()
+      for id = 1, 3 do
+        space:move(id, 5 * id, 1)
+        sync:steer(id, 0, 1)
+      end
+      sync:budget(0, 1)
+      assert.equal("move 1", row.told(sync))
+      return space, sync
+    end
+
+    it("sends them though nothing more happens, and then nothing", function()
+      local _, sync = with_two_waiting()
+      assert.same({ "move 2", "move 3", "" }, { row.told(sync), row.told(sync), row.told(sync) })
+    end)
+
+    it("sends them all once it is lifted", function()
+      local _, sync = with_two_waiting()
+      sync:budget(0, nil)
+      local list = row.list(sync)
+      assert.same({ 2, 3 }, scene.sorted { list[1].id, list[2].id })
+    end)
+
+    it("does not have lod hold them back further", function()
+      local _, sync = with_two_waiting { lod = { { distance = 1, every = 50 } } }
+      assert.same({ "move 2", "move 3" }, { row.told(sync), row.told(sync) })
+    end)
+
+    it("still owes one whose entity left and came back", function()
+      local space, sync = with_two_waiting { deferred = false }
+      space:move(2, 5000, 0)
+      space:move(2, 10, 1)
+      assert.same({ "move 2", "move 3" }, { row.told(sync), row.told(sync) })
+    end)
+
+    it("does not pass a wait on to the next entity in that slot", function()
+      local space, sync = with_two_waiting { deferred = false }
+      space:remove(2)
+      space:add(9, 500, 0)
+      assert.same({ "disappear 2, move 3", "appear 9" }, { row.told(sync), row.told(sync) })
+    end)
+
+    it("sends a later teleport and update with them", function()
+      local _, sync = with_two_waiting()
+      sync:teleport(2, 10, 2)
+      sync:update(3, { hp = 1 })
+      assert.same({ "move 2!", "update 3, move 3" }, { row.told(sync), row.told(sync) })
+    end)
+
+    it("hands them over to another sync", function()
+      local space, sync = with_two_waiting()
+      local other = aoi.sync.new(space, { encode = "protobuf" })
+      for id = 1, 3 do other:steer(id, 0, 1) end
+      other:adopt(sync:export(0))
+      assert.same({ "move 2", "move 3", "" }, { row.told(other), row.told(other), row.told(other) })
+    end)
+  end)
+
   it("counts every byte of a protobuf packet", function()
     local whole = #select(2, row.new(9, { encode = "protobuf" })):flush()[0]
     assert.equal(10, #row.list(select(2, row.new(9, { encode = "protobuf", budget = whole }))))

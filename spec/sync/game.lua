@@ -37,7 +37,7 @@ local function choose_codec(game, format)
   end
 end
 
---- `rules` has format, dims, and whether there is lod, predict, a budget.
+--- `rules` has format, dims, and whether there is lod, predict, a budget, mounts.
 function Game.new(random, rules)
   local game = setmetatable({ random = random, rules = rules, truth = {}, clients = {}, events = {}, serial = 0 }, Game)
   game.space = aoi["new_" .. random:pick(scene.INDEXES)] {
@@ -131,7 +131,7 @@ end
 -- Mounts have lower ids than their riders, so there is no cycle.
 function actions.mount(game, id, random)
   local mount = id - random:integer(3, 6)
-  if game.truth[mount] then game.space:attach(id, mount) end
+  if game.rules.mounts and game.truth[mount] then game.space:attach(id, mount) end
 end
 
 function actions.connect(game, id)

@@ -24,10 +24,10 @@ describe("clients that are handed from sync to sync", function()
       local seed = SEED * 100 + number
       it(("hold what the server has, in %s with [%s]"):format(format, features), function()
         local random, compared = Random.new(seed), 0
-        for round = 1, 2 * ROUNDS do
+        for round = 1, 4 * ROUNDS do
           compared = compared + play(random, {
             format = format, dims = 2 + round % 2, lod = features:find "lod", predict = features:find "predict",
-            budget = format ~= "tables" and features:find "budget",
+            budget = format ~= "tables" and features:find "budget", mounts = round % 4 < 2,
           })
         end
         assert.is_true(compared > 0)

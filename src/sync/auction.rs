@@ -2,8 +2,9 @@
 
 use super::budget::{self, Bid, Rank};
 use super::catalog::Catalog;
-use super::ledger::Holding;
+use super::ledger::{Holding, Wait};
 use super::outbox::{Key, NONE};
+use super::outcome::Outcome;
 use super::review::{Offer, Scene, Viewer};
 use crate::Slot;
 use crate::geometry::distance2;
@@ -11,18 +12,19 @@ use crate::memory::Map;
 use crate::sight::Sight;
 
 /// The offer for one entity.
+#[derive(Clone, Copy)]
 struct Lot {
-    keys: [Key; 2],
-    /// The place in `unusual` of what the client holds once it has them, if that is an exception.
-    after: u32,
+    wait: Wait,
+    /// Its one message, after which the client is in step. Or [`NONE`], and then the offer is in `unusual`.
+    key: Key,
+    unusual: u32,
 }
 
 #[derive(Default)]
 pub struct Auction {
     lots: Vec<Lot>,
-    /// For each lot: what the client holds if it has to wait.
-    waiting: Vec<Holding>,
-    unusual: Vec<Holding>,
+    /// Each with what the client holds if it has to wait.
+    unusual: Vec<(Offer, Holding)>,
     bids: Vec<Bid>,
     ranks: Vec<Rank>,
     /// So many ranks at the front have won.
@@ -34,35 +36,29 @@ impl Auction {
         self.lots.is_empty()
     }
 
-    /// Enters an offer of one message, after which the client is in step.
+    /// Enters an offer of one message, after which the client is in step. Its entity has no events.
     #[inline(always)]
-    pub fn enter_sole(&mut self, key: Key, before: Holding) {
-        self.lots.push(Lot { keys: [key, NONE], after: NONE });
-        self.waiting.push(before);
+    pub fn enter_sole(&mut self, key: Key, wait: Wait) {
+        self.lots.push(Lot { wait, key, unusual: NONE });
     }
 
     pub fn enter(&mut self, offer: Offer, before: Holding) {
-        let mut after = NONE;
-        if offer.after.is_exception() {
-            after = self.unusual.len() as u32;
-            self.unusual.push(offer.after);
-        }
-        self.lots.push(Lot { keys: offer.keys, after });
-        self.waiting.push(before);
+        self.lots.push(Lot { wait: before.as_wait(), key: NONE, unusual: self.unusual.len() as u32 });
+        self.unusual.push((offer, before));
     }
 
     /// Chooses the offers that go in `room` bytes. All their messages must be encoded.
     pub fn decide<const D: usize>(&mut self, scene: &Scene<D>, viewer: Viewer, catalog: &Catalog, room: usize) {
         let (sight, eye) = (scene.sight, *scene.sight.position(viewer.slot));
         self.bids.clear();
-        self.bids.extend(self.lots.iter().zip(&self.waiting).map(|(lot, before)| {
-            let mut bytes = catalog.outbox.bytes_of(lot.keys[0]) + catalog.outbox.bytes_of(lot.keys[1]);
-            if !scene.emissions.list().is_empty() && !before.is_held() {
-                bytes += scene.events(viewer, before.target).map(|place| catalog.event_bytes(place)).sum::<usize>();
-            }
+        self.bids.extend(self.lots.iter().map(|&Lot { wait, key, unusual }| {
+            let bytes = match self.unusual.get(unusual as usize) {
+                Some((offer, before)) => bytes_of(offer, before, scene, viewer, catalog),
+                None => catalog.outbox.bytes_of(key),
+            };
             let (priority, distance2) =
-                (sight.profile(before.target).priority, distance2(&eye, sight.position(before.target), D));
-            Bid { bytes, waited: before.waited, priority, distance2 }
+                (sight.profile(wait.target).priority, distance2(&eye, sight.position(wait.target), D));
+            Bid { bytes, waited: wait.waited, priority, distance2 }
         }));
         budget::rank(&self.bids, &mut self.ranks);
         if sight.has_families() {
@@ -77,33 +73,58 @@ impl Auction {
     /// Ranks an entity that has yet to appear above its riders. Its lot was entered before theirs.
     fn promote_mounts<const D: usize>(&mut self, sight: Sight<D>) {
         let mut best_rider = Map::<Slot, u64>::default();
-        for (rank, holding) in self.ranks.iter_mut().zip(&self.waiting).rev().filter(|(_, holding)| !holding.is_held())
+        for (rank, Lot { wait, .. }) in
+            self.ranks.iter_mut().zip(&self.lots).rev().filter(|(_, lot)| lot.wait.lacks_entity)
         {
-            rank.score = best_rider.get(&holding.target).map_or(rank.score, |rider| rank.score.max(rider + 1));
-            if let Some(mount) = sight.parent(holding.target) {
+            rank.score = best_rider.get(&wait.target).map_or(rank.score, |rider| rank.score.max(rider + 1));
+            if let Some(mount) = sight.parent(wait.target) {
                 best_rider.entry(mount).and_modify(|best| *best = rank.score.max(*best)).or_insert(rank.score);
             }
         }
     }
 
-    /// Hands each chosen offer to `accept`, with whether its entity was held, and returns the holdings that wait.
+    /// Appends the messages of the chosen offers to `keys`, and notes the rest in the outcome's ledger.
     #[inline(always)]
     pub fn settle<const D: usize>(
         &mut self,
         scene: &Scene<D>,
-        mut accept: impl FnMut(Offer, bool),
-    ) -> &mut Vec<Holding> {
-        self.waiting.iter_mut().for_each(|holding| holding.waited = holding.waited.saturating_add(1));
-        for winner in &self.ranks[..self.winners] {
-            let (lot, before) = (&self.lots[winner.bid as usize], &mut self.waiting[winner.bid as usize]);
-            before.waited = 0;
-            let after = self.unusual.get(lot.after as usize).cloned();
-            let after = after.unwrap_or_else(|| Holding::in_step(before.target, scene.clock.now));
-            accept(Offer { keys: lot.keys, after }, before.is_held());
+        viewer: Viewer,
+        keys: &mut Vec<Key>,
+        outcome: &mut Outcome,
+    ) {
+        let (winners, losers) = self.ranks.split_at(self.winners);
+        for lot in winners.iter().map(|rank| self.lots[rank.bid as usize]) {
+            match self.unusual.get(lot.unusual as usize) {
+                Some((offer, before)) => outcome.accept(scene, viewer, offer.clone(), before.is_held(), keys),
+                None => keys.push(lot.key),
+            }
         }
-        self.waiting.retain(|holding| holding.waited > 0);
+        for lot in losers.iter().map(|rank| self.lots[rank.bid as usize]) {
+            let waited = lot.wait.waited.saturating_add(1);
+            match self.unusual.get(lot.unusual as usize) {
+                Some((_, before)) => outcome.ledger.exceptions.push(Holding { waited, ..before.clone() }),
+                None => outcome.ledger.waits.push(Wait { waited, ..lot.wait }),
+            }
+        }
         self.lots.clear();
         self.unusual.clear();
-        &mut self.waiting
     }
+}
+
+/// The bytes of an offer, with the events that go if an appearance does.
+#[inline(never)]
+fn bytes_of<const D: usize>(
+    offer: &Offer,
+    before: &Holding,
+    scene: &Scene<D>,
+    viewer: Viewer,
+    catalog: &Catalog,
+) -> usize {
+    let events = scene.events(viewer, before.target).filter(|_| !before.is_held());
+    offer
+        .keys
+        .iter()
+        .map(|&key| catalog.outbox.bytes_of(key))
+        .chain(events.map(|place| catalog.event_bytes(place)))
+        .sum()
 }

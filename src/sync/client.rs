@@ -105,12 +105,14 @@ impl Client {
         }
     }
 
-    /// Ends a flush that has brought it up to `time`, with these exceptions.
+    /// Ends a flush that has brought it up to `time`, but for what is in `ledger`.
     #[inline]
-    pub fn serve(&mut self, time: Time, exceptions: Vec<Holding>, has_list: bool) {
+    pub fn serve(&mut self, time: Time, ledger: Option<Ledger>, has_list: bool) {
+        if ledger.is_some() || self.bytes() > 0 {
+            (self.ledger, self.crossings) = (ledger.unwrap_or_default(), Vec::new());
+        }
         (self.served_at, self.starts_over, self.is_detached, self.is_regrouped) = (time, false, false, false);
         self.seq = self.seq.wrapping_add(has_list.into());
-        (self.ledger, self.crossings) = (Ledger { exceptions, lost: Vec::new() }, Vec::new());
     }
 
     pub fn renumber<const D: usize>(&mut self, renumbering: &Renumbering, entities: &Entities<D>) {

@@ -1,16 +1,18 @@
 //! Makes one client's list.
 
 use super::auction::Auction;
-use super::catalog::Catalog;
 use super::client::Client;
 use super::entity::Entity;
-use super::ledger::{Crossing, Holding, Ledger};
+use super::ledger::{Crossing, Holding, Ledger, Wait};
 use super::names::Names;
 use super::news::News;
-use super::outbox::{Key, NONE, Outbox};
+use super::outbox::{NONE, Outbox};
+use super::outcome::Outcome;
 use super::review::{Offer, Reviewer, Scene, Viewer};
 use super::settings::NO_BUDGET;
+use super::waits::Waits;
 use crate::Slot;
+use crate::store::SlotSet;
 
 /// One client's turn.
 pub struct Turn<'a, const D: usize> {
@@ -29,6 +31,7 @@ pub struct Draft {
     /// The client's own, with its crossings taken in.
     ledger: Ledger,
     places: Vec<u32>,
+    waits: Waits,
     /// The targets that need a review, although they are no exceptions.
     unreviewed: Vec<Slot>,
     outcome: Outcome,
@@ -37,48 +40,11 @@ pub struct Draft {
     auction: Auction,
 }
 
-/// What the offers that are taken lead to, beside their messages.
-#[derive(Default)]
-struct Outcome {
-    /// The places of the events that go in the next run of events.
-    heard: Vec<u32>,
-    /// The exceptions that the client has once the list is sent.
-    exceptions: Vec<Holding>,
-}
-
-impl Outcome {
-    #[inline(always)]
-    fn accept<const D: usize>(&mut self, turn: &Turn<D>, offer: Offer, was_held: bool, keys: &mut Vec<Key>) {
-        for key in offer.keys {
-            if key != NONE {
-                keys.push(key);
-            }
-        }
-        if !was_held && offer.after.is_held() && turn.scene.entities[offer.after.target].emits {
-            self.heard.extend(turn.scene.events(turn.viewer, offer.after.target));
-        }
-        if offer.after.is_exception() {
-            self.exceptions.push(offer.after);
-        }
-    }
-
-    #[inline(always)]
-    fn list_events<const D: usize>(&mut self, scene: &Scene<D>, catalog: &mut Catalog) {
-        if !self.heard.is_empty() {
-            self.heard.sort_unstable();
-            for place in self.heard.drain(..) {
-                let key = catalog.event(place, scene.emissions);
-                catalog.outbox.keys.push(key);
-            }
-        }
-    }
-}
-
 impl Draft {
     pub fn new(reviewer: Reviewer, news: News) -> Self {
         let places = vec![0; news.slot_count()];
-        let (ledger, unreviewed, outcome, is_contested, auction) = Default::default();
-        Self { reviewer, news, ledger, places, unreviewed, outcome, is_contested, auction }
+        let (ledger, waits, unreviewed, outcome, is_contested, auction) = Default::default();
+        Self { reviewer, news, ledger, places, waits, unreviewed, outcome, is_contested, auction }
     }
 
     pub fn outbox(&mut self) -> &mut Outbox {
@@ -93,15 +59,16 @@ impl Draft {
 
     /// Makes every message that the list may need. Most lists fit their budget, so that is tried first.
     pub fn open<const D: usize>(&mut self, turn: &Turn<D>, names: &mut Names) {
-        let has_waiting = || turn.client.ledger.exceptions.last().is_some_and(|holding| holding.waited > 0);
+        let Ledger { exceptions, waits, .. } = &turn.client.ledger;
+        let has_waiting = || !waits.is_empty() || exceptions.last().is_some_and(|holding| holding.waited > 0);
         self.is_contested = turn.budget != NO_BUDGET && has_waiting();
         self.fill(turn, names);
     }
 
-    /// Completes the list. Returns the client's new exceptions, and whether the list has any message.
+    /// Completes the list. Returns whether it has any message.
     ///
     /// Under a budget, all messages must have been encoded since [`Draft::open`].
-    pub fn close<const D: usize>(&mut self, turn: &Turn<D>, names: &mut Names) -> (Vec<Holding>, bool) {
+    pub fn close<const D: usize>(&mut self, turn: &Turn<D>, names: &mut Names) -> bool {
         if turn.budget != NO_BUDGET && !self.is_contested && self.bytes(turn) > turn.budget {
             self.outbox().discard_open_keys();
             (self.outcome, self.is_contested) = (Outcome::default(), true);
@@ -111,14 +78,21 @@ impl Draft {
             let room = turn.budget.saturating_sub(self.bytes(turn));
             let Self { auction, outcome, reviewer: Reviewer { catalog, .. }, .. } = self;
             auction.decide(turn.scene, turn.viewer, catalog, room);
-            let keys = &mut catalog.outbox.keys;
-            let waiting = auction.settle(turn.scene, |offer, was_held| outcome.accept(turn, offer, was_held, keys));
-            outcome.exceptions.append(waiting);
+            auction.settle(turn.scene, turn.viewer, &mut catalog.outbox.keys, outcome);
         }
         self.outcome.list_events(turn.scene, &mut self.reviewer.catalog);
-        let mut exceptions = Vec::with_capacity(self.outcome.exceptions.len());
-        exceptions.append(&mut self.outcome.exceptions);
-        (exceptions, self.outbox().close_list(turn.client.id, turn.client.next_seq()))
+        self.outbox().close_list(turn.client.id, turn.client.next_seq())
+    }
+
+    /// The ledger that the client has once the closed list is sent, unless that is empty. It has no spare room.
+    #[inline(always)]
+    pub fn take_ledger(&mut self) -> Option<Ledger> {
+        let ledger = &mut self.outcome.ledger;
+        (!ledger.is_empty()).then(|| Ledger {
+            exceptions: ledger.exceptions.split_off(0),
+            waits: ledger.waits.split_off(0),
+            lost: Vec::new(),
+        })
     }
 
     /// The bytes of a packet with all that is sure to go.
@@ -139,7 +113,9 @@ impl Draft {
         }
         self.scan_view(turn);
         for at in 0..self.unreviewed.len() {
-            self.review(turn, names, Holding::in_step(self.unreviewed[at], turn.client.served_at));
+            let (target, since) = (self.unreviewed[at], turn.client.served_at);
+            let holding = self.waits.take(target).map_or(Holding::in_step(target, since), |wait| wait.holding(since));
+            self.review(turn, names, holding);
         }
         let mut exceptions = std::mem::take(&mut self.ledger.exceptions);
         if turn.scene.sight.has_families() {
@@ -156,13 +132,29 @@ impl Draft {
         let Turn { scene, client, viewer, recent, .. } = *turn;
         self.ledger.exceptions.extend_from_slice(&client.ledger.exceptions);
         self.ledger.lost.extend_from_slice(&client.ledger.lost);
+        let crossings = client.crossings.iter().chain(recent).copied();
+        if self.is_contested || !client.ledger.waits.is_empty() {
+            self.take_in_waits(turn, crossings.clone());
+        }
         if client.is_detached {
             let view = scene.own(viewer).into_iter().chain(scene.sight.view(viewer.slot).iter());
             self.ledger.apply(view.map(Crossing::Enter), client.served_at, scene.entities, &mut self.places);
         } else if client.crossings.len() + recent.len() > 0 {
-            let crossings = client.crossings.iter().chain(recent).copied();
             self.ledger.apply(crossings, client.served_at, scene.entities, &mut self.places);
         }
+    }
+
+    /// Leaves the waits for the walk over the view to find, or else makes exceptions of them.
+    fn take_in_waits<const D: usize>(&mut self, turn: &Turn<D>, crossings: impl Iterator<Item = Crossing>) {
+        let (waits, as_exception) = (&turn.client.ledger.waits, |wait: Wait| wait.holding(turn.client.served_at));
+        self.waits.cover(self.news.slot_count());
+        // Only exceptions are put in order, so that mounts appear before their riders.
+        if !self.is_contested || turn.scene.sight.has_families() {
+            return self.ledger.exceptions.extend(waits.iter().copied().map(as_exception));
+        }
+        self.waits.fill(waits);
+        let left = crossings.filter_map(|crossing| self.waits.take(crossing.leaver()?.slot));
+        self.ledger.exceptions.extend(left.map(as_exception));
     }
 
     #[inline(always)]
@@ -196,7 +188,9 @@ impl Draft {
         self.unreviewed.extend(scene.own(viewer).filter(|&own| !self.news.is_hidden(own)));
         if !viewer.is_in_step || client.is_regrouped {
             self.unreviewed.extend(view.iter().filter(|&target| !self.news.is_hidden(target)));
-        } else if self.is_contested || !scene.sight.config().lod.is_empty() {
+        } else if self.is_contested {
+            self.enter_known(view, !scene.sight.config().lod.is_empty());
+        } else if !scene.sight.config().lod.is_empty() {
             self.news.list_targets(view, &mut self.unreviewed);
         } else {
             self.news.list_moves(view, &mut self.reviewer.catalog.outbox.keys, &mut self.unreviewed);
@@ -204,17 +198,32 @@ impl Draft {
         self.news.reveal();
     }
 
+    /// Enters in the auction the targets that lack one known message, and leaves the rest for review.
+    #[inline(always)]
+    fn enter_known(&mut self, view: &SlotSet, may_thin: bool) {
+        let Self { news, waits, auction, unreviewed, reviewer: Reviewer { catalog, .. }, .. } = self;
+        view.for_each(|target| {
+            let wait = waits.get(target);
+            match news.sole_message(wait, catalog.usual(target).appear).filter(|_| !may_thin || wait.waited > 0) {
+                Some(key) => {
+                    waits.take(target);
+                    auction.enter_sole(key, wait);
+                }
+                None if wait.waited > 0 || news.has_any(target) => unreviewed.push(target),
+                None => {}
+            }
+        });
+    }
+
     #[inline(always)]
     fn review<const D: usize>(&mut self, turn: &Turn<D>, names: &mut Names, holding: Holding) {
         let Some(key) = self.reviewer.sole_message(turn.scene, turn.viewer, &holding) else {
             return self.review_fully(turn, names, holding);
         };
-        if self.is_contested {
-            return self.auction.enter_sole(key, holding);
-        } else if holding.is_held() {
+        if holding.is_held() {
             self.news.learn_move(holding.target, key);
         }
-        self.outbox().keys.push(key);
+        if self.is_contested { self.auction.enter_sole(key, holding.as_wait()) } else { self.outbox().keys.push(key) }
     }
 
     #[inline(never)]
@@ -227,7 +236,7 @@ impl Draft {
         if self.is_contested && offer.keys != [NONE; 2] {
             return self.auction.enter(offer, holding);
         }
-        self.outcome.accept(turn, offer, holding.is_held(), &mut self.reviewer.catalog.outbox.keys);
+        self.outcome.accept(scene, turn.viewer, offer, holding.is_held(), &mut self.reviewer.catalog.outbox.keys);
     }
 
     /// The events of an entity that is held are sure to go. Those of any other go if its appearance does.

@@ -64,6 +64,12 @@ impl Holding {
         self.lacks != Lacks::Entity
     }
 
+    /// It says no less than the holding does only if one plain message is all that is lacking.
+    #[inline(always)]
+    pub fn as_wait(&self) -> Wait {
+        Wait { target: self.target, waited: self.waited, lacks_entity: !self.is_held() }
+    }
+
     pub fn is_friend(&self) -> bool {
         self.fields == Fields::Friends
     }
@@ -86,6 +92,25 @@ impl Holding {
     }
 }
 
+/// The short form of a [`Holding`] that lacks just one plain message. Under a budget, most of a crowd may be such.
+#[derive(Clone, Copy)]
+pub struct Wait {
+    pub target: Slot,
+    pub waited: u16,
+    /// That message is the appearance, and not a move.
+    pub lacks_entity: bool,
+}
+
+impl Wait {
+    /// `since` is the time of the last flush that served the client.
+    #[inline(always)]
+    pub fn holding(self, since: Time) -> Holding {
+        let Self { target, waited, lacks_entity } = self;
+        let (lacks, since) = if lacks_entity { (Lacks::Entity, NEVER) } else { (Lacks::Move, since) };
+        Holding { waited, lacks, ..Holding::in_step(target, since) }
+    }
+}
+
 /// A change to a view.
 #[derive(Clone, Copy)]
 pub enum Crossing {
@@ -93,21 +118,29 @@ pub enum Crossing {
     Leave(Identity),
 }
 
+impl Crossing {
+    pub fn leaver(self) -> Option<Identity> {
+        if let Self::Leave(who) = self { Some(who) } else { None }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Ledger {
     /// The targets in view for which [`Holding::in_step`] would be wrong.
     pub exceptions: Vec<Holding>,
+    /// More of them. Only a flush writes these, and whatever else needs them makes them exceptions first.
+    pub waits: Vec<Wait>,
     /// What the client knows of entities that are out of view, in the order in which they left.
     pub lost: Vec<(Identity, Holding)>,
 }
 
 impl Ledger {
     pub fn is_empty(&self) -> bool {
-        self.exceptions.is_empty() && self.lost.is_empty()
+        self.len() == 0
     }
 
     pub fn len(&self) -> usize {
-        self.exceptions.len() + self.lost.len()
+        self.exceptions.len() + self.waits.len() + self.lost.len()
     }
 
     /// Takes in changes to the view, of a client that was in step at `since`. `places` starts and ends empty.
@@ -118,7 +151,8 @@ impl Ledger {
         entities: &Entities<D>,
         places: &mut impl Places,
     ) {
-        let Self { exceptions, lost } = self;
+        let Self { exceptions, waits, lost } = self;
+        exceptions.extend(std::mem::take(waits).into_iter().map(|wait| wait.holding(since)));
         // A slot leads to its exception while it is in view, and to its entry in `lost` while it is not.
         exceptions.iter().enumerate().for_each(|(at, holding)| places.put(holding.target, at));
         let alive = lost.iter().enumerate().filter(|(_, (who, _))| entities.is_alive(*who));
@@ -173,6 +207,7 @@ impl Ledger {
         self.lost.extend(ranked.into_iter().map(|(_, lost)| lost));
     }
 
+    /// It must have no waits.
     pub fn renumber(&mut self, renumbering: &Renumbering) {
         let renumbered = |slot| renumbering.get(slot).unwrap_or(Slot::MAX);
         self.exceptions.iter_mut().for_each(|holding| holding.target = renumbered(holding.target));
@@ -180,7 +215,7 @@ impl Ledger {
     }
 
     pub fn bytes(&self) -> usize {
-        self.exceptions.bytes() + self.lost.bytes()
+        self.exceptions.bytes() + self.waits.bytes() + self.lost.bytes()
     }
 }
 

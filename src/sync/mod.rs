@@ -33,8 +33,10 @@ mod encoded;
 mod fields;
 mod news;
 mod outbox;
+mod outcome;
 mod review;
 mod tick;
+mod waits;
 
 // The whole, and its calls.
 mod adopt;

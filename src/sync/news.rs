@@ -1,5 +1,8 @@
 //! What each entity means in this flush to a client that is in step. This is all that most pairs need.
 
+use std::hint::select_unpredictable;
+
+use super::ledger::Wait;
 use super::outbox::{Key, NONE};
 use crate::Slot;
 use crate::store::SlotSet;
@@ -72,6 +75,20 @@ impl News {
             }
         });
         keys.truncate(key_count);
+    }
+
+    /// The message that is all a client lacks of a target, if it is known. `appearance` is the usual one, if made.
+    #[inline(always)]
+    pub fn sole_message(&self, wait: Wait, appearance: Key) -> Option<Key> {
+        let news = self.by_slot[wait.target as usize];
+        let key = select_unpredictable(wait.lacks_entity & (news != EVENTFUL), appearance, news);
+        (key < MOVED).then_some(key)
+    }
+
+    /// Whether anything has happened to a slot that is not hidden.
+    #[inline(always)]
+    pub fn has_any(&self, slot: Slot) -> bool {
+        self.by_slot[slot as usize] < HIDDEN
     }
 
     /// Appends the targets of a view that have any news.

@@ -7,7 +7,7 @@ use super::clients::{Clients, CrossingsByClient};
 use super::clock::{Clock, Time};
 use super::draft::{Draft, Turn};
 use super::entities::Entities;
-use super::ledger::Holding;
+use super::ledger::Ledger;
 use super::names::Names;
 use super::outbox::Outbox;
 use super::review::{Scene, Viewer};
@@ -17,17 +17,21 @@ use super::settings::NO_BUDGET;
 #[derive(Default)]
 pub struct Receipt {
     time: Time,
-    /// For each client in turn: its exceptions, and whether it has a list.
-    clients: Vec<(Vec<Holding>, bool)>,
+    /// For each client in turn.
+    has_list: Vec<bool>,
+    /// Those that are not empty, each with its client's place.
+    ledgers: Vec<(usize, Ledger)>,
 }
 
 impl Receipt {
     /// The clients must be as they were when it was made.
     pub fn commit<const D: usize>(self, clients: &mut Clients, entities: &Entities<D>) {
         clients.drop_served_crossings(entities);
-        for (place, (exceptions, has_list)) in self.clients.into_iter().enumerate() {
+        let mut ledgers = self.ledgers.into_iter().peekable();
+        for (place, has_list) in self.has_list.into_iter().enumerate() {
             if !clients.list()[place].is_paused {
-                clients.change(place, |client| client.serve(self.time, exceptions, has_list));
+                let ledger = ledgers.next_if(|next| next.0 == place).map(|(_, ledger)| ledger);
+                clients.change(place, |client| client.serve(self.time, ledger, has_list));
             }
         }
     }
@@ -47,7 +51,8 @@ pub struct Tick {
 
 impl Tick {
     pub(super) fn new(clock: Clock, draft: Draft, clients: &Clients, concerned: Option<Vec<bool>>) -> Self {
-        let receipt = Receipt { time: clock.now, clients: Vec::with_capacity(clients.list().len()) };
+        let receipt =
+            Receipt { time: clock.now, has_list: Vec::with_capacity(clients.list().len()), ledgers: Vec::new() };
         Self { clock, draft, crossings: clients.crossings_by_client(), concerned, receipt, is_draft_open: false }
     }
 
@@ -63,12 +68,12 @@ impl Tick {
         clients: &Clients,
         names: &mut Names,
     ) -> Option<Receipt> {
-        for (place, client) in clients.list().iter().enumerate().skip(self.receipt.clients.len()) {
+        for (place, client) in clients.list().iter().enumerate().skip(self.receipt.has_list.len()) {
             let (recent, is_in_step) = (self.crossings.of(place), client.is_in_step(scene.clock));
             let is_quiet = self.concerned.as_ref().is_some_and(|concerned| !concerned[place]);
             let is_idle = is_quiet && is_in_step && recent.is_empty() && !client.has_backlog();
             let Some(slot) = client.slot.filter(|_| !client.is_paused && !is_idle) else {
-                self.receipt.clients.push((Vec::new(), false));
+                self.receipt.has_list.push(false);
                 continue;
             };
             let (viewer, budget) =
@@ -80,7 +85,8 @@ impl Tick {
             if budget != NO_BUDGET && self.draft.outbox().unencoded().is_some() {
                 return None;
             }
-            self.receipt.clients.push(self.draft.close(turn, names));
+            self.receipt.has_list.push(self.draft.close(turn, names));
+            self.receipt.ledgers.extend(self.draft.take_ledger().map(|ledger| (place, ledger)));
             self.is_draft_open = false;
         }
         self.outbox().unencoded().is_none().then(|| std::mem::take(&mut self.receipt))
