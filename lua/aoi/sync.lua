@@ -28,9 +28,16 @@ local function define(name, method)
   end)
 end
 
+---@param seq integer
+---@param ... aoi.sync.Message
+---@return aoi.sync.Messages
+local function new_list(seq, ...)
+  return { seq = seq, ... }
+end
+
 define("flush", function(self, space, n)
   local waiting = space:flush(n)
-  return self[KEY] and native.make_lists(self) or {}, waiting -- an observer may have closed it
+  return self[KEY] and native.make_lists(self, new_list) or {}, waiting -- an observer may have closed it
 end)
 
 define("remove", function(self, space, id)

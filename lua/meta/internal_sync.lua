@@ -17,8 +17,9 @@ function native.decode(packet) end
 
 ---The sync's part of `flush`.
 ---@param sync table
+---@param new_list fun(seq: integer, ...: aoi.sync.Message): aoi.sync.Messages
 ---@return table<integer, aoi.sync.Messages|string>
-function native.make_lists(sync) end
+function native.make_lists(sync, new_list) end
 
 ---The sync's part of `remove`.
 ---@param sync table

@@ -76,3 +76,15 @@ pub fn account(handle: &Handle, bytes: usize) {
         Ledger { total, lowest: total }.write(stack);
     }
 }
+
+/// Has the collector do now the work for bytes that are about to be allocated, none of which can be garbage yet.
+///
+/// A collection in their midst would walk all that are made by then, and would age them. May collect.
+#[cfg(feature = "lua54")]
+pub fn pay_in_advance(stack: Stack, bytes: usize) {
+    const LEAST_TO_PAY: usize = 256 << 10;
+    if bytes >= LEAST_TO_PAY && stack.is_collector_running() {
+        stack.charge_collector(bytes);
+        stack.credit_collector(bytes);
+    }
+}

@@ -112,19 +112,17 @@ api! {
     fn is_true(state, index: c_int) -> bool { ffi::lua_toboolean(state, index) != 0 }
     fn are_same(state, a: c_int, b: c_int) -> bool { ffi::lua_rawequal(state, a, b) != 0 }
 
-    /// A number, and never a string that spells one.
-    fn number(state, index: c_int) -> Option<f64> {
-        (ffi::lua_type(state, index) == ffi::LUA_TNUMBER).then(|| ffi::lua_tonumber(state, index))
-    }
-    /// An integer, or a float with a whole value. Where all numbers are floats, none beyond 2^53.
-    fn integer(state, index: c_int) -> Option<i64> {
+    /// The value must be a number: Lua would convert a string.
+    fn to_number(state, index: c_int) -> f64 { ffi::lua_tonumber(state, index) }
+    /// [`Stack::integer`] for a value that must be a number.
+    fn to_integer(state, index: c_int) -> Option<i64> {
         if cfg!(any(feature = "lua51", feature = "luajit")) {
-            let number = Stack(state, PhantomData).number(index)?;
+            let number = ffi::lua_tonumber(state, index);
             return (number.abs() <= (1u64 << 53) as f64 && number as i64 as f64 == number).then_some(number as i64);
         }
         let mut is_integer = 0;
         let integer = ffi::lua_tointegerx(state, index, &mut is_integer);
-        (is_integer != 0 && ffi::lua_type(state, index) == ffi::LUA_TNUMBER).then_some(integer)
+        (is_integer != 0).then_some(integer)
     }
     /// [`Stack::integer`], but not for a float where Lua has both subtypes.
     fn exact_integer(state, index: c_int) -> Option<i64> {
@@ -169,6 +167,18 @@ impl Stack<'_> {
     #[inline(always)]
     pub fn is_nil(self, index: c_int) -> bool {
         self.type_of(index) == Type::Nil
+    }
+
+    /// A number, and never a string that spells one.
+    #[inline(always)]
+    pub fn number(self, index: c_int) -> Option<f64> {
+        (self.type_of(index) == Type::Number).then(|| self.to_number(index))
+    }
+
+    /// An integer, or a float with a whole value. Where all numbers are floats, none beyond 2^53.
+    #[inline(always)]
+    pub fn integer(self, index: c_int) -> Option<i64> {
+        if self.type_of(index) == Type::Number { self.to_integer(index) } else { None }
     }
 
     /// May collect.

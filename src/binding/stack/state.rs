@@ -40,6 +40,13 @@ api! {
     /// Runs a full collection. May collect.
     fn collect_garbage(state) { ffi::lua_gc(state, ffi::LUA_GCCOLLECT, 0); }
 
+    /// Lets Lua allocate so many more bytes before its collector works again. May collect.
+    #[cfg(feature = "lua54")]
+    fn credit_collector(state, bytes: usize) {
+        // Lua 5.4 adds the size of a step to the collector's debt, whatever its sign.
+        ffi::lua_gc(state, ffi::LUA_GCSTEP, -step_size(bytes));
+    }
+
     /// Has a running collector work as if Lua had allocated these bytes. May collect.
     fn charge_collector(state, bytes: usize) {
         if cfg!(feature = "lua51") {
@@ -50,7 +57,12 @@ api! {
             #[cfg(feature = "lua55")]
             ffi::lua_gc(state, ffi::LUA_GCSTEP, bytes);
             #[cfg(not(feature = "lua55"))]
-            ffi::lua_gc(state, ffi::LUA_GCSTEP, bytes.div_ceil(1 << 10).min(1 << 20) as c_int);
+            ffi::lua_gc(state, ffi::LUA_GCSTEP, step_size(bytes));
         }
     }
+}
+
+#[cfg(not(feature = "lua55"))]
+fn step_size(bytes: usize) -> c_int {
+    bytes.div_ceil(1 << 10).min(1 << 20) as c_int
 }

@@ -16,7 +16,8 @@ impl Table<'_> {
     #[inline(always)]
     pub fn push_element(self, key: i64) -> bool {
         // SAFETY: it is a table.
-        unsafe { get_unchecked(self.0.0, self.1, key) }.unwrap_or_else(|| !self.0.is_nil(-1))
+        let kind = unsafe { get_unchecked(self.0.0, self.1, key) };
+        kind.map_or_else(|| !self.0.is_nil(-1), |kind| kind != ffi::LUA_TNIL)
     }
 }
 
@@ -111,6 +112,15 @@ impl Stack<'_> {
         }
     }
 
+    /// Pushes some elements of a table, counted from 0.
+    #[inline(always)]
+    pub fn push_elements(self, table: c_int, places: &[u32]) {
+        let table = self.absolute(table);
+        self.expect_table(table);
+        // SAFETY: it is a table.
+        places.iter().for_each(|&place| _ = unsafe { get_unchecked(self.0, table, i64::from(place) + 1) });
+    }
+
     /// Removes the elements after a length from the table on top. May raise, on Lua 5.1, for a key that is not there.
     #[inline(always)]
     pub fn cut_array(self, length: usize) {
@@ -135,27 +145,28 @@ impl Stack<'_> {
     /// Copies integers from the key `first` on, up to a value that is none. Returns how many there were.
     #[inline(always)]
     pub fn get_integers(self, table: c_int, first: i64, into: &mut [i64]) -> usize {
-        self.get_each(table, first, into, Self::integer)
+        self.get_each(table, first, into, |stack| stack.to_integer(-1))
     }
 
     /// [`Stack::get_integers`] for any numbers.
     #[inline(always)]
     pub fn get_numbers(self, table: c_int, first: i64, into: &mut [f64]) -> usize {
-        self.get_each(table, first, into, Self::number)
+        self.get_each(table, first, into, |stack| Some(stack.to_number(-1)))
     }
 
+    /// `read` gets a stack with a number on top.
     #[inline(always)]
-    fn get_each<T>(self, table: c_int, first: i64, into: &mut [T], read: impl Fn(Self, c_int) -> Option<T>) -> usize {
+    fn get_each<T>(self, table: c_int, first: i64, into: &mut [T], read: impl Fn(Self) -> Option<T>) -> usize {
         // The values are popped a few at a time, which saves a call for each.
         const POPPED_AT_ONCE: usize = 8;
         self.expect_table(table);
-        let top = self.top();
-        let table = if is_from_top(table) { top + 1 + table } else { table };
+        let (top, table) = (self.top(), self.absolute(table));
         let mut count = 0;
         for to in into {
             // SAFETY: it is a table, and the two readers above leave the stack as it is.
-            unsafe { get_unchecked(self.0, table, first + count as i64) };
-            let Some(value) = read(self, -1) else { break };
+            let kind = unsafe { get_unchecked(self.0, table, first + count as i64) };
+            let is_number = kind.map_or_else(|| self.type_of(-1) == Type::Number, |kind| kind == ffi::LUA_TNUMBER);
+            let Some(value) = is_number.then(|| read(self)).flatten() else { break };
             (*to, count) = (value, count + 1);
             if count % POPPED_AT_ONCE == 0 {
                 self.set_top(top);
@@ -189,6 +200,12 @@ impl Stack<'_> {
         }
     }
 
+    /// An index that names the same value whatever is pushed.
+    #[inline(always)]
+    fn absolute(self, index: c_int) -> c_int {
+        if is_from_top(index) { self.top() + 1 + index } else { index }
+    }
+
     #[inline(always)]
     pub(super) fn expect_table(self, index: c_int) {
         if self.type_of(index) != Type::Table {
@@ -208,13 +225,13 @@ fn is_from_top(index: c_int) -> bool {
     ffi::LUA_REGISTRYINDEX < index && index < 0
 }
 
-/// Returns whether the value is not nil, on a Lua that says so for free.
+/// Returns the value's type, on a Lua that gives it for free.
 ///
 /// # Safety
 ///
 /// The value at `table` must be one.
 #[inline(always)]
-unsafe fn get_unchecked(state: *mut ffi::lua_State, table: c_int, key: i64) -> Option<bool> {
+unsafe fn get_unchecked(state: *mut ffi::lua_State, table: c_int, key: i64) -> Option<c_int> {
     // SAFETY: the caller's promise.
     unsafe {
         #[cfg(any(feature = "lua51", feature = "luajit"))]
@@ -229,7 +246,7 @@ unsafe fn get_unchecked(state: *mut ffi::lua_State, table: c_int, key: i64) -> O
         #[cfg(any(feature = "lua51", feature = "luajit"))]
         return None;
         #[cfg(not(any(feature = "lua51", feature = "luajit")))]
-        Some(ffi::lua_rawgeti(state, table, key) != ffi::LUA_TNIL)
+        Some(ffi::lua_rawgeti(state, table, key))
     }
 }
 

@@ -11,7 +11,11 @@ use crate::binding::value::Shown;
 use crate::sync::{Format, Outbox, Tick};
 
 /// The stack of [`make_lists`], above the space.
-const ENCODER_INDEX: c_int = 2;
+const NEW_LIST_INDEX: c_int = 2;
+const ENCODER_INDEX: c_int = 3;
+
+/// A longer list is not made by `new_list`, since Lua may never shrink a stack that has grown.
+const MOST_PASSED: usize = 512;
 
 /// What Rust holds while Lua may raise an error.
 #[derive(Default)]
@@ -20,9 +24,11 @@ struct Held {
     packet: Vec<u8>,
 }
 
-/// `(sync)`: returns the list or packet of each watcher that has one.
+/// `(sync, new_list)`: returns the list or packet of each watcher that has one.
+///
+/// `new_list(seq, ...)` is a table constructor, which fills an array far quicker than the C API can.
 pub extern "C-unwind" fn make_lists(stack: Stack) -> c_int {
-    stack.set_top(1);
+    stack.set_top(2);
     if stack.type_of(1) == Type::Table {
         stack.raw_get(1, ENCODER);
     }
@@ -59,7 +65,7 @@ pub extern "C-unwind" fn make_lists(stack: Stack) -> c_int {
 fn plan_with_encoder(call: &Call, tick: &mut Tick) {
     let stack = call.handle.stack();
     call.handle.with(|host| host.is_encoding = true);
-    let (top, tables) = (stack.top(), Tables::lending(stack));
+    let (top, tables) = (stack.top(), Tables::sharing(stack));
     // The encoder may not keep a table, so one of each shape serves all messages.
     let first_shape = stack.top() + 1;
     stack.set_top(stack.top() + SHAPES as c_int);
@@ -98,7 +104,9 @@ fn plan_with_encoder(call: &Call, tick: &mut Tick) {
 }
 
 fn push_lists(stack: Stack, outbox: &Outbox) {
-    let tables = Tables::new(stack);
+    #[cfg(feature = "lua54")]
+    crate::binding::collector::pay_in_advance(stack, table_bytes(outbox));
+    let tables = Tables::sharing(stack);
     stack.push_table(outbox.messages().len(), 0);
     let messages = stack.top();
     for (message, key) in outbox.messages().iter().zip(1..) {
@@ -107,9 +115,26 @@ fn push_lists(stack: Stack, outbox: &Outbox) {
     }
     push_by_watcher(stack, outbox, |list| {
         let keys = outbox.keys_of(list);
-        tables.push_list(keys.len(), list.seq);
-        stack.gather(messages, keys);
+        if keys.len() > MOST_PASSED {
+            tables.push_list(keys.len(), list.seq);
+            return stack.gather(messages, keys);
+        }
+        stack.reserve(keys.len() as c_int + 2);
+        stack.push_copy(NEW_LIST_INDEX);
+        stack.push_integer(list.seq);
+        stack.push_elements(messages, keys);
+        stack.call(keys.len() as c_int + 1, 1);
     });
+}
+
+/// About what the tables of a flush take in Lua 5.4.
+#[cfg(feature = "lua54")]
+fn table_bytes(outbox: &Outbox) -> usize {
+    const PER_MESSAGE: usize = 184;
+    const PER_LIST: usize = 96;
+    const PER_ELEMENT: usize = 16;
+    let [messages, elements] = outbox.size();
+    messages * PER_MESSAGE + outbox.lists().len() * PER_LIST + elements * PER_ELEMENT
 }
 
 fn push_packets(stack: Stack, outbox: &Outbox, buffer: &mut Vec<u8>) {

@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 
 use super::plain;
+use crate::Id;
 use crate::binding::stack::Stack;
 use crate::sync::{FieldChange, Message, Pose};
 
@@ -52,8 +53,8 @@ impl<'call> Tables<'call> {
         Self { stack, first_word, empty_state: None }
     }
 
-    /// For a reader that keeps no table.
-    pub fn lending(stack: Stack<'call>) -> Self {
+    /// For a reader that changes no table.
+    pub fn sharing(stack: Stack<'call>) -> Self {
         let tables = Self::new(stack);
         stack.push_table(0, 0);
         Self { empty_state: Some(stack.top()), ..tables }
@@ -75,39 +76,43 @@ impl<'call> Tables<'call> {
     #[inline]
     pub fn fill(self, message: &Message) {
         let stack = self.stack;
-        let start = |kind, id, pose: Option<&Pose>| {
-            self.push_word(Word::Type);
-            self.push_word(kind);
-            self.push_word(Word::Id);
-            stack.push_integer(id);
-            for (key, coordinate) in pose.into_iter().flat_map(|pose| [(Word::X, pose.x), (Word::Y, pose.y)]) {
-                self.push_word(key);
-                stack.push_number(coordinate);
-            }
-            stack.set_pairs(if pose.is_some() { 4 } else { 2 });
-            pose.inspect(|pose| self.set_rest_of(pose));
-        };
         match *message {
             Message::Reset => self.set(Word::Type, || self.push_word(Word::Reset)),
-            Message::Disappear { id } => start(Word::Disappear, id, None),
+            Message::Disappear { id } => self.start(Word::Disappear, id, None),
             Message::Appear { id, ref pose, ref fields } => {
-                start(Word::Appear, id, Some(pose));
+                self.start(Word::Appear, id, Some(pose));
                 self.set_fields(fields);
             }
             Message::Update { id, ref fields, is_full } => {
-                start(Word::Update, id, None);
+                self.start(Word::Update, id, None);
                 self.set_fields(fields);
                 self.set_flag(Word::Full, is_full);
             }
             Message::Move { id, ref pose, is_teleport } => {
-                start(Word::Move, id, Some(pose));
+                self.start(Word::Move, id, Some(pose));
                 self.set_flag(Word::Teleport, is_teleport);
             }
             Message::Event { id, ref event } => {
-                start(Word::Event, id, None);
+                self.start(Word::Event, id, None);
                 self.set(Word::Event, || plain::push(stack, event));
             }
         }
+    }
+
+    #[inline(always)]
+    fn start(self, kind: Word, id: Id, pose: Option<&Pose>) {
+        let stack = self.stack;
+        self.push_word(Word::Type);
+        self.push_word(kind);
+        self.push_word(Word::Id);
+        stack.push_integer(id);
+        let Some(pose) = pose else { return stack.set_pairs(2) };
+        self.push_word(Word::X);
+        stack.push_number(pose.x);
+        self.push_word(Word::Y);
+        stack.push_number(pose.y);
+        stack.set_pairs(4);
+        self.set_rest_of(pose);
     }
 
     #[inline(always)]
