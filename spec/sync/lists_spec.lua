@@ -56,18 +56,56 @@ describe("a list of tables", function()
   end)
 
   for _, mode in ipairs(lua.collector_modes) do
-    it(("is collected by the %s collector #large"):format(mode), function()
+    it(("is collected by the %s collector, also once the heap has grown #large"):format(mode), function()
       lua.set_collector_mode(mode)
       finally(function() lua.set_collector_mode "incremental" end)
       local sync, step = long_row(CROWD)
       lua.collect()
-      local base, peak = collectgarbage "count", 0
-      for _ = 1, 200 do -- about 100 MiB in all
+      collectgarbage "step" -- ends any long pause
+      local ballast, peak = {}, 0
+      for i = 1, 300000 do ballast[i] = {} end
+      local base = collectgarbage "count"
+      for _ = 1, 300 do -- about 150 MiB in all
         step()
         sync:flush()
         peak = math.max(peak, collectgarbage "count")
       end
-      assert.is_true(peak < 4 * base + 8192, peak)
+      -- Lua lets the heap double, and the incremental collector then takes a while.
+      local most = mode == "generational" and 2.15 or 3.5
+      assert.is_true(peak < most * base, ("%f times, with %d tables"):format(peak / base, #ballast))
+    end)
+  end
+
+  if lua.feature == "lua54" then
+    it("is not walked by the collector while the lists are made #large", function()
+      lua.set_collector_mode "generational"
+      finally(function() lua.set_collector_mode "incremental" end)
+      local space, sync = row.new(400, nil, { radius = 1e6 })
+      for watcher = 1001, 1400 do
+        space:add(watcher, 0, 0, { mode = "w" })
+        sync:connect(watcher)
+      end
+      local collections, at_first_list, at_last_list = 0, nil, nil
+      local function count()
+        collections = collections + 1
+        if sync then lua.with_finalizer(count) end
+      end
+      lua.collect()
+      collectgarbage "step" -- ends any long pause
+      lua.with_finalizer(count)
+      for tick = 1, 10 do
+        for id = 1, 400 do space:move(id, 5 * id, tick) end
+        local thread = coroutine.create(sync.flush)
+        debug.sethook(thread, function()
+          if debug.getlocal(2, 1) ~= "seq" then return end
+          at_first_list, at_last_list = at_first_list or collections, collections
+        end, "l")
+        assert(coroutine.resume(thread, sync))
+        assert.equal(assert(at_first_list), at_last_list)
+        at_first_list = nil
+      end
+      sync = nil
+      assert.is_true(collections > 1)
     end)
   end
 end)

@@ -79,12 +79,16 @@ pub fn account(handle: &Handle, bytes: usize) {
 
 /// Has the collector do now the work for bytes that are about to be allocated, none of which can be garbage yet.
 ///
-/// A collection in their midst would walk all that are made by then, and would age them. May collect.
+/// A collection in their midst would walk all that are made by then, and would age them. Only Lua 5.4 has both
+/// generations and a way to take the charge back. May collect.
 #[cfg(feature = "lua54")]
 pub fn pay_in_advance(stack: Stack, bytes: usize) {
     const LEAST_TO_PAY: usize = 256 << 10;
     if bytes >= LEAST_TO_PAY && stack.is_collector_running() {
+        // Lua sets its next pause by a size that counts all garbage newer than the newest live object.
+        stack.push_table(0, 0);
         stack.charge_collector(bytes);
         stack.credit_collector(bytes);
+        stack.pop(1);
     }
 }

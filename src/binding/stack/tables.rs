@@ -163,7 +163,7 @@ impl Stack<'_> {
         let (top, table) = (self.top(), self.absolute(table));
         let mut count = 0;
         for to in into {
-            // SAFETY: it is a table, and the two readers above leave the stack as it is.
+            // SAFETY: it is a table, and the two callers above pass a `read` that leaves the stack as it is.
             let kind = unsafe { get_unchecked(self.0, table, first + count as i64) };
             let is_number = kind.map_or_else(|| self.type_of(-1) == Type::Number, |kind| kind == ffi::LUA_TNUMBER);
             let Some(value) = is_number.then(|| read(self)).flatten() else { break };

@@ -15,7 +15,7 @@ const NEW_LIST_INDEX: c_int = 2;
 const ENCODER_INDEX: c_int = 3;
 
 /// A longer list is not made by `new_list`, since Lua may never shrink a stack that has grown.
-const MOST_PASSED: usize = 512;
+const MAX_CONSTRUCTED_LENGTH: usize = 512;
 
 /// What Rust holds while Lua may raise an error.
 #[derive(Default)]
@@ -65,7 +65,7 @@ pub extern "C-unwind" fn make_lists(stack: Stack) -> c_int {
 fn plan_with_encoder(call: &Call, tick: &mut Tick) {
     let stack = call.handle.stack();
     call.handle.with(|host| host.is_encoding = true);
-    let (top, tables) = (stack.top(), Tables::sharing(stack));
+    let (top, tables) = (stack.top(), Tables::lending(stack));
     // The encoder may not keep a table, so one of each shape serves all messages.
     let first_shape = stack.top() + 1;
     stack.set_top(stack.top() + SHAPES as c_int);
@@ -106,7 +106,7 @@ fn plan_with_encoder(call: &Call, tick: &mut Tick) {
 fn push_lists(stack: Stack, outbox: &Outbox) {
     #[cfg(feature = "lua54")]
     crate::binding::collector::pay_in_advance(stack, table_bytes(outbox));
-    let tables = Tables::sharing(stack);
+    let tables = Tables::new(stack);
     stack.push_table(outbox.messages().len(), 0);
     let messages = stack.top();
     for (message, key) in outbox.messages().iter().zip(1..) {
@@ -115,7 +115,7 @@ fn push_lists(stack: Stack, outbox: &Outbox) {
     }
     push_by_watcher(stack, outbox, |list| {
         let keys = outbox.keys_of(list);
-        if keys.len() > MOST_PASSED {
+        if keys.len() > MAX_CONSTRUCTED_LENGTH {
             tables.push_list(keys.len(), list.seq);
             return stack.gather(messages, keys);
         }
@@ -130,7 +130,7 @@ fn push_lists(stack: Stack, outbox: &Outbox) {
 /// About what the tables of a flush take in Lua 5.4.
 #[cfg(feature = "lua54")]
 fn table_bytes(outbox: &Outbox) -> usize {
-    const PER_MESSAGE: usize = 184;
+    const PER_MESSAGE: usize = 200;
     const PER_LIST: usize = 96;
     const PER_ELEMENT: usize = 16;
     let [messages, elements] = outbox.size();

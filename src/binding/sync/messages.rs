@@ -53,8 +53,8 @@ impl<'call> Tables<'call> {
         Self { stack, first_word, empty_state: None }
     }
 
-    /// For a reader that changes no table.
-    pub fn sharing(stack: Stack<'call>) -> Self {
+    /// For a reader that keeps no table.
+    pub fn lending(stack: Stack<'call>) -> Self {
         let tables = Self::new(stack);
         stack.push_table(0, 0);
         Self { empty_state: Some(stack.top()), ..tables }
