@@ -2,8 +2,8 @@
 
 use super::budget::{self, Bid, Rank};
 use super::catalog::Catalog;
-use super::ledger::{Holding, Wait};
-use super::outbox::{Key, NONE};
+use super::ledger::{Holding, Ledger, Wait};
+use super::outbox::Key;
 use super::outcome::Outcome;
 use super::review::{Offer, Scene, Viewer};
 use crate::Slot;
@@ -15,9 +15,15 @@ use crate::sight::Sight;
 #[derive(Clone, Copy)]
 struct Lot {
     wait: Wait,
-    /// Its one message, after which the client is in step. Or [`NONE`], and then the offer is in `unusual`.
-    key: Key,
-    unusual: u32,
+    content: Content,
+}
+
+#[derive(Clone, Copy)]
+enum Content {
+    /// One message, after which the client is in step.
+    Sole(Key),
+    /// A place in [`Auction::unusual`].
+    Unusual(u32),
 }
 
 #[derive(Default)]
@@ -39,11 +45,11 @@ impl Auction {
     /// Enters an offer of one message, after which the client is in step. Its entity has no events.
     #[inline(always)]
     pub fn enter_sole(&mut self, key: Key, wait: Wait) {
-        self.lots.push(Lot { wait, key, unusual: NONE });
+        self.lots.push(Lot { wait, content: Content::Sole(key) });
     }
 
     pub fn enter(&mut self, offer: Offer, before: Holding) {
-        self.lots.push(Lot { wait: before.as_wait(), key: NONE, unusual: self.unusual.len() as u32 });
+        self.lots.push(Lot { wait: before.as_wait(), content: Content::Unusual(self.unusual.len() as u32) });
         self.unusual.push((offer, before));
     }
 
@@ -51,10 +57,10 @@ impl Auction {
     pub fn decide<const D: usize>(&mut self, scene: &Scene<D>, viewer: Viewer, catalog: &Catalog, room: usize) {
         let (sight, eye) = (scene.sight, *scene.sight.position(viewer.slot));
         self.bids.clear();
-        self.bids.extend(self.lots.iter().map(|&Lot { wait, key, unusual }| {
-            let bytes = match self.unusual.get(unusual as usize) {
-                Some((offer, before)) => bytes_of(offer, before, scene, viewer, catalog),
-                None => catalog.outbox.bytes_of(key),
+        self.bids.extend(self.lots.iter().map(|&Lot { wait, content }| {
+            let bytes = match content {
+                Content::Sole(key) => catalog.outbox.bytes_of(key),
+                Content::Unusual(at) => offer_bytes(&self.unusual[at as usize], scene, viewer, catalog),
             };
             let (priority, distance2) =
                 (sight.profile(wait.target).priority, distance2(&eye, sight.position(wait.target), D));
@@ -94,16 +100,20 @@ impl Auction {
     ) {
         let (winners, losers) = self.ranks.split_at(self.winners);
         for lot in winners.iter().map(|rank| self.lots[rank.bid as usize]) {
-            match self.unusual.get(lot.unusual as usize) {
-                Some((offer, before)) => outcome.accept(scene, viewer, offer.clone(), before.is_held(), keys),
-                None => keys.push(lot.key),
+            match lot.content {
+                Content::Sole(key) => keys.push(key),
+                Content::Unusual(at) => {
+                    let (offer, before) = &self.unusual[at as usize];
+                    outcome.accept(scene, viewer, offer.clone(), before.is_held(), keys);
+                }
             }
         }
+        let Ledger { waits, exceptions, .. } = &mut outcome.ledger;
         for lot in losers.iter().map(|rank| self.lots[rank.bid as usize]) {
             let waited = lot.wait.waited.saturating_add(1);
-            match self.unusual.get(lot.unusual as usize) {
-                Some((_, before)) => outcome.ledger.exceptions.push(Holding { waited, ..before.clone() }),
-                None => outcome.ledger.waits.push(Wait { waited, ..lot.wait }),
+            match lot.content {
+                Content::Sole(_) => waits.push(Wait { waited, ..lot.wait }),
+                Content::Unusual(at) => exceptions.push(Holding { waited, ..self.unusual[at as usize].1.clone() }),
             }
         }
         self.lots.clear();
@@ -113,9 +123,8 @@ impl Auction {
 
 /// The bytes of an offer, with the events that go if an appearance does.
 #[inline(never)]
-fn bytes_of<const D: usize>(
-    offer: &Offer,
-    before: &Holding,
+fn offer_bytes<const D: usize>(
+    (offer, before): &(Offer, Holding),
     scene: &Scene<D>,
     viewer: Viewer,
     catalog: &Catalog,

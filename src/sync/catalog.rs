@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::emissions::Emissions;
 use super::entities::{Entities, Identity};
 use super::entity::Entity;
-use super::message::{self, FieldChange, LentField, Message};
+use super::message::{FieldChange, LentField, Message};
 use super::names::Name;
 use super::outbox::{Key, NONE, Outbox};
 use crate::memory::Map;
@@ -107,7 +107,7 @@ impl Catalog {
         }
         let start = self.variant_fields.len();
         self.variant_fields.extend(fields.iter().map(|(name, value)| (name.clone(), value.is_some())));
-        let key = self.add_state(entity, form, message::lend(fields));
+        let key = self.add_state(entity, form, fields.iter().map(|(name, value)| (name, value.as_ref())));
         self.variant_by_slot.insert(slot, self.variants.len());
         self.variants.push(Variant { form, fields: start..self.variant_fields.len(), key, previous });
         key

@@ -125,6 +125,7 @@ impl Draft {
             self.review(turn, names, holding);
         }
         self.ledger.exceptions = exceptions;
+        debug_assert!(self.waits.is_empty());
     }
 
     #[inline(always)]
@@ -189,7 +190,7 @@ impl Draft {
         if !viewer.is_in_step || client.is_regrouped {
             self.unreviewed.extend(view.iter().filter(|&target| !self.news.is_hidden(target)));
         } else if self.is_contested {
-            self.enter_known(view, !scene.sight.config().lod.is_empty());
+            self.enter_in_auction(view, !scene.sight.config().lod.is_empty());
         } else if !scene.sight.config().lod.is_empty() {
             self.news.list_targets(view, &mut self.unreviewed);
         } else {
@@ -200,11 +201,11 @@ impl Draft {
 
     /// Enters in the auction the targets that lack one known message, and leaves the rest for review.
     #[inline(always)]
-    fn enter_known(&mut self, view: &SlotSet, may_thin: bool) {
+    fn enter_in_auction(&mut self, view: &SlotSet, may_thin: bool) {
         let Self { news, waits, auction, unreviewed, reviewer: Reviewer { catalog, .. }, .. } = self;
         view.for_each(|target| {
             let wait = waits.get(target);
-            match news.sole_message(wait, catalog.usual(target).appear).filter(|_| !may_thin || wait.waited > 0) {
+            match news.known_message(wait, catalog.usual(target).appear).filter(|_| !may_thin || wait.waited > 0) {
                 Some(key) => {
                     waits.take(target);
                     auction.enter_sole(key, wait);

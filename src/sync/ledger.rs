@@ -64,7 +64,7 @@ impl Holding {
         self.lacks != Lacks::Entity
     }
 
-    /// It says no less than the holding does only if one plain message is all that is lacking.
+    /// This loses something unless one plain message is all that the client lacks.
     #[inline(always)]
     pub fn as_wait(&self) -> Wait {
         Wait { target: self.target, waited: self.waited, lacks_entity: !self.is_held() }
@@ -128,7 +128,7 @@ impl Crossing {
 pub struct Ledger {
     /// The targets in view for which [`Holding::in_step`] would be wrong.
     pub exceptions: Vec<Holding>,
-    /// More of them. Only a flush writes these, and whatever else needs them makes them exceptions first.
+    /// More such targets, in short form. Only a flush reads them as they are.
     pub waits: Vec<Wait>,
     /// What the client knows of entities that are out of view, in the order in which they left.
     pub lost: Vec<(Identity, Holding)>,
@@ -143,7 +143,9 @@ impl Ledger {
         self.exceptions.len() + self.waits.len() + self.lost.len()
     }
 
-    /// Takes in changes to the view, of a client that was in step at `since`. `places` starts and ends empty.
+    /// Takes in changes to the view, of a client that was in step at `since`. Its waits become exceptions.
+    ///
+    /// `places` starts and ends empty.
     pub fn apply<const D: usize>(
         &mut self,
         crossings: impl Iterator<Item = Crossing>,
@@ -207,8 +209,8 @@ impl Ledger {
         self.lost.extend(ranked.into_iter().map(|(_, lost)| lost));
     }
 
-    /// It must have no waits.
     pub fn renumber(&mut self, renumbering: &Renumbering) {
+        debug_assert!(self.waits.is_empty());
         let renumbered = |slot| renumbering.get(slot).unwrap_or(Slot::MAX);
         self.exceptions.iter_mut().for_each(|holding| holding.target = renumbered(holding.target));
         self.lost.iter_mut().for_each(|(who, _)| who.slot = renumbered(who.slot));

@@ -29,10 +29,6 @@ pub type FieldChange = (Name, Option<Value>);
 /// A [`FieldChange`] that is only borrowed.
 pub type LentField<'a> = (&'a Name, Option<&'a Value>);
 
-pub fn lend(fields: &[FieldChange]) -> impl Iterator<Item = LentField<'_>> + Clone {
-    fields.iter().map(|(name, value)| (name, value.as_ref()))
-}
-
 /// One of the messages in docs/sync.md.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]

@@ -79,7 +79,7 @@ impl News {
 
     /// The message that is all a client lacks of a target, if it is known. `appearance` is the usual one, if made.
     #[inline(always)]
-    pub fn sole_message(&self, wait: Wait, appearance: Key) -> Option<Key> {
+    pub fn known_message(&self, wait: Wait, appearance: Key) -> Option<Key> {
         let news = self.by_slot[wait.target as usize];
         let key = select_unpredictable(wait.lacks_entity & (news != EVENTFUL), appearance, news);
         (key < MOVED).then_some(key)

@@ -97,6 +97,7 @@ impl Outbox {
         [self.messages.len().max(self.encoded.count()), self.keys.len()]
     }
 
+    /// For an appearance or an update, call [`Outbox::add_state`].
     #[inline(always)]
     pub(super) fn add(&mut self, message: Message) -> Key {
         if let Format::Protobuf { decimals } = self.format {

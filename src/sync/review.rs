@@ -57,6 +57,7 @@ impl<const D: usize> Scene<'_, D> {
     #[inline(always)]
     fn thins(&self, viewer: Viewer, entity: &Entity<D>, holding: &Holding) -> bool {
         let Some(last) = self.sight.config().lod.last() else { return false };
+        // A move that a budget has held back was due already, which the time of a `Wait` no longer shows.
         let is_late = holding.since != self.clock.flushed || holding.waited > 0;
         if is_late || holding.target == viewer.slot || entity.steered_after(holding.since) {
             return false;
@@ -176,7 +177,8 @@ impl Reviewer {
         let (target, entity) = (holding.target, &scene.entities[holding.target]);
         let state = entity.state().unwrap_or(State::EMPTY);
         let is_usual = !state.is_restricted && !holding.is_exception_in_state() && holding.since == scene.clock.flushed;
-        // Only a game's encoder would notice if a client that is behind had the same message made again.
+        // This way skips the catalog's variants, so a client that is behind may have the same message made again.
+        // Only a game's encoder would notice.
         if is_usual && scene.settings.format != Format::Function {
             let changes = state.changes_after(holding.since);
             if changes.clone().next().is_some() {

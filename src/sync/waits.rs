@@ -6,11 +6,15 @@ use crate::Slot;
 /// It is empty between lists: each wait is of a target that is in view, or that has just left it.
 #[derive(Default)]
 pub struct Waits {
-    /// [`Wait::waited`] and [`Wait::lacks_entity`]. A flush with no budget never covers it.
+    /// [`Wait::waited`] and [`Wait::lacks_entity`]. It takes no memory unless a budget is in play.
     by_slot: Vec<(u16, bool)>,
 }
 
 impl Waits {
+    pub fn is_empty(&self) -> bool {
+        self.by_slot.iter().all(|&(waited, _)| waited == 0)
+    }
+
     /// Makes room for the slots below a count.
     #[inline(always)]
     pub fn cover(&mut self, slot_count: usize) {

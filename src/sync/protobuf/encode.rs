@@ -8,7 +8,7 @@ use prost::encoding::{WireType, encoded_len_varint};
 use super::schema::{self, Kind, Type};
 use crate::Id;
 use crate::sync::encoded::Encoded;
-use crate::sync::message::{self, LentField, Message, Pose};
+use crate::sync::message::{LentField, Message, Pose};
 use crate::sync::value::{Number, Value};
 
 /// The most bytes that [`write_trailer`] writes.
@@ -17,18 +17,13 @@ pub const MAX_TRAILER: usize = 13;
 /// Room for a message's tag, length, type, id, pose and flags.
 const MAX_HEAD: usize = 64;
 
-/// Adds a message, as an element of `Packet.messages`.
+/// Adds a message that has no state, as an element of `Packet.messages`.
 #[inline(always)]
 pub fn write_message(message: &Message, decimals: u32, out: &mut Encoded) {
     let length = match *message {
         Message::Reset => Writer::begin(out, Type::Reset, 0).length,
         Message::Disappear { id } => Writer::begin(out, Type::Disappear, id).length,
-        Message::Appear { id, ref pose, ref fields } => {
-            return write_state(id, Some(pose), false, message::lend(fields), decimals, out);
-        }
-        Message::Update { id, ref fields, is_full } => {
-            return write_state(id, None, is_full, message::lend(fields), decimals, out);
-        }
+        Message::Appear { .. } | Message::Update { .. } => unreachable!("these go to write_state"),
         Message::Move { id, ref pose, is_teleport } => {
             let mut writer = Writer::begin(out, Type::Move, id);
             writer.pose(pose, decimals);
