@@ -11,6 +11,7 @@ local scenes = {
 
 --- Frames 0 to `ticks`, each { ids, xs, ys, headings }. Frame 0 has everyone. All players walk, and some of the rest.
 --- A walker turns round at the edge, and with the chance `turning` takes a new heading after any step.
+--- Without `turning` the headings are left out: the size of the heap decides when the collector runs.
 function scenes.walk(scene, ticks, seed, turning)
   math.randomseed(seed)
   local frames, x, y, heading, moves = {}, {}, {}, {}, {}
@@ -29,7 +30,8 @@ function scenes.walk(scene, ticks, seed, turning)
           heading[id] = math.random() * 6.28
         end
         local at = #ids + 1
-        ids[at], xs[at], ys[at], headings[at] = id, x[id], y[id], moves[id] and heading[id]
+        ids[at], xs[at], ys[at] = id, x[id], y[id]
+        if turning then headings[at] = moves[id] and heading[id] end
       end
     end
     frames[tick] = { ids, xs, ys, headings }
