@@ -76,12 +76,12 @@ describe("a list of tables", function()
     end)
   end
 
-  if lua.feature == "lua54" then
-    it("is not walked by the collector while the lists are made #large", function()
+  for _, watchers in ipairs(lua.feature == "lua54" and { 400, 1500 } or {}) do
+    it(("is not walked by the collector while %d lists are made #large"):format(watchers), function()
       lua.set_collector_mode "generational"
       finally(function() lua.set_collector_mode "incremental" end)
       local space, sync = row.new(400, nil, { radius = 1e6 })
-      for watcher = 1001, 1400 do
+      for watcher = 1001, 1000 + watchers do
         space:add(watcher, 0, 0, { mode = "w" })
         sync:connect(watcher)
       end

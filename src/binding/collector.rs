@@ -84,12 +84,14 @@ pub fn account(handle: &Handle, bytes: usize) {
 #[cfg(feature = "lua54")]
 pub fn pay_in_advance(stack: Stack, bytes: usize) {
     const LEAST_TO_PAY: usize = 256 << 10;
+    /// Less garbage than this stays in the cache, where a second walk over it costs little.
     const CACHED: usize = 4 << 20;
     if bytes >= LEAST_TO_PAY && stack.is_collector_running() {
         // Lua sets its next pause by a size that counts all garbage newer than the newest live object.
         stack.push_table(0, 0);
         if bytes > CACHED.max(stack.heap_bytes() / 2) {
-            // The charge would start a major collection, which walks the garbage twice. This minor one walks it once.
+            // The charge would start a major collection, which walks the garbage twice. A step is mostly a minor one.
+            // It ends the incremental collector's pause, but the heap is then small beside the work to come.
             stack.step_collector();
         }
         stack.charge_collector(bytes);

@@ -11,6 +11,7 @@ pub struct Waits {
 }
 
 impl Waits {
+    /// For assertions: it reads every slot.
     pub fn is_empty(&self) -> bool {
         self.by_slot.iter().all(|&(waited, _)| waited == 0)
     }
