@@ -1,4 +1,4 @@
--- Tests the manual in both languages: its examples, its links, and that it has every public name.
+-- Tests the manual in both languages: its examples, its links, its glossaries, and that it has every public name.
 --
 -- Each example program runs in an empty directory of its own.
 -- * A `lua` block that starts with `local ... = require` begins a program. Any other continues the one before it.
@@ -108,6 +108,53 @@ describe("every link in", function()
       assert.equal("", table.concat(broken, " "))
     end)
   end
+end)
+
+--- The paragraphs that offer a module to download, or a way without Rust that is not `make dist`.
+local function offers_of_a_download(text)
+  local offers = {}
+  for paragraph in (text:lower() .. "\n\n"):gmatch("(.-)\n\n") do
+    local function says(...)
+      for _, words in ipairs { ... } do
+        if paragraph:find(words) then return true end
+      end
+    end
+    local fetches = says("download", "下载", "/releases", "from a release")
+      and says("archive", "module", "aoi%.so", "模块", "/releases")
+    local skips_rust = says("without rust", "不需要 rust", "不想安装 rust") and not says("^#", "make dist")
+    if fetches or skips_rust then offers[#offers + 1] = paragraph end
+  end
+  return table.concat(offers, "\n\n")
+end
+
+describe("a module to download", function()
+  it("is offered by no page, nor by scripts/need when Rust is missing", function()
+    for page in lines_of(PAGES) do assert.equal("", offers_of_a_download(lua.read(page)), page) end
+
+    local advice = lua.shell("CARGO=false scripts/need")
+    assert.matches("make dist", advice)
+    assert.equal("", offers_of_a_download(advice))
+  end)
+
+  it("is noticed in either language", function()
+    for _, offer in ipairs { "download an archive.", "without rust, take a ready module.", "请下载预编译的模块。" } do
+      assert.equal(offer, offers_of_a_download("Install it.\n\n" .. offer))
+    end
+  end)
+end)
+
+describe("the two glossaries", function()
+  local function words_in(page, row)
+    local words = {}
+    for word in lua.read(page):gmatch(row) do words[#words + 1] = word end
+    return scene.sorted(words)
+  end
+
+  it("have the same English words", function()
+    local english = words_in("docs/glossary.md", "\n| ([a-z][a-z, -]*) |")
+    assert.is_true(scene.has(english, "watcher"))
+    assert.same(english, words_in("docs/zh-CN/glossary.md", "\n|[^|]*| ([a-z][a-z, -]*) |"))
+  end)
 end)
 
 --- The page that must have the public names of the files under each path.
