@@ -98,7 +98,7 @@ demo: need-lua build ## a small MMO scene, and a page that replays it
 demo-skynet: skynet ## a server in two skynet processes, with a gate, agents and bots
 	@examples/skynet/run.sh "$(SKYNET_DIR)"
 
-bench-skynet: skynet ## how many clients a scene and a world hold, beside BASELINE=<an older aoi.so>
+bench-skynet: skynet ## how many clients a scene and a world hold, optionally beside BASELINE=<an aoi.so without encoders>
 	@"$(SKYNET_DIR)/3rd/lua/lua" bench/skynet/run.lua "$(SKYNET_DIR)" $(BASELINE)
 
 bench: need-lua build ## the benchmarks, with ARGS=<their options>
@@ -225,7 +225,7 @@ ifndef QUICK
 	@ROUNDS=1 $(unoptimised_under_valgrind) spec/checks/model.lua
 endif
 
-# The core is safe Rust but for one vector load, so it runs without a sanitizer, which would need a nightly compiler.
+# The core is safe Rust but for the vector kernels, so it runs without a sanitizer, which would need a nightly compiler.
 fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600, then packets for a tenth of that
 	@$(NEED) cargo-fuzz
 	$(CARGO) fuzz run --sanitizer none --debug-assertions calls -- \

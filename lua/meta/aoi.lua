@@ -22,11 +22,11 @@
 ---@field limit? number the entities' default `limit` (`math.huge`)
 ---@field view? aoi.View|false the entities' default `view`; not in a layered space (false)
 ---@field tile_size? number gives the space a map of tiles this wide, at least 0.001
----@field dims? 2|3 3 adds `z` after `y` in every call and event (2)
+---@field dims? 2|3 3 adds `z` after `y`, except for tiles, views and bodies (2)
 ---@field height? number 3D only: how far up and down a watcher sees
 ---@field bounds? aoi.Box a hint for speed; entities outside work the same
 ---@field deferred? boolean events wait for `flush` (false)
----@field moves? boolean whether move events are raised (true with `on_move` or `lod`)
+---@field moves? boolean whether move events fire (true with `on_move` or `lod`)
 ---@field lod? aoi.Band[] deferred only: thins move events by distance
 ---@field max_bytes? number growth is refused above this much native memory (1 GiB)
 ---@field on_enter? aoi.PairObserver
@@ -107,7 +107,7 @@ function aoi.new_rtree(options) end
 ---@return aoi.Space
 function aoi.new_layered(options) end
 
----A world of hit boxes.
+---A set of hit boxes.
 ---@param options? aoi.ColliderOptions
 ---@return aoi.Collider
 function aoi.new_collider(options) end

@@ -51,10 +51,10 @@ function Collider:set(id, options) end
 ---@return boolean was_present
 function Collider:remove(id) end
 
----Raises `separate` for the hits that ended since the last step, then `collide` for those that began.
+---Fires `separate` for the hits that ended since the last step, then `collide` for those that began.
 function Collider:step() end
 
----Frees the world now, without any event. May be repeated.
+---Frees the collider now, without any event. May be repeated.
 function Collider:close() end
 
 ---Attaches an observer.

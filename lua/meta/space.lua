@@ -8,8 +8,8 @@
 ---| "" # neither
 
 ---@alias aoi.OverrideState
----| "always" # seen whatever the mask and the distance
----| "in_range" # seen whatever the mask
+---| "always" # seen whatever the mask, `only_for` and the distance
+---| "in_range" # seen while in range, whatever the mask and `only_for`
 ---| "never"
 
 ---@alias aoi.Event "enter"|"leave"|"move"|"batch"|"watched"|"error"
@@ -41,11 +41,11 @@
 ---@field radius? number how far it sees (the space's)
 ---@field margin? number how much farther a seen target stays seen (the space's)
 ---@field beacon? number watchers this near see it whatever their radius (0)
----@field seen_within? number nobody notices it from farther than this (`math.huge`)
+---@field seen_within? number it comes into range only this near (`math.huge`)
 ---@field category? integer 32 bits: what it is (1)
 ---@field mask? integer 32 bits: what it sees (all)
 ---@field limit? number the most targets it sees at once (the space's)
----@field priority? integer higher wins a place under a watcher's `limit` (0)
+---@field priority? integer higher goes first under a watcher's `limit` and a client's budget (0)
 ---@field view? aoi.View|false the area that it sees; false is the space's `shape` (the space's)
 ---@field body? aoi.Body|false what it covers; false is its position (false)
 ---@field heading? number where a wedge faces, in radians: 0 is +x, π/2 is +y (0)
@@ -55,7 +55,7 @@
 ---@field always_for? aoi.Group[] their members see it anywhere
 ---@field shares_with? aoi.Group[] what it has in range is lit for their members
 ---@field fog? integer 32 bits: the categories that it sees only while they are lit (0)
----@field layers? table<string, aoi.Mode> in a layered space, instead of the first five
+---@field layers? table<string, aoi.Mode> its mode in each layer: required in a layered space, refused elsewhere
 
 ---@class aoi.NearestOptions: aoi.QueryOptions
 ---@field within? number look no farther than this
@@ -160,7 +160,7 @@ function Space:set_tiles(x, y, rows) end
 ---@return "#"|"*"|"."
 function Space:tile(x, y) end
 
----All tiles that are not open, as `set_tiles` takes them. Nil if there are none.
+---A rectangle that covers all walls and cover, as `set_tiles` takes it. Nil if there are none.
 ---@return number? x
 ---@return number y
 ---@return string[] rows
@@ -196,7 +196,7 @@ function Space:override(watcher, target, state) end
 ---@return boolean was_present
 function Space:remove(id) end
 
----Raises the net difference since the last flush, of all changed entities or of the `n` that have waited longest.
+---Fires the net difference since the last flush, of all changed entities or of the `n` that have waited longest.
 ---@param n? integer
 ---@return integer still_waiting
 function Space:flush(n) end
@@ -239,7 +239,7 @@ function Space:watchers(id, out) end
 ---@return boolean
 function Space:sees(watcher, target) end
 
----The watchers that have this point in range.
+---The watchers that would have a new marker at this point in range.
 ---@param x number
 ---@param y number
 ---@param options? aoi.PointOptions
@@ -342,6 +342,6 @@ function Space:export(id) end
 ---@param id aoi.Id
 function Space:release(id) end
 
----Adds or takes over an exported entity. Only what differs from the record's view is raised.
+---Adds or takes over an exported entity. Events fire only for what differs from the record's view.
 ---@param record aoi.Record
 function Space:adopt(record) end
