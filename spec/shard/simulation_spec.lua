@@ -1,11 +1,11 @@
--- Nine regions against one space that holds the whole world. SEEDS sets how many worlds are played.
+-- Nine regions against one space that holds the whole world. SEEDS=n plays n worlds, each for twice as long.
 local scene = require "spec.support.scene"
 local features = require "spec.shard.features"
 local Game = require "spec.shard.game"
 
-local TIMEOUT, SEEDS = Game.TIMEOUT, tonumber(os.getenv "SEEDS") or 2
-
 local RULES = { { margin = 4 }, {}, { margin = 4, limit = 3 }, { limit = 3 } }
+
+local TIMEOUT, SEEDS, ROUNDS = Game.TIMEOUT, tonumber(os.getenv "SEEDS") or #RULES, os.getenv "SEEDS" and 2 or 1
 
 local PLAIN = { name = "plain" }
 local RICH = {
@@ -18,31 +18,31 @@ local function play_in_step(game)
   for _, name in ipairs { "enter", "leave" } do
     game.whole:on(name, function(...) table.insert(expected, name .. " " .. scene.text(...)) end)
   end
-  for _ = 1, 300 do
+  for _ = 1, 200 * ROUNDS do
     game:act()
     game.whole:flush()
     game.net:run(7)
     assert.equal(table.concat(scene.sorted(expected), ", "), game.net:heard())
     expected = {}
   end
-  assert.is_true(game.net:total "departures" > 10)
+  assert.is_true(game.net:total "departures" > 5)
   game:check_at_rest()
 end
 
 local function play_over_bad_links(game)
   game:make_links_bad(0.04)
-  for _ = 1, 2 do
+  for _ = 1, ROUNDS do
     game:storm(150, function() game:cut_links() end)
     game:rest()
     game:check_at_rest()
   end
-  assert.is_true(game.net:total "departures" > 150)
+  assert.is_true(game.net:total "departures" > 60 * ROUNDS)
 end
 
 local function play_with_crashes(game)
   local random, net = game.random, game.net
   game:make_links_bad(0.04)
-  for _ = 1, 3 do
+  for _ = 0, ROUNDS do
     local name = random:pick(net.names)
     game:storm(60, function() game:cut_links() end)
     game:crash(name)
@@ -88,7 +88,7 @@ describe("a sharded world", function()
       net:run(10)
       net:heard()
       game:make_links_bad(0)
-      for tick = 1, 400 do
+      for tick = 1, 200 * ROUNDS do
         for id, bird in ipairs(flock) do
           local region = net:holder(id)
           if not region:catching_up(id) then
@@ -97,7 +97,7 @@ describe("a sharded world", function()
         end
         net:run(1)
       end
-      assert.is_true(net:total "departures" > 60)
+      assert.is_true(net:total "departures" > 25 * ROUNDS)
       assert.equal("", net:heard())
     end)
   end

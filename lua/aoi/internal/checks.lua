@@ -36,7 +36,7 @@ function checks.refuse(format, ...)
   error(setmetatable({ text = format:format(...) }, Refusal))
 end
 
-local OWN_FOLDERS = { internal = true, compat = true, debug = true, shard = true }
+local OWN_FOLDERS = { internal = true, compat = true, debug = true, scene = true, shard = true }
 
 -- The position of the nearest caller outside those folders. `error` finds it, as there may be no debug library.
 local function game_position()

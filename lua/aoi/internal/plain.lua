@@ -121,15 +121,4 @@ function plain.patch(old, fields, removed)
   return new
 end
 
----A copy of a whole state, or of one field, for the game to keep.
----@param state aoi.State?
----@param field string?
----@return any
-function plain.read(state, field)
-  if state and field ~= nil then
-    return plain.copy("state", state[field])
-  end
-  return plain.copy("state", state, -1)
-end
-
 return plain

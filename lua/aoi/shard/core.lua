@@ -1,237 +1,193 @@
--- The parts of a region, and the tick that drives them.
+-- Builds the parts of a region, each from those before it, and drives them through a tick.
 
-local Arrivals = require "aoi.shard.arrivals"
-local Clients = require "aoi.shard.clients"
-local Departures = require "aoi.shard.departures"
-local Emits = require "aoi.shard.emits"
+local Arrivals = require "aoi.shard.handoff.arrivals"
+local Commands = require "aoi.shard.commands"
+local Departures = require "aoi.shard.handoff.departures"
+local Emits = require "aoi.shard.ghosts.emits"
 local Entities = require "aoi.shard.entities"
-local families = require "aoi.shard.families"
 local Ghosts = require "aoi.shard.ghosts"
-local Link = require "aoi.shard.link"
-local Notices = require "aoi.shard.notices"
-local Overrides = require "aoi.shard.overrides"
-local Publisher = require "aoi.shard.publisher"
-local Reach = require "aoi.shard.reach"
+local LocalSpace = require "aoi.shard.local_space"
+local Offers = require "aoi.shard.handoff.offers"
+local Peers = require "aoi.shard.link.peers"
+local Publisher = require "aoi.shard.ghosts.publisher"
+local Reach = require "aoi.shard.map.reach"
 local Riders = require "aoi.shard.riders"
-local Tiles = require "aoi.shard.tiles"
-local Trails = require "aoi.shard.trails"
-local Wants = require "aoi.shard.wants"
+local Scene = require "aoi.scene"
+local Subscribers = require "aoi.shard.ghosts.subscribers"
+local Subscriptions = require "aoi.shard.ghosts.subscriptions"
+local Tiles = require "aoi.shard.map.tiles"
+local Trails = require "aoi.shard.handoff.trails"
+local Transit = require "aoi.shard.handoff.transit"
 
 ---@class aoi.shard.Core
----@field name string
 ---@field settings aoi.shard.Settings
----@field clock integer counts flushes
----@field here aoi.shard.LocalSpace
+---@field peers aoi.shard.Peers
+---@field subscriptions aoi.shard.Subscriptions
+---@field scene aoi.Scene
+---@field local_space aoi.shard.LocalSpace
 ---@field reach aoi.shard.Reach
----@field notices aoi.shard.Notices
+---@field tiles aoi.shard.Tiles
+---@field transit aoi.shard.Transit
 ---@field trails aoi.shard.Trails
----@field entities aoi.shard.Entities
----@field overrides aoi.shard.Overrides
----@field riders aoi.shard.Riders
----@field wants aoi.shard.Wants
+---@field subscribers aoi.shard.Subscribers
 ---@field ghosts aoi.shard.Ghosts
 ---@field publisher aoi.shard.Publisher
----@field departures aoi.shard.Departures
----@field arrivals aoi.shard.Arrivals
----@field clients aoi.shard.Clients
 ---@field emits aoi.shard.Emits
----@field tiles aoi.shard.Tiles
----@field links table<string, aoi.shard.Link>
----@field peers aoi.shard.Link[] every other region
----@field neighbours aoi.shard.Link[] those that an ordinary entity of this region can be seen from
----@field inbox aoi.shard.Packet[]
----@field packets integer how many were sent
----@field closed? true
+---@field entities aoi.shard.Entities
+---@field riders aoi.shard.Riders
+---@field commands aoi.shard.Commands
+---@field arrivals aoi.shard.Arrivals
+---@field departures aoi.shard.Departures
+---@field package behind table<string, true> the regions that need everything again
 local Core = {}
 Core.__index = Core
 
--- A message that has not caught up with its entity after this many regions never will.
-local MAX_HOPS = 16
+-- The part that takes each operation, in its method on_<op>. The rest concern several parts, and are in `listen`.
+local HANDLERS = {
+  show = "ghosts", moves = "ghosts", steer = "ghosts", update = "ghosts", owner_changed = "ghosts", emit = "emits",
+  offer = "arrivals", command = "arrivals", done = "arrivals", accept = "departures", decline = "departures",
+}
 
-local function find_neighbours(self)
-  local reach = self.reach
-  self.neighbours = {}
-  for i, name in ipairs(self.settings.map:around(self.name, (reach.usual + reach.dead_band) * 1.001)) do
-    self.links[name].neighbour = true
-    self.neighbours[i] = self.links[name]
+---@param self aoi.shard.Core
+---@return aoi.shard.PeerListener
+local function listen(self)
+  local operations = {}
+  local listener = { operations = operations }
+  local function reconsider(id)
+    self.publisher:reconsider(id)
   end
+
+  for op, part in pairs(HANDLERS) do
+    local method = "on_" .. op
+    operations[op] = function(...)
+      self[part][method](self[part], ...)
+    end
+  end
+  function operations.hide(source, operation)
+    local birth = self.ghosts:hide(source, operation.id)
+    if birth and operation.removed then
+      self.commands:entity_removed(operation.id, birth)
+    end
+  end
+  function operations.tell(_, operation)
+    self.scene.notices:attempt(self.commands.tell, self.commands, operation.id, operation.message, operation.hops)
+  end
+  function operations.tiles(_, operation)
+    self.scene.notices:attempt(self.tiles.take, self.tiles, operation.runs)
+  end
+  function operations.subscribe(source, operation)
+    self.subscribers:set(source, operation.kind, operation.key, operation.wanted, reconsider)
+  end
+  function operations.widen(_, operation)
+    self.publisher:widen(operation.offset, operation.polygon)
+  end
+  function operations.forget(source)
+    self.ghosts:forget(source)
+    self.subscribers:forget(source, reconsider)
+  end
+  function operations.resync(source)
+    self.behind[source] = true
+  end
+
+  function listener.up(name)
+    self.behind[name] = true
+    self.peers.links[name]:post { op = "resync" } -- the peer may never have noticed that it was given up on
+    self.scene.notices:post("up", name)
+  end
+  function listener.down(name)
+    self.behind[name] = nil
+    operations.forget(name)
+    self.publisher:forget_ghosts_in(name)
+    self.tiles:writer_lost(name)
+    self.scene.notices:post("down", name)
+  end
+  function listener.died(name)
+    self.departures:recall(name)
+    self.arrivals:sender_died(name)
+    self.emits:source_died(name)
+  end
+  return listener
+end
+
+---@param self aoi.shard.Core
+---@return aoi.scene.Hooks
+local function scene_hooks(self)
+  local deliver, addresses = self.settings.deliver, {}
+  return {
+    birth_of = function(id)
+      return self.local_space.births[id]
+    end,
+    count_forced = function(target, step)
+      self.subscriptions:count("id", target, step)
+    end,
+    deliver = deliver and function(lists)
+      local all = self.scene.clients.addresses
+      for id in pairs(addresses) do -- the table is used again, so that it need not grow in each tick
+        addresses[id] = nil
+      end
+      for id in pairs(lists) do
+        addresses[id] = all[id]
+      end
+      deliver(lists, addresses)
+    end,
+  }
 end
 
 ---@param settings aoi.shard.Settings
----@param here aoi.shard.LocalSpace
+---@param scene_options aoi.scene.Options
 ---@return aoi.shard.Core
-function Core.new(settings, here)
-  local self = setmetatable({
-    name = settings.name, settings = settings, here = here, reach = Reach.new(here.config, settings),
-    notices = Notices.new(), trails = Trails.new(settings.timeout),
-    clock = 0, links = {}, peers = {}, inbox = {}, packets = 0,
-  }, Core)
-  self.entities, self.overrides, self.riders = Entities.new(self), Overrides.new(self), Riders.new(self)
-  self.wants, self.ghosts, self.publisher = Wants.new(self), Ghosts.new(self), Publisher.new(self)
-  self.departures, self.arrivals = Departures.new(self), Arrivals.new(self)
-  self.clients, self.emits, self.tiles = Clients.new(self), Emits.new(self), Tiles.new(self)
-  for i, name in ipairs(settings.map:around(self.name, math.huge)) do
-    self.links[name] = Link.new(name, i, settings)
-    self.peers[i] = self.links[name]
-  end
-  find_neighbours(self)
-  function here.on_added(id)
-    self.overrides:target_added(id)
-  end
-  function here.on_parent_removed(child)
-    self.ghosts.stale[child] = true
-  end
-  here.space:on("error", function(err, traceback)
-    self.notices:post("error", err, traceback)
-  end)
+function Core.new(settings, scene_options)
+  local self = setmetatable({ settings = settings, behind = {} }, Core)
+  local peers, scene = Peers.new(settings, listen(self)), Scene.new(scene_options, scene_hooks(self))
+  local local_space, notices = LocalSpace.new(scene), scene.notices
+  local reach = Reach.new(local_space.config, settings)
+  local transit, trails = Transit.new(peers), Trails.new(settings.timeout)
+  local subscriptions, subscribers = Subscriptions.new(peers), Subscribers.new()
+  local ghosts = Ghosts.new(local_space, peers, notices)
+  local publisher = Publisher.new {
+    settings = settings, reach = reach, peers = peers, states = scene.states, local_space = local_space,
+    transit = transit, subscribers = subscribers,
+  }
+  local emits = Emits.new {
+    settings = settings, scene = scene, peers = peers, local_space = local_space, transit = transit, ghosts = ghosts,
+    publisher = publisher,
+  }
+  local entities = Entities.new {
+    settings = settings, scene = scene, reach = reach, peers = peers, local_space = local_space, transit = transit,
+    trails = trails, subscriptions = subscriptions, subscribers = subscribers, publisher = publisher, ghosts = ghosts,
+  }
+  local riders = Riders.new {
+    name = settings.name, notices = notices, reach = reach, peers = peers, local_space = local_space,
+    transit = transit, publisher = publisher, entities = entities,
+  }
+  local commands = Commands.new {
+    settings = settings, scene = scene, reach = reach, peers = peers, local_space = local_space, transit = transit,
+    trails = trails, publisher = publisher, emits = emits, entities = entities, riders = riders,
+  }
+  local offers = Offers.new {
+    scene = scene, peers = peers, local_space = local_space, transit = transit, subscribers = subscribers,
+    emits = emits,
+  }
+  self.arrivals = Arrivals.new {
+    timeout = settings.timeout, scene = scene, peers = peers, local_space = local_space, transit = transit,
+    subscriptions = subscriptions, ghosts = ghosts, emits = emits, entities = entities, riders = riders,
+    commands = commands, offers = offers,
+  }
+  self.departures = Departures.new {
+    map = settings.map, notices = notices, peers = peers, local_space = local_space, transit = transit,
+    trails = trails, subscriptions = subscriptions, publisher = publisher, entities = entities, riders = riders,
+    offers = offers, arrivals = self.arrivals,
+  }
+  self.peers, self.scene, self.local_space, self.reach = peers, scene, local_space, reach
+  self.tiles, self.transit, self.trails = Tiles.new(scene.space, peers, settings), transit, trails
+  self.subscriptions, self.subscribers, self.ghosts, self.publisher = subscriptions, subscribers, ghosts, publisher
+  self.emits, self.entities, self.riders, self.commands = emits, entities, riders, commands
   return self
 end
 
----@param operation aoi.shard.Operation for every region that is up; the others get it all afresh when they return
-function Core:broadcast(operation)
-  for _, link in ipairs(self.peers) do
-    if link.up then
-      link:post(operation)
-    end
-  end
-end
-
----Makes the ghosts of the whole map reach far enough for a rider's offset, or for a polygon.
----@param offset number
----@param polygon number
-function Core:widen(offset, polygon)
-  if self.reach:widen(offset, polygon) then
-    find_neighbours(self)
-    self.publisher:reshape_all()
-    self:broadcast { op = "widen", offset = self.reach.extras.offset, polygon = self.reach.extras.polygon }
-  end
-end
-
----@param entity aoi.shard.Entity
-function Core:widen_for(entity)
-  self:widen(families.watcher_offset(entity, families.offset(entity)), self.reach:polygon_of(entity.options))
-end
-
----@param id integer an entity that has left the world, not just this region
----@param birth string
-function Core:entity_removed(id, birth)
-  self.overrides:target_removed(id, birth)
-  self.riders:parent_removed(id)
-  self.trails:erase(id)
-end
-
----The region that owns an entity, or is about to, as far as this one knows.
----@param id integer
----@return string?
-function Core:owner(id)
-  local entity = self.entities.by_id[id]
-  if entity then
-    return entity.departure and entity.departure.to or self.name
-  end
-  return self.ghosts:owner(id) or self.trails:find(id, self.clock)
-end
-
----Passes a `tell` on towards its entity. False if there is no way to go.
----@param id integer
----@param command aoi.shard.Command
----@param hops integer
----@return boolean
-function Core:route(id, command, hops)
-  local entity, link = self.entities.by_id[id], self.links[self:owner(id) or hops > 0 and self.trails:find(id)]
-  if entity then
-    self.entities:command(entity, command)
-  elseif link and link.up and hops < MAX_HOPS then
-    link:post { op = "tell", id = id, command = command, hops = hops + 1 }
-  else
-    return false
-  end
-  return true
-end
-
----@param _ string
----@param operation aoi.shard.Operation
-function Core:on_tell(_, operation)
-  self.notices:attempt(self.route, self, operation.id, operation.command, operation.hops)
-end
-
----@param _ string
----@param operation aoi.shard.Operation
-function Core:on_widen(_, operation)
-  self:widen(operation.offset, operation.polygon)
-end
-
----@param source string
-function Core:on_forget(source)
-  self.ghosts:forget(source)
-  self.wants:forget(source)
-end
-
----@param source string
-function Core:on_resync(source)
-  self.publisher.behind[source] = true
-end
-
--- The part that handles each operation, in its method on_<op>. The rest are the core's.
-local HANDLERS = {
-  show = "ghosts", moves = "ghosts", steer = "ghosts", update = "ghosts", hide = "ghosts", owner_changed = "ghosts",
-  offer = "arrivals", command = "arrivals", done = "arrivals", accept = "departures", decline = "departures",
-  want = "wants", emit = "emits", tiles = "tiles",
-}
-
-local function set_up(self, link, up)
-  if link.up == up then
-    return
-  end
-  link.up, self.publisher.behind[link.name] = up, up or nil
-  if up then
-    link:post { op = "resync" } -- the peer may never have noticed that it was given up on
-  else
-    self:on_forget(link.name)
-    self.publisher:forget_ghosts_in(link.name)
-    self.tiles:writer_lost(link.name)
-  end
-  self.notices:post(up and "up" or "down", link.name)
-end
-
----Forgets a peer's present life, and calls off the hand-offs to it.
----@param link aoi.shard.Link
----@param epoch? integer its next life, if that has begun
-function Core:reset_peer(link, epoch)
-  set_up(self, link, false)
-  if link.epoch then
-    self.departures:recall(link.name)
-    self.arrivals:sender_died(link.name)
-  end
-  link:start_over(epoch)
-end
-
-local function read_packet(self, packet)
-  local link = self.links[packet.from]
-  if packet.epoch < link.least_epoch then
-    return
-  elseif packet.epoch ~= link.epoch then
-    self:reset_peer(link, packet.epoch)
-  end
-  link:accept(packet, self.clock)
-  set_up(self, link, link:works(self.clock))
-  for operations in link.take, link do
-    for _, operation in ipairs(operations) do
-      local part = self[HANDLERS[operation.op]] or self
-      part["on_" .. operation.op](part, link.name, operation)
-    end
-  end
-end
-
 local function read_packets(self)
-  local inbox = self.inbox
-  self.inbox, self.clock = {}, self.clock + 1
-  self.trails:expire(self.clock)
-  for _, packet in ipairs(inbox) do
-    self.notices:attempt(read_packet, self, packet)
-  end
-  for _, link in ipairs(self.peers) do
-    set_up(self, link, link:works(self.clock))
-  end
+  self.peers:read(self.scene.notices)
+  self.trails:expire(self.peers.clock)
   self.emits:play()
   self.ghosts:settle()
   self.arrivals:admit()
@@ -242,41 +198,32 @@ local function hand_over(self)
 end
 
 local function flush_space(self)
-  local lists = self.here:flush()
-  if not self.closed then
+  local lists = self.local_space:flush()
+  if not self.scene.closed then
     self.emits:mark_played()
-    self.clients:deliver(lists)
+    self.scene.clients:deliver(lists)
   end
 end
 
 local function send_packets(self)
+  -- A region that starts afresh gets it all in one batch, so the ghosts that are still right do not blink.
+  for name in pairs(self.behind) do
+    local link = self.peers.links[name]
+    self.publisher:start_afresh(link)
+    self.subscriptions:post_all(link)
+    self.tiles:post_all(link)
+    self.behind[name] = nil
+  end
   self.publisher:publish()
   self.emits:publish()
-  -- All are made before any is sent: `send` is the game's code, and may change the region.
-  local packets = {}
-  for _, link in ipairs(self.peers) do
-    packets[#packets + 1] = link:next_packet(self.clock)
-  end
-  self.packets = self.packets + #packets
-  for _, packet in ipairs(packets) do
-    self.notices:attempt(self.settings.send, packet.to, packet)
-  end
+  self.peers:send(self.scene.notices)
 end
 
 local STEPS = { read_packets, hand_over, flush_space, send_packets }
 
+---@return boolean ran
 function Core:tick()
-  for _, step in ipairs(STEPS) do
-    self.notices:attempt(step, self)
-    if self.closed then
-      return
-    end
-    self.notices:deliver()
-    if self.closed then
-      return
-    end
-  end
-  self.notices:raise()
+  return self.scene:run_tick(STEPS, self)
 end
 
 ---@class aoi.shard.Stats
@@ -291,24 +238,20 @@ end
 
 ---@return aoi.shard.Stats
 function Core:stats()
-  local owned, leaving, down = 0, 0, {}
-  for _, entity in pairs(self.entities.by_id) do
-    owned, leaving = owned + (entity.departure and 0 or 1), leaving + (entity.departure and 1 or 0)
-  end
-  for _, link in ipairs(self.peers) do
-    down[#down + 1] = not link.up and link.name or nil
+  local space, held, leaving = self.scene.space, self.local_space.held, 0
+  for _ in pairs(self.transit.leaving) do
+    leaving = leaving + 1
   end
   return {
-    owned = owned, leaving = leaving, ghosts = self.here.space:count() - owned - leaving, down = down,
-    arrivals = self.arrivals.count, departures = self.departures.count, packets = self.packets,
-    space = self.here.space:stats(),
+    owned = held - leaving, leaving = leaving, ghosts = space:count() - held, down = self.peers:down(),
+    arrivals = self.arrivals.count, departures = self.departures.count, packets = self.peers.packets,
+    space = space:stats(),
   }
 end
 
 function Core:close()
-  self.closed = true
-  self.notices:clear()
-  self.here:close()
+  self.scene:close()
+  self.local_space:close()
 end
 
 return Core

@@ -1,129 +1,134 @@
--- The entities that a region owns or is handing over. Their positions are in the space alone.
+-- Takes entities on and lets go of them, and tells each part of the region that must know. An entity has no table of
+-- its own: each part keeps what it needs by id, and nothing for one that does not concern it.
 
-local commands = require "aoi.shard.commands"
-local families = require "aoi.shard.families"
+local plain = require "aoi.internal.plain"
 
----@class aoi.shard.Entity
----@field id integer
----@field birth string tells this entity from any other that has had its id
----@field term integer rises with each change of owner
----@field options table as of the last `set`; a `turn` changes only the space
----@field heading? number
----@field speed? number
----@field state aoi.State
----@field shared aoi.State the part of the state that ghosts get
----@field overrides table<integer, aoi.shard.Override>
----@field client? aoi.shard.Client
----@field parent? aoi.shard.Attachment
----@field carrier? aoi.shard.Entity the parent itself
----@field place? integer its index among the parent's children
----@field children? aoi.shard.Entity[]
----@field footprint? aoi.shard.Footprint
----@field needs_zone? boolean
----@field ghosted_in table<string, true> the regions that have its ghost
----@field moved? boolean since it was last published
----@field steered? true since it was last published
----@field published_options? table
----@field published_shared? aoi.State
----@field origin? string the region it came from, until that has let go of its copy
----@field stays_until? integer the clock before which it is not handed over
----@field departure? aoi.shard.Departure set while it is handed over; it is then owned no longer
+---@class aoi.shard.Entities.Needs
+---@field settings aoi.shard.Settings
+---@field scene aoi.Scene
+---@field reach aoi.shard.Reach
+---@field peers aoi.shard.Peers
+---@field local_space aoi.shard.LocalSpace
+---@field transit aoi.shard.Transit
+---@field trails aoi.shard.Trails
+---@field subscriptions aoi.shard.Subscriptions
+---@field subscribers aoi.shard.Subscribers
+---@field publisher aoi.shard.Publisher
+---@field ghosts aoi.shard.Ghosts
 
----@class aoi.shard.Entities
----@field by_id table<integer, aoi.shard.Entity>
----@field outside table<aoi.shard.Entity, true> the roots that are beyond the dead band
----@field package core aoi.shard.Core
+---@class aoi.shard.Entities: aoi.shard.Entities.Needs
+---@field outside table<integer, true> the roots that are beyond the dead band
+---@field package birth? string that of the entities added since one last went
 ---@field package births integer
 local Entities = {}
 Entities.__index = Entities
 
----@param core aoi.shard.Core
+local NONE = {}
+
+---@param needs aoi.shard.Entities.Needs
 ---@return aoi.shard.Entities
-function Entities.new(core)
-  return setmetatable({ core = core, by_id = {}, outside = {}, births = 0 }, Entities)
+function Entities.new(needs)
+  return setmetatable(plain.patch(needs, { outside = {}, births = 0 }, NONE), Entities)
 end
 
----Notes whether the entity is due to be handed over.
----@param entity aoi.shard.Entity
-function Entities:check_position(entity)
-  local core = self.core
-  local x, y = core.here.space:position(entity.id)
-  local is_outside = not entity.carrier and not core.settings.map:near(core.name, x, y, core.reach.dead_band)
-  if is_outside or self.outside[entity] then
-    self.outside[entity] = is_outside or nil
+---The region that owns an entity, or is about to, as far as this one knows.
+---@param id integer
+---@return string?
+function Entities:owner(id)
+  if self.local_space.terms[id] then
+    return self.transit.leaving[id] and self.transit.leaving[id].to or self.settings.name
+  end
+  return self.ghosts:owner(id) or self.trails:find(id, self.peers.clock)
+end
+
+---The options of a held entity. In the space, one that is leaving has stopped watching.
+---@param id integer
+---@return table
+function Entities:options(id)
+  local departure = self.transit.leaving[id]
+  return departure and departure.members[id].options or self.local_space.space:get(id)
+end
+
+---The entity has moved out of its zone, or has another place in a family.
+---@param id integer
+function Entities:relocated(id)
+  local settings, x, y = self.settings, self.local_space.space:position(id)
+  local is_outside = not (self.local_space:carrier(id) or settings.map:near(settings.name, x, y, self.reach.dead_band))
+  if is_outside or self.outside[id] then
+    self.outside[id] = is_outside or nil
+  end
+  self.publisher:reconsider(id)
+end
+
+---@param id integer
+---@param old table empty if it has just come
+---@param new table empty if it has gone
+function Entities:options_changed(id, old, new)
+  self.subscriptions:count_groups(new, 1)
+  self.subscriptions:count_groups(old, -1)
+  self.subscribers:note_options(id, old, false)
+  self.subscribers:note_options(id, new, true)
+  if new ~= NONE then
+    local local_space = self.local_space
+    self.publisher:touch(id, "all")
+    self.publisher:reconsider(id)
+    self.publisher:widen(local_space:watcher_offset(id, local_space:offset(id)), self.reach:polygon_of(new))
   end
 end
 
----Takes on an entity that is in the space already. Its parent must have come before.
----@param snapshot table its id, birth, term, options, motion, state and parent
----@return aoi.shard.Entity
+---Takes on an entity that is in the space already, or takes back one that was leaving. Its parent must come before it.
+---@param snapshot aoi.shard.Snapshot
 function Entities:register(snapshot)
-  local core = self.core
-  local entity = {
-    id = snapshot.id, birth = snapshot.birth, term = snapshot.term, options = snapshot.options,
-    heading = snapshot.heading, speed = snapshot.speed, state = snapshot.state,
-    shared = core.settings.shared(snapshot.state), overrides = {}, ghosted_in = {},
-  }
-  self.by_id[entity.id] = entity
-  if snapshot.parent then
-    families.link(entity, self.by_id[snapshot.parent.id], snapshot.parent)
-  end
-  self:check_position(entity)
-  core.trails:erase(entity.id)
-  core.wants:options_changed(entity, nil, entity.options)
-  core.publisher:reshaped(entity)
-  core:widen_for(entity)
-  return entity
+  local id = snapshot.id
+  local old_options = self.transit.leaving[id] and self:options(id) or NONE
+  self.transit:forget(id)
+  self.trails:erase(id)
+  self.local_space:set_term(id, snapshot.term)
+  self:options_changed(id, old_options, snapshot.options)
+  self:relocated(id)
 end
 
----Lets go of an entity. What becomes of it in the space is up to the caller.
----@param entity aoi.shard.Entity
-function Entities:unregister(entity)
-  local core = self.core
-  while entity.children do
-    local child = entity.children[1]
-    families.unlink(child)
-    core.publisher:reshaped(child)
+local function unregister(self, id, options, carrier, last_message)
+  self:options_changed(id, options, NONE)
+  self.transit:forget(id)
+  self.publisher:withdraw(id, last_message)
+  self.ghosts:unsettle(id)
+  self.local_space:set_term(id, nil)
+  self.outside[id], self.birth = nil, nil
+  if carrier then
+    self.publisher:reconsider(carrier.id)
   end
-  if entity.carrier then
-    core.publisher:reshaped(entity)
-    families.unlink(entity)
+end
+
+---@param id integer
+function Entities:remove(id)
+  local options, carrier = self:options(id), self.local_space:carrier(id)
+  self.local_space:remove(id)
+  unregister(self, id, options, carrier, { op = "hide", id = id, removed = true })
+end
+
+---Lets go of an entity that another region owns now. It stays as a ghost if that claims it by the next `settle`.
+---@param id integer
+---@param last_message aoi.shard.Operation for the regions that have its ghost
+function Entities:hand_over(id, last_message)
+  self.scene.overrides:forget(id)
+  self.scene.clients:disconnect(id, "removed")
+  unregister(self, id, self:options(id), self.local_space:carrier(id), last_message)
+  for _, child in ipairs(self.local_space:riders(id)) do
+    self.publisher:reconsider(child)
   end
-  core.overrides:remove_all(entity)
-  core.wants:options_changed(entity, entity.options, nil)
-  core.publisher:forget(entity)
-  self.by_id[entity.id], self.outside[entity], core.riders.boarding[entity] = nil, nil, nil
-  core.ghosts.stale[entity.id] = true
 end
 
 ---@param snapshot table its id, position, options and state
 function Entities:add(snapshot)
-  local core = self.core
-  self.births = self.births + 1
-  snapshot.birth = ("%s/%.0f/%d"):format(core.name, core.settings.epoch, self.births)
-  snapshot.term, snapshot.synced = 1, core.settings.synced(snapshot.state)
-  core.here:add(snapshot)
+  -- Births need differ only for one id, and that cannot be added here again until an entity has gone.
+  if not self.birth then
+    self.births = self.births + 1
+    self.birth = ("%s/%.0f/%d"):format(self.settings.name, self.settings.epoch, self.births)
+  end
+  snapshot.birth, snapshot.term = self.birth, 1
+  self.local_space:add(snapshot)
   self:register(snapshot)
-end
-
----Carries a command out, or sends it after an entity that is being handed over.
----@param entity aoi.shard.Entity
----@param command aoi.shard.Command
-function Entities:command(entity, command)
-  if entity.departure then
-    self.core.departures:forward(entity, command)
-  else
-    commands[command.name](self.core, entity, command)
-  end
-end
-
----Carries out a command that waited. Its caller has gone, so an error goes to the region's observers.
----@param forwarded aoi.shard.Operation
-function Entities:replay(forwarded)
-  local entity = self.by_id[forwarded.id]
-  if entity and entity.birth == forwarded.birth then
-    self.core.notices:attempt(self.command, self, entity, forwarded.command)
-  end
 end
 
 return Entities

@@ -11,12 +11,14 @@ local shard = {}
 function shard.new(options)
   -- Loaded only now, since many a Lua state needs `split` alone.
   local settings = require "aoi.shard.settings"(options)
-  local here = require("aoi.shard.local_space").new(options.space, options.sync)
-  local core, flushing = require("aoi.shard.core").new(settings, here), require("aoi.shard.turn").new()
+  local core = require("aoi.shard.core").new(settings, {
+    name = settings.name, space = options.space, sync = options.sync, shared = options.shared,
+  })
   local Region = require "aoi.shard.region"
-  local region = setmetatable({ name = settings.name, core = core, flushing = flushing }, Region)
+  local region = setmetatable({ name = settings.name, core = core }, Region)
   -- Nearly every move stays in its entity's zone, and needs no Lua. The rest go to the method of the class.
-  rawset(region, "move", require("aoi.internal.border").mover(here.space, region, function(self, id, x, y, z, caller)
+  local mover = require("aoi.internal.border").mover
+  rawset(region, "move", mover(core.scene.space, region, function(self, id, x, y, z, caller)
     local ok, err = pcall(Region.move, self, id, x, y, z)
     if not ok then
       error(caller .. err, 0)

@@ -1,11 +1,12 @@
--- A region's space and its sync, kept in step. Its residents are the owned entities and the ghosts alike.
+-- What a region must know of the entities in its scene: which life of an id each is, which of them it holds, and what
+-- rides on what. It *holds* an entity that it owns or is handing over. The others are ghosts.
+--
+-- A *family* is a held entity that rides on no other, its root, with all held ones that ride on it. It has its ghosts
+-- in the same regions, and is handed over as one.
 
-local aoi = require "aoi"
-local border = require "aoi.internal.border"
-local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
-local entity_options = require "aoi.shard.options"
-local new_sync = require("aoi.sync").new
+local entity_options = require "aoi.shard.entity_options"
+local new_space = require("aoi.scene.options").new_space
 
 ---@class aoi.shard.Attachment
 ---@field id integer the parent's
@@ -14,73 +15,55 @@ local new_sync = require("aoi.sync").new
 ---@field dy number
 ---@field dz? number
 
----@class aoi.shard.Snapshot all that a space needs to know of an entity. Its tables are replaced, never changed
+---@class aoi.shard.Snapshot all that a scene needs to know of an entity. Its tables are replaced, never changed
 ---@field id integer
 ---@field birth string tells this entity from any other that has had its id
+---@field term integer rises with each change of owner
 ---@field x number
 ---@field y number
 ---@field z? number
 ---@field heading? number
 ---@field speed? number
 ---@field options table
----@field synced? aoi.State the fields that the sync gets
+---@field state aoi.State
 ---@field parent? aoi.shard.Attachment
-
----@class aoi.shard.Resident
----@field birth string
----@field since integer how many flushes had begun when it was added
----@field claim? aoi.shard.Snapshot the one that it shows, if it is a ghost
----@field options? table those of that claim
----@field synced aoi.State
----@field heading? number
----@field speed? number
----@field parent? aoi.shard.Attachment
----@field children? table<integer, true>
 
 ---@class aoi.shard.LocalSpace
 ---@field space any
----@field sync any nil without the option `sync`
----@field config table
----@field residents table<integer, aoi.shard.Resident>
----@field flushes integer
+---@field config table the space's
+---@field births table<integer, string> of all in the space
+---@field terms table<integer, integer> of those that it holds
+---@field held integer how many those are
+---@field shown table<integer, { options: table, state: aoi.State }> what each ghost was last given
+---@field parents table<integer, aoi.shard.Attachment>
+---@field children table<integer, table<integer, true>>
+---@field added table<integer, true> since the last flush
+---@field removed table<integer, true> since the last flush
 ---@field delivered boolean the last flush ran to its end
----@field removed table<integer, true> the ids that were removed since the last flush
----@field on_added fun(id: integer)
----@field on_parent_removed fun(child: integer)
----@field sync_options aoi.sync.Options
+---@field package orphans table<integer, true>
+---@field package scene aoi.Scene
 ---@field package probe any a space for trying out a command without taking it
 local LocalSpace = {}
 LocalSpace.__index = LocalSpace
 
-local NO_STATE = {}
+local NONE = {}
 
-local function new_space(options)
-  local constructor = aoi["new_" .. tostring(options.layers and "layered" or options.index or "grid")]
-  checks.expect(constructor and options.index ~= "collider", "space.index", "the name of a structure", options.index)
-  return constructor(options)
-end
-
----@param options table
----@param sync_options? aoi.sync.Options|boolean
+---@param scene aoi.Scene
 ---@return aoi.shard.LocalSpace
-function LocalSpace.new(options, sync_options)
-  checks.type("space", options, "table")
-  checks.expect(options.deferred ~= false, "space.deferred", "true in a region", false)
-  local space = new_space(plain.patch(options, { deferred = true, moves = sync_options and true or nil }, {}))
-  local config = space:config()
-  local given = sync_options ~= true and sync_options --[[@as table]] or nil
+function LocalSpace.new(scene)
+  local config = scene.space:config()
   return setmetatable({
-    space = space, config = config, residents = {}, flushes = 0, delivered = true, removed = {},
-    sync = sync_options and new_sync(space, given) or nil, sync_options = given or {},
-    probe = new_space(plain.patch(config, {}, { "deferred", "lod", "bounds", "max_bytes" })),
+    scene = scene, space = scene.space, config = config, births = {}, terms = {}, held = 0, shown = {},
+    parents = {}, children = {}, orphans = {}, added = {}, removed = {}, delivered = true,
+    probe = new_space(plain.patch(config, NONE, { "deferred", "lod", "bounds", "max_bytes" })),
   }, LocalSpace)
 end
 
-local function add(space, id, x, y, z, options)
+local function add_to(holder, id, x, y, z, ...)
   if z == nil then
-    space:add(id, x, y, options)
+    holder:add(id, x, y, ...)
   else
-    space:add(id, x, y, z, options)
+    holder:add(id, x, y, z, ...)
   end
 end
 
@@ -94,7 +77,7 @@ function LocalSpace:try(id, options, change)
   for _, leftover in ipairs(probe:ids()) do
     probe:remove(leftover)
   end
-  add(probe, id, 0, 0, self.config.dims == 3 and 0 or nil, options)
+  add_to(probe, id, 0, 0, self.config.dims == 3 and 0 or nil, options)
   if change then
     probe:set(id, change)
   end
@@ -102,42 +85,18 @@ function LocalSpace:try(id, options, change)
 end
 
 ---@param id integer
----@param synced aoi.State
-function LocalSpace:apply_state(id, synced)
-  local resident = self.residents[id]
-  if self.sync and resident.synced ~= synced then
-    self.sync:update(id, plain.diff(resident.synced, synced))
-  end
-  resident.synced = synced
-end
-
----@param id integer
----@param heading? number
----@param speed? number
-function LocalSpace:steer(id, heading, speed)
-  local resident = self.residents[id]
-  if self.sync and (resident.heading ~= heading or resident.speed ~= speed) then
-    self.sync:steer(id, heading, speed)
-  end
-  resident.heading, resident.speed = heading, speed
-end
-
----Makes the sync anew with another encoder. It has the same states, and no clients.
----@param encode function
-function LocalSpace:replace_sync(encode)
-  self.sync_options = plain.patch(self.sync_options, { encode = encode }, { "decimals" })
-  self.sync:close()
-  self.sync = new_sync(self.space, self.sync_options)
-  for id, resident in pairs(self.residents) do
-    self.sync:update(id, resident.synced)
-    self.sync:steer(id, resident.heading, resident.speed)
-  end
+---@param term? integer nil when the region no longer holds the entity
+function LocalSpace:set_term(id, term)
+  self.held = self.held + (term and 1 or 0) - (self.terms[id] and 1 or 0)
+  self.terms[id] = term
 end
 
 local function forget_parent(self, id)
-  local resident = self.residents[id]
-  if resident.parent then
-    self.residents[resident.parent.id].children[id], resident.parent = nil, nil
+  local parent = self.parents[id]
+  if parent then
+    local siblings = self.children[parent.id]
+    siblings[id], self.parents[id] = nil, nil
+    self.children[parent.id] = next(siblings) and siblings
   end
 end
 
@@ -150,121 +109,108 @@ function LocalSpace:attach(id, parent)
     self.space:attach(id, parent.id, parent.dx, parent.dy)
   end
   forget_parent(self, id)
-  local holder = self.residents[parent.id]
-  holder.children = holder.children or {}
-  holder.children[id], self.residents[id].parent = true, parent
+  self.children[parent.id] = self.children[parent.id] or {}
+  self.children[parent.id][id], self.parents[id] = true, parent
 end
 
 ---@param id integer
 function LocalSpace:detach(id)
-  if self.residents[id].parent then
+  if self.parents[id] then
     self.space:detach(id)
     forget_parent(self, id)
   end
 end
 
----Stops a ghost being moved natively, and brings the position in its claim up to date.
 ---@param id integer
-function LocalSpace:stop_following(id)
-  if border.stop_following(self.space, id) then
-    local claim = assert(self.residents[id].claim)
-    claim.x, claim.y, claim.z = self.space:position(id)
+function LocalSpace:remove(id)
+  self.scene:remove(id)
+  forget_parent(self, id)
+  for child in pairs(self.children[id] or NONE) do
+    self.parents[child], self.orphans[child] = nil, true
   end
+  self.births[id], self.shown[id], self.children[id], self.added[id], self.removed[id] = nil, nil, nil, nil, true
 end
 
--- The resident that is this very entity, if there is one. Any other with its id is removed.
-local function make_room(self, snapshot)
-  local resident = self.residents[snapshot.id]
-  self:stop_following(snapshot.id)
-  if resident and resident.birth ~= snapshot.birth then
-    self:remove(snapshot.id)
-  end
-  return self.residents[snapshot.id]
+---The entities whose parents have been removed since the last call.
+---@return table<integer, true>
+function LocalSpace:take_orphans()
+  local orphans = self.orphans
+  self.orphans = {}
+  return orphans
 end
 
-local function finish_placing(self, snapshot, synced, claim)
-  local id = snapshot.id
-  local is_new = not self.residents[id]
-  local resident = self.residents[id] or { birth = snapshot.birth, since = self.flushes, synced = NO_STATE }
-  self.residents[id], resident.claim, resident.options = resident, claim, claim and claim.options
-  if is_new then
-    self.on_added(id)
-  end
-  self:apply_state(id, synced)
-  self:steer(id, snapshot.heading, snapshot.speed)
-end
-
----Adds an entity of this region. If that fails, nothing has changed.
+---Adds an entity. If that fails, nothing has changed.
 ---@param snapshot aoi.shard.Snapshot
 function LocalSpace:add(snapshot)
-  add(self.space, snapshot.id, snapshot.x, snapshot.y, snapshot.z, snapshot.options)
-  local ok, err = pcall(finish_placing, self, snapshot, snapshot.synced)
+  local id = snapshot.id
+  self.births[id] = snapshot.birth -- first, for the overrides that wait for it
+  local ok, err = pcall(add_to, self.scene, id, snapshot.x, snapshot.y, snapshot.z, snapshot.options, snapshot.state)
   if not ok then
-    self:remove(snapshot.id)
+    self.births[id] = nil
     error(err, 0)
+  end
+  self.added[id] = true
+end
+
+-- Whether this very entity is in the space. Any other with its id is removed.
+local function make_room(self, snapshot)
+  if (self.births[snapshot.id] or snapshot.birth) ~= snapshot.birth then
+    self:remove(snapshot.id)
+  end
+  return self.births[snapshot.id] ~= nil
+end
+
+local function replace_state(self, id, state)
+  local states = self.scene.states
+  local old = self.shown[id] and self.shown[id].state or states:read(id)
+  if old ~= state then
+    states:update(id, plain.diff(old, state))
   end
 end
 
 ---Adds a ghost, or makes it match. It is not attached here, since its parent may be yet to come.
----@param claim aoi.shard.Snapshot
-function LocalSpace:show(claim)
-  local space, id, resident = self.space, claim.id, make_room(self, claim)
-  if not resident then
-    add(space, id, claim.x, claim.y, claim.z, claim.options)
-    return finish_placing(self, claim, claim.synced, claim)
+---@param snapshot aoi.shard.Snapshot
+function LocalSpace:show(snapshot)
+  local space, id = self.space, snapshot.id
+  if make_room(self, snapshot) then
+    if not plain.same(self.parents[id], snapshot.parent) then
+      self:detach(id)
+    end
+    if not snapshot.parent then
+      space:move(id, snapshot.x, snapshot.y, snapshot.z)
+    end
+    local options = self.shown[id] and self.shown[id].options or space:get(id)
+    if options ~= snapshot.options then
+      space:set(id, entity_options.change(options, snapshot.options, self.config))
+    end
+    replace_state(self, id, snapshot.state)
+  else
+    self:add(snapshot)
   end
-  if not plain.same(resident.parent, claim.parent) then
-    self:detach(id)
-  end
-  if not claim.parent then
-    space:move(id, claim.x, claim.y, claim.z)
-  end
-  if resident.options ~= claim.options then
-    space:set(id, entity_options.change(resident.options or space:get(id), claim.options, self.config))
-  end
-  finish_placing(self, claim, claim.synced, claim)
+  self.shown[id] = { options = snapshot.options, state = snapshot.state }
+  self.scene.states:steer(id, snapshot.heading, snapshot.speed)
 end
 
 ---Adds an entity that brings its view along, or turns its ghost into it.
 ---@param snapshot aoi.shard.Snapshot
----@param synced aoi.State
 ---@param visible integer[]
 ---@param overrides table[]
-function LocalSpace:adopt(snapshot, synced, visible, overrides)
-  local id = snapshot.id
-  if make_room(self, snapshot) then
-    self:detach(id)
-  end
+function LocalSpace:adopt(snapshot, visible, overrides)
+  local id, is_new = snapshot.id, not make_room(self, snapshot)
+  self:detach(id)
   self.space:adopt {
     id = id, position = { snapshot.x, snapshot.y, snapshot.z }, options = snapshot.options,
     visible = visible, overrides = overrides,
   }
-  finish_placing(self, snapshot, synced)
+  self.births[id], self.shown[id] = snapshot.birth, nil
+  if is_new then
+    self.added[id] = true
+    self.scene.overrides:target_added(id)
+  end
+  replace_state(self, id, snapshot.state)
+  self.scene.states:steer(id, snapshot.heading, snapshot.speed)
   if snapshot.parent then
     self:attach(id, snapshot.parent)
-  end
-end
-
----Stops the entity watching, with no event. Others go on seeing it.
----@param id integer
-function LocalSpace:release(id)
-  self.space:release(id)
-  if self.sync then
-    self.sync:disconnect(id)
-  end
-end
-
----@param id integer
-function LocalSpace:remove(id)
-  local children = self.residents[id].children
-  self:stop_following(id)
-  forget_parent(self, id)
-  self.residents[id], self.removed[id] = nil, true
-  local holder = self.sync or self.space
-  holder:remove(id)
-  for child in pairs(children or NO_STATE) do
-    self.residents[child].parent = nil
-    self.on_parent_removed(child)
   end
 end
 
@@ -272,28 +218,89 @@ end
 ---@param id integer
 ---@return string?
 function LocalSpace:flushed_birth(id)
-  local resident = self.residents[id]
-  return resident and resident.since < self.flushes and resident.birth or nil
+  return not self.added[id] and self.births[id] or nil
 end
 
----@return table<integer, aoi.sync.Messages|string>
+---@return aoi.scene.Lists
 function LocalSpace:flush()
-  self.flushes, self.delivered, self.removed = self.flushes + 1, false, {}
-  local lists = {}
-  if self.sync then
-    lists = self.sync:flush()
-  else
-    self.space:flush()
-  end
+  self.delivered, self.added, self.removed = false, {}, {}
+  local lists = self.scene:make_lists()
   self.delivered = true
   return lists
 end
 
-function LocalSpace:close()
-  if self.sync then
-    self.sync:close()
+---How a held entity rides on another of its family. Nil for a root.
+---@param id integer
+---@return aoi.shard.Attachment?
+function LocalSpace:carrier(id)
+  local parent = self.parents[id]
+  return parent and self.terms[parent.id] and parent
+end
+
+---@param id integer
+---@return integer
+function LocalSpace:root(id)
+  local carrier = self:carrier(id)
+  return carrier and self:root(carrier.id) or id
+end
+
+---The held entities that ride on this one directly.
+---@param id integer
+---@return integer[]
+function LocalSpace:riders(id)
+  if not self.children[id] then
+    return NONE
   end
-  self.space:close()
+  local riders = {}
+  for child in pairs(self.children[id]) do
+    riders[#riders + 1] = self.terms[child] and child or nil
+  end
+  return riders
+end
+
+---The entity and all that ride on it, each parent before its children.
+---@param id integer
+---@param except? table<integer, any> riders to leave out, with theirs
+---@return integer[]
+function LocalSpace:family(id, except)
+  local members, visited = { id }, 0
+  while members[visited + 1] do
+    visited = visited + 1
+    for _, child in ipairs(self:riders(members[visited])) do
+      members[#members + 1] = not (except and except[child]) and child or nil
+    end
+  end
+  return members
+end
+
+---The length of an offset along the longer axis. Those of a chain are added up, so that no `detach` can increase a sum.
+---@param attachment aoi.shard.Attachment
+---@return number
+function LocalSpace.length(attachment)
+  return math.max(math.abs(attachment.dx), math.abs(attachment.dy))
+end
+
+---How far the entity can be from its root.
+---@param id integer
+---@return number
+function LocalSpace:offset(id)
+  local carrier = self:carrier(id)
+  return carrier and self.length(carrier) + self:offset(carrier.id) or 0
+end
+
+---How far from the root the farthest watcher among an entity and its riders is; 0 if there is none.
+---@param id integer
+---@param offset number how far the entity itself is
+---@return number
+function LocalSpace:watcher_offset(id, offset)
+  local farthest = offset > 0 and entity_options.is_watcher(self.space:get(id)) and offset or 0
+  for _, child in ipairs(self:riders(id)) do
+    farthest = math.max(farthest, self:watcher_offset(child, offset + self.length(self.parents[child])))
+  end
+  return farthest
+end
+
+function LocalSpace:close()
   self.probe:close()
 end
 

@@ -1,7 +1,7 @@
 -- Reads a region's options and fills in the defaults.
 
 local checks = require "aoi.internal.checks"
-local plain = require "aoi.internal.plain"
+local public_fields = require("aoi.scene.options").public_fields
 local Map = require "aoi.shard.map"
 
 ---@class aoi.shard.Options
@@ -22,8 +22,7 @@ local Map = require "aoi.shard.map"
 ---@field name string
 ---@field map aoi.shard.Map
 ---@field send fun(to: string, packet: aoi.shard.Packet)
----@field shared fun(state: aoi.State): aoi.State picks the fields that ghosts get
----@field synced fun(state: aoi.State): aoi.State picks the fields that the sync of the owner gets
+---@field ghost_fields? table<string, true> the fields that ghosts get; nil for all
 ---@field deliver? fun(lists: table<integer, any>, addresses: table<integer, any>)
 ---@field dead_band? number
 ---@field max_radius? number
@@ -44,38 +43,6 @@ local function next_epoch()
   return last_epoch
 end
 
-local function whole(state)
-  return state
-end
-
-local function picker(names)
-  return function(state)
-    local picked = {}
-    for name in pairs(names) do
-      picked[name] = state[name]
-    end
-    return picked
-  end
-end
-
--- A field that has an audience goes to the sync even if it is not shared. Ghosts need it unless it is for "self".
-local function read_pickers(shared, sync)
-  if shared == true then
-    return whole, whole
-  end
-  checks.expect(shared == nil or type(shared) == "table", "shared", "a list of field names or true", shared)
-  local for_ghosts, for_sync = {}, {}
-  for _, name in pairs(shared or {}) do
-    checks.type("a name in shared", name, "string")
-    for_ghosts[name], for_sync[name] = true, true
-  end
-  for name, audience in pairs(type(sync) == "table" and type(sync.audience) == "table" and sync.audience or {}) do
-    for_ghosts[name], for_sync[name] = for_ghosts[name] or audience ~= "self" or nil, true
-  end
-  local pick_shared = picker(for_ghosts)
-  return pick_shared, plain.same(for_ghosts, for_sync) and pick_shared or picker(for_sync)
-end
-
 ---@param options aoi.shard.Options
 ---@return aoi.shard.Settings
 return function(options)
@@ -85,7 +52,7 @@ return function(options)
     timeout = checks.default(options.timeout, 30),
     epoch = options.epoch == nil and next_epoch() or options.epoch,
   }
-  settings.shared, settings.synced = read_pickers(options.shared, options.sync)
+  settings.ghost_fields = public_fields(options.shared, options.sync, "self")
   checks.expect(settings.map.rectangles[options.name], "name", "a key of regions", options.name)
   checks.type("send", settings.send, "function")
   checks.type("deliver", checks.default(settings.deliver, settings.send), "function")

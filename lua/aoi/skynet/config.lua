@@ -40,12 +40,16 @@ local function await_encoder()
   error "aoi: the logic has not returned its encoder yet"
 end
 
----The options for `aoi.sync.new`, before the logic has run. A budget needs an encoder, which the logic may yet return.
----@param world aoi.skynet.SceneConfig
----@return aoi.sync.Options
-function config.sync_options(world)
-  local sync = assert(world.sync)
+-- The options for `aoi.sync.new`, before the logic has run. A budget needs an encoder, which the logic may yet return.
+local function sync_options(world)
+  local sync = world.sync
   return sync.budget and world.logic and plain.patch({ encode = await_encoder }, sync, {}) or sync
+end
+
+---@param scene aoi.skynet.SceneConfig
+---@return aoi.scene.Options
+function config.scene_options(scene)
+  return { name = "scene", space = scene.space, sync = sync_options(scene), shared = scene.shared }
 end
 
 ---The options for `aoi.shard.new`.
@@ -56,7 +60,7 @@ end
 function config.region_options(world, name, send)
   return {
     name = name, send = send, regions = world.regions, space = world.space, shared = world.shared,
-    sync = config.sync_options(world), dead_band = world.dead_band, max_radius = world.max_radius,
+    sync = sync_options(world), dead_band = world.dead_band, max_radius = world.max_radius,
     max_margin = world.max_margin, timeout = world.timeout,
   }
 end
@@ -85,7 +89,7 @@ end
 ---@return aoi.skynet.SceneConfig
 function config.scene(options)
   local scene = read(options, SCENE_KEYS, { shared = true })
-  require("aoi.skynet.scene").new(scene.space, config.sync_options(scene), scene.shared):close()
+  require "aoi.scene.standalone"(config.scene_options(scene)):close()
   return scene
 end
 

@@ -3,7 +3,7 @@
 local skynet = require "skynet"
 local guard = require "aoi.skynet.guard"
 local line = require "aoi.skynet.line"
-local Turn = require "aoi.shard.turn"
+local Turn = require "aoi.internal.turn"
 
 ---@class aoi.skynet.Parcel a list of messages, or else it has a `packet` or an `event`
 ---@field seq integer
@@ -20,7 +20,7 @@ local Turn = require "aoi.shard.turn"
 ---@field expected? integer the next `seq`; nil until the first reset
 ---@field held table<integer, aoi.skynet.Parcel>
 ---@field received integer since the last receipt, which says that this agent has caught up
----@field turn aoi.shard.Turn
+---@field turn aoi.Turn
 ---@field watching? boolean
 
 ---@class aoi.skynet.Mailbox

@@ -5,7 +5,7 @@ local answers = require "aoi.skynet.answers"
 local checks = require "aoi.internal.checks"
 local methods = require "aoi.skynet.methods"
 local wire = require "aoi.skynet.wire"
-local Turn = require "aoi.shard.turn"
+local Turn = require "aoi.internal.turn"
 
 ---@class aoi.skynet.Running a command of the logic that has yielded
 ---@field respond? function answers the caller, while one waits
@@ -14,7 +14,7 @@ local Turn = require "aoi.shard.turn"
 ---@field touched integer when a caller last asked
 
 ---@class aoi.skynet.Host
----@field region aoi.Region|aoi.skynet.Scene
+---@field region aoi.Region|aoi.scene.Standalone
 ---@field interval integer
 ---@field logic aoi.skynet.Logic
 ---@field encodes boolean
@@ -38,7 +38,7 @@ local function log_error(err, traceback)
   skynet.error(traceback and traceback ~= "" and ("%s\n%s"):format(err, traceback) or tostring(err))
 end
 
----@param region aoi.Region|aoi.skynet.Scene
+---@param region aoi.Region|aoi.scene.Standalone
 ---@param config aoi.skynet.SceneConfig
 ---@return aoi.skynet.Host
 function Host.new(region, config)

@@ -2,16 +2,19 @@
 
 local answers = require "aoi.skynet.answers"
 local config = require "aoi.skynet.config"
+local new_scene = require "aoi.scene.standalone"
 local Host = require "aoi.skynet.host"
 local Mailbox = require "aoi.skynet.mailbox"
 local Outlets = require "aoi.skynet.outlet"
-local Scene = require "aoi.skynet.scene"
 local Writers = require "aoi.skynet.outlet.writers"
 
 -- The scene's reason for a pause, beside the game's own.
 local LAGGING = "aoi.skynet"
 
-local function serve_connections(scene)
+-- Makes the scene, with the hooks that serve its connections.
+local function open_scene(options)
+  local scene ---@type aoi.scene.Standalone
+  local hooks = {}
   -- False once the agent has hung up. It mostly goes on to connect again, and `seq` then counts on.
   local by_watcher = {}
   local outlets = Outlets.new {
@@ -30,7 +33,7 @@ local function serve_connections(scene)
   outlets.writers = Writers.new(function(outlet)
     outlets:close(outlet, "socket_closed", true)
   end)
-  function scene.deliver(lists)
+  function hooks.deliver(lists)
     for watcher, packet in pairs(lists) do
       local outlet = by_watcher[watcher]
       if outlet then
@@ -41,21 +44,21 @@ local function serve_connections(scene)
     end
     outlets.writers:flush()
   end
-  function scene.hang_up(watcher, reason)
+  function hooks.hang_up(watcher, reason)
     local outlet = by_watcher[watcher]
     by_watcher[watcher] = nil
     if outlet then
       outlets:close(outlet, reason)
     end
   end
-  return outlets, by_watcher
+  scene = new_scene(config.scene_options(options), hooks)
+  return scene, outlets, by_watcher
 end
 
 ---Becomes the service.
 ---@param options aoi.skynet.SceneConfig
 return function(options)
-  local scene = Scene.new(options.space, config.sync_options(options), options.shared)
-  local outlets, by_watcher = serve_connections(scene)
+  local scene, outlets, by_watcher = open_scene(options)
   local host, requests = Host.new(scene, options), {}
   outlets:serve(requests)
 
@@ -64,8 +67,8 @@ return function(options)
   end
 
   function host.on_close()
-    for watcher in pairs(by_watcher) do
-      scene.hang_up(watcher, "closed")
+    for _, outlet in pairs(outlets.by_token) do
+      outlets:close(outlet, "closed")
     end
   end
 

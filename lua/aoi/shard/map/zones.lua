@@ -3,60 +3,67 @@
 -- A zone is a rectangle in which the answer is the same everywhere. Unless a hand-off is due there, a move that stays
 -- inside is dealt with natively, which keeps a region's cost close to that of its space.
 
-local families = require "aoi.shard.families"
-local Reach = require "aoi.shard.reach"
+local Reach = require "aoi.shard.map.reach"
 
 ---@class aoi.shard.Zone: { [integer]: number } min_x, min_y, max_x and max_y, all exclusive
 ---@field is_home boolean it is on the map and within the dead band, so no hand-off is due
 ---@field regions table<string, true> those that need a ghost
----@field peers integer[] the same, by the numbers of their links
+---@field peers integer[] the same, by their numbers in the map
 
 ---@class aoi.shard.Footprint: { [integer]: number } where a family is seen from, relative to its root. May be empty
 ---@field zones? table<string, aoi.shard.Zone[]> those found so far in each region, if many entities have this footprint
 
 ---@class aoi.shard.Zones
----@field package core aoi.shard.Core
+---@field package map aoi.shard.Map
+---@field package name string this region's
+---@field package reach aoi.shard.Reach
 ---@field package squares table<number|"none", aoi.shard.Footprint> those of single points, by range
----@field package links_around table<string, aoi.shard.Link[]> by region: those within the usual range of it
+---@field package square_count integer
+---@field package around table<string, string[]> by region: itself, and those within the usual range of it
 local Zones = {}
 Zones.__index = Zones
 
 local MOST_KEPT = 64
 local NONE = {}
-local WEAK_VALUES = { __mode = "v" }
 
----@param core aoi.shard.Core
+---The zones hold for as long as the map and the reach stay the same.
+---@param map aoi.shard.Map
+---@param name string
+---@param reach aoi.shard.Reach
 ---@return aoi.shard.Zones
-function Zones.new(core)
-  return setmetatable({ core = core, squares = setmetatable({}, WEAK_VALUES), links_around = {} }, Zones)
+function Zones.new(map, name, reach)
+  return setmetatable({
+    map = map, name = name, reach = reach, squares = {}, square_count = 0, around = {},
+  }, Zones)
 end
 
-local function include(footprint, reach, entity, dx, dy)
-  local range = reach:of(entity.options)
+---Widens a footprint for one member of its family.
+---@param footprint aoi.shard.Footprint
+---@param options table the member's
+---@param dx number where it is from the root
+---@param dy number
+---@return aoi.shard.Footprint
+function Zones:include(footprint, options, dx, dy)
+  local range = self.reach:of(options)
   if range then
-    local min_x, min_y, max_x, max_y = Reach.bounds_of(entity.options.body)
+    local min_x, min_y, max_x, max_y = Reach.bounds_of(options.body)
     footprint[1] = math.min(footprint[1] or math.huge, dx + min_x - range)
     footprint[2] = math.min(footprint[2] or math.huge, dy + min_y - range)
     footprint[3] = math.max(footprint[3] or -math.huge, dx + max_x + range)
     footprint[4] = math.max(footprint[4] or -math.huge, dy + max_y + range)
   end
-  for _, child in ipairs(families.children(entity)) do
-    include(footprint, reach, child, dx + child.parent.dx, dy + child.parent.dy)
-  end
   return footprint
 end
 
----@param root aoi.shard.Entity
+---The footprint of an entity without riders.
+---@param options table
 ---@return aoi.shard.Footprint
-function Zones:footprint(root)
-  local reach = self.core.reach
-  if root.options.body or root.children then
-    return include({}, reach, root, 0, 0)
+function Zones:footprint(options)
+  local range = not options.body and (self.reach:of(options) or "none")
+  if range and not self.squares[range] and self.square_count < MOST_KEPT then
+    self.squares[range], self.square_count = self:include({ zones = {} }, options, 0, 0), self.square_count + 1
   end
-  local range = reach:of(root.options) or "none"
-  local square = self.squares[range] or include({ zones = {} }, reach, root, 0, 0)
-  self.squares[range] = square
-  return square
+  return self.squares[range] or self:include({}, options, 0, 0)
 end
 
 -- Narrows the zone to the inside of an interval, or to the side of it where the point is. Returns whether it is inside.
@@ -81,36 +88,31 @@ local function touches(zone, axis, coordinate, footprint, rectangle)
   return cut_interval(zone, axis, coordinate, low - ahead - slack(low, ahead), high - behind + slack(high, behind))
 end
 
--- The links to the regions that a footprint can touch from a point in the region `ground`.
+-- The regions that a footprint can touch from a point in the region `ground`.
 local function candidates(self, footprint, ground)
-  local core = self.core
-  local usual = core.reach.usual
+  local usual = self.reach.usual
   if not ground or math.max(-footprint[1], -footprint[2], footprint[3], footprint[4]) > usual then
-    return core.peers
-  elseif not self.links_around[ground] then
-    local links = { core.links[ground] }
-    for _, name in ipairs(core.settings.map:around(ground, usual * 1.001)) do
-      links[#links + 1] = core.links[name]
-    end
-    self.links_around[ground] = links
+    return self.map.names
+  elseif not self.around[ground] then
+    self.around[ground] = self.map:around(ground, usual * 1.001)
+    table.insert(self.around[ground], ground)
   end
-  return self.links_around[ground]
+  return self.around[ground]
 end
 
 local function find_zone(self, footprint, ground, x, y)
-  local core, huge = self.core, math.huge
-  local rectangles, band = core.settings.map.rectangles, core.reach.dead_band
-  local zone, own = { -huge, -huge, huge, huge, regions = {}, peers = {} }, rectangles[core.name]
+  local rectangles, band, huge = self.map.rectangles, self.reach.dead_band, math.huge
+  local zone, own = { -huge, -huge, huge, huge, regions = {}, peers = {} }, rectangles[self.name]
   zone.is_home = ground ~= nil and cut_interval(zone, 1, x, own[1] - band, own[3] + band)
     and cut_interval(zone, 2, y, own[2] - band, own[4] + band)
   if ground then
     cut_interval(zone, 1, x, rectangles[ground][1], rectangles[ground][3])
     cut_interval(zone, 2, y, rectangles[ground][2], rectangles[ground][4])
   end
-  for _, link in ipairs(footprint[1] and candidates(self, footprint, ground) or NONE) do
-    local rectangle = rectangles[link.name]
-    if touches(zone, 1, x, footprint, rectangle) and touches(zone, 2, y, footprint, rectangle) then
-      zone.regions[link.name], zone.peers[#zone.peers + 1] = true, link.number
+  for _, name in ipairs(footprint[1] and candidates(self, footprint, ground) or NONE) do
+    local area = rectangles[name]
+    if name ~= self.name and touches(zone, 1, x, footprint, area) and touches(zone, 2, y, footprint, area) then
+      zone.regions[name], zone.peers[#zone.peers + 1] = true, self.map.numbers[name]
     end
   end
   return zone
@@ -130,7 +132,7 @@ end
 ---@param y number
 ---@return aoi.shard.Zone
 function Zones:at(footprint, x, y)
-  local map, name = self.core.settings.map, self.core.name
+  local map, name = self.map, self.name
   local ground = map:near(name, x, y, 0) and name or map:find(x, y)
   if not (ground and footprint.zones) then
     return find_zone(self, footprint, ground, x, y)

@@ -1,11 +1,11 @@
 -- Keeps a job that may yield from overlapping itself. A coroutine that is killed or collected loses its turn.
 
----@class aoi.shard.Turn
+---@class aoi.Turn
 ---@field holder? thread|true
 local Turn = { __mode = "v" }
 Turn.__index = Turn
 
----@return aoi.shard.Turn
+---@return aoi.Turn
 function Turn.new()
   return setmetatable({}, Turn)
 end

@@ -1,11 +1,14 @@
--- The regions' rectangles: which holds a point, and which lie near one.
+-- The regions' rectangles: which holds a point, and which lie near one. A map is never changed.
 
 local checks = require "aoi.internal.checks"
 
 ---@alias aoi.shard.Rectangle [number, number, number, number] min_x, min_y, max_x, max_y
 
 ---@class aoi.shard.Map
+---@field version integer
+---@field signature string the version and a checksum of the rectangles. Regions talk only if theirs are the same
 ---@field names string[] sorted, so that every region breaks a tie the same way
+---@field numbers table<string, integer> the place of each in `names`
 ---@field rectangles table<string, aoi.shard.Rectangle>
 local Map = {}
 Map.__index = Map
@@ -25,9 +28,23 @@ local function gap(a, b)
   return math.max(a[1] - b[3], b[1] - a[3], a[2] - b[4], b[2] - a[4])
 end
 
+-- The sums stay below 2^53, and an edge is written alike, on every Lua.
+local function checksum(names, rectangles)
+  local sum = 0
+  for _, name in ipairs(names) do
+    local r = rectangles[name]
+    local text = ("%s %.17g %.17g %.17g %.17g;"):format(name, r[1] + 0.0, r[2] + 0.0, r[3] + 0.0, r[4] + 0.0)
+    for i = 1, #text do
+      sum = (sum * 257 + text:byte(i)) % 1099511627689
+    end
+  end
+  return sum
+end
+
 ---@param regions table<string, aoi.shard.Rectangle>
+---@param version? integer
 ---@return aoi.shard.Map
-function Map.new(regions)
+function Map.new(regions, version)
   checks.type("regions", regions, "table")
   local names, rectangles = {}, {}
   for name, rectangle in pairs(regions) do
@@ -41,7 +58,12 @@ function Map.new(regions)
     names[#names + 1] = name
   end
   table.sort(names)
-  return setmetatable({ names = names, rectangles = rectangles }, Map)
+  local self = { version = version or 1, names = names, numbers = {}, rectangles = rectangles }
+  self.signature = ("%d/%.0f"):format(self.version, checksum(names, rectangles))
+  for number, name in ipairs(names) do
+    self.numbers[name] = number
+  end
+  return setmetatable(self, Map)
 end
 
 ---Whether the point is inside the region or at most `distance` outside.

@@ -6,6 +6,7 @@
 
 ---@class aoi.shard.Packet plain data; the fields are the library's own business
 ---@field protocol integer
+---@field map string the signature of the sender's
 ---@field from string
 ---@field to string
 ---@field epoch integer the sender's
@@ -17,18 +18,18 @@
 
 ---@class aoi.shard.Link
 ---@field name string the peer's
----@field number integer its place among the region's peers
----@field settings aoi.shard.Settings
+---@field number integer the peer's in the map
+---@field package settings aoi.shard.Settings
 ---@field neighbour boolean gets a packet every flush, since hand-offs wait on its clock
 ---@field epoch? integer the peer's present life
 ---@field least_epoch number packets of earlier lives are ignored
 ---@field up boolean each side hears the other, as last acted on by the region
 ---@field known integer the peer's clock up to which all its operations have been taken
----@field played integer what `known` was when the region last made lists for its clients
 ---@field package latest integer the peer's highest clock on any packet
 ---@field package heard_at number
 ---@field package heard_back boolean
 ---@field package spoke_at number
+---@field package latest_when_spoke integer
 ---@field package resend_at number
 ---@field package owes_reply boolean
 ---@field package operations aoi.shard.Operation[]
@@ -39,15 +40,14 @@
 local Link = {}
 Link.__index = Link
 
-Link.PROTOCOL = 2
+Link.PROTOCOL = 3
 
 ---@param name string
----@param number integer
 ---@param settings aoi.shard.Settings
 ---@return aoi.shard.Link
-function Link.new(name, number, settings)
+function Link.new(name, settings)
   local self = setmetatable({
-    name = name, number = number, settings = settings, neighbour = false, least_epoch = -math.huge,
+    name = name, number = settings.map.numbers[name], settings = settings, neighbour = false, least_epoch = -math.huge,
   }, Link)
   self:start_over(nil)
   return self
@@ -57,7 +57,7 @@ end
 ---@param epoch? integer its new life, if that is known
 function Link:start_over(epoch)
   self.least_epoch = epoch or (self.epoch and self.epoch + 1) or self.least_epoch
-  self.epoch, self.up, self.known, self.played, self.latest = epoch, false, 0, 0, 0
+  self.epoch, self.up, self.known, self.latest, self.latest_when_spoke = epoch, false, 0, 0, 0
   self.heard_at, self.spoke_at, self.resend_at = -math.huge, -math.huge, -math.huge
   self.heard_back, self.owes_reply = false, false
   self.operations, self.unconfirmed, self.early, self.sent, self.received = {}, {}, {}, 0, 0
@@ -138,14 +138,17 @@ end
 function Link:next_packet(now)
   local settings = self.settings
   local busy = self.up and (self.neighbour or self.operations[1] or (self.unconfirmed[1] and now >= self.resend_at))
-  if not (busy or self.owes_reply or now - self.spoke_at >= settings.timeout / 4) then
+  -- The peer counts silence in its own flushes. The faster clock must count, or a slow region would seem dead.
+  local silence = math.max(now - self.spoke_at, self.latest - self.latest_when_spoke)
+  if not (busy or self.owes_reply or silence >= settings.timeout / 4) then
     return nil
   end
-  self.spoke_at, self.owes_reply = now, false
+  self.spoke_at, self.latest_when_spoke, self.owes_reply = now, self.latest, false
   local batches = self.up and due_batches(self, now) or {}
   return {
-    protocol = Link.PROTOCOL, from = settings.name, to = self.name, epoch = settings.epoch, clock = now,
-    hears = hearing(self, now) and self.epoch or nil, sent = self.sent, received = self.received, batches = batches,
+    protocol = Link.PROTOCOL, map = settings.map.signature, from = settings.name, to = self.name,
+    epoch = settings.epoch, clock = now, hears = hearing(self, now) and self.epoch or nil,
+    sent = self.sent, received = self.received, batches = batches,
   }
 end
 

@@ -12,16 +12,20 @@
 ---@field epoch integer
 
 ---@class aoi.shard.Tiles
----@field package core aoi.shard.Core
+---@field package space aoi.Space
+---@field package peers aoi.shard.Peers
+---@field package settings aoi.shard.Settings
 ---@field package rows table<integer, aoi.shard.Run[]> runs in order, none over another
 ---@field package stamp integer
 local Tiles = {}
 Tiles.__index = Tiles
 
----@param core aoi.shard.Core
+---@param space aoi.Space
+---@param peers aoi.shard.Peers
+---@param settings aoi.shard.Settings
 ---@return aoi.shard.Tiles
-function Tiles.new(core)
-  return setmetatable({ core = core, rows = {}, stamp = 0 }, Tiles)
+function Tiles.new(space, peers, settings)
+  return setmetatable({ space = space, peers = peers, settings = settings, rows = {}, stamp = 0 }, Tiles)
 end
 
 local function is_newer(a, b)
@@ -73,30 +77,32 @@ end
 ---@param y number
 ---@param rows string[]
 function Tiles:write(x, y, rows)
-  local core = self.core
-  core.here.space:set_tiles(x, y, rows)
-  if not core.peers[1] then
+  self.space:set_tiles(x, y, rows)
+  if not self.peers.list[1] then
     return
   end
-  local size, runs = core.here.config.tile_size, {}
+  local size, runs = self.space:config().tile_size, {}
+  local column, first_row = math.floor(x / size), math.floor(y / size)
   self.stamp = self.stamp + 1
   for i = 1, math.huge do
     if not rows[i] then -- a proxy may have no length
       break
     end
     local run = {
-      column = math.floor(x / size), row = math.floor(y / size) + i - 1, text = rows[i],
-      stamp = self.stamp, writer = core.name, epoch = core.settings.epoch,
+      column = column, row = first_row + i - 1, text = rows[i],
+      stamp = self.stamp, writer = self.settings.name, epoch = self.settings.epoch,
     }
     if run.text ~= "" then
       self.rows[run.row], runs[#runs + 1] = merge(self.rows[run.row] or {}, run), run
     end
   end
-  core:broadcast { op = "tiles", runs = runs }
+  self.peers:broadcast { op = "tiles", runs = runs }
 end
 
-local function take_runs(self, new_runs)
-  local space, size = self.core.here.space, self.core.here.config.tile_size
+---Writes the tiles that another region has sent, where no newer write covers them.
+---@param new_runs aoi.shard.Run[]
+function Tiles:take(new_runs)
+  local space, size = self.space, self.space:config().tile_size
   for _, run in ipairs(new_runs) do
     self.stamp = math.max(self.stamp, run.stamp)
     local runs, won = merge(self.rows[run.row] or {}, run)
@@ -105,12 +111,6 @@ local function take_runs(self, new_runs)
     end
     self.rows[run.row] = runs
   end
-end
-
----@param _ string
----@param operation aoi.shard.Operation
-function Tiles:on_tiles(_, operation)
-  self.core.notices:attempt(take_runs, self, operation.runs)
 end
 
 -- An operation with the runs of one writer, or of all. Nil if there are none.
@@ -138,7 +138,7 @@ end
 function Tiles:writer_lost(name)
   local operation = operation_for(self, name)
   if operation then
-    self.core:broadcast(operation)
+    self.peers:broadcast(operation)
   end
 end
 

@@ -1,4 +1,4 @@
--- A region's own events. They wait in a queue, so that the game's code runs only where the region is consistent,
+-- A scene's own events. They wait in a queue, so that the game's code runs only where the scene is consistent,
 -- and an error in it, or the death of its coroutine, loses nothing else.
 
 local checks = require "aoi.internal.checks"
@@ -6,7 +6,7 @@ local observers = require "aoi.internal.observers"
 
 local unpack = table.unpack or rawget(_G, "unpack")
 
----@class aoi.shard.Notices
+---@class aoi.scene.Notices
 ---@field observers table<string, function[]>
 ---@field package queue table[]
 ---@field package next integer
@@ -16,7 +16,7 @@ local unpack = table.unpack or rawget(_G, "unpack")
 local Notices = {}
 Notices.__index = Notices
 
----@return aoi.shard.Notices
+---@return aoi.scene.Notices
 function Notices.new()
   return setmetatable({
     observers = { arrive = {}, depart = {}, message = {}, sync = {}, up = {}, down = {}, error = {} },

@@ -8,29 +8,47 @@ local border = require "aoi.internal.border"
 local plain = require "aoi.internal.plain"
 
 ---@class aoi.shard.Claim: aoi.shard.Snapshot its position is out of date while its ghost follows the source
----@field term integer rises with each change of owner
 ---@field source string
 
 ---@class aoi.shard.Ghosts
----@field stale table<integer, true> ids whose resident may not match their claims
----@field package core aoi.shard.Core
+---@field package local_space aoi.shard.LocalSpace
+---@field package peers aoi.shard.Peers
+---@field package notices aoi.scene.Notices
 ---@field package claims table<integer, table<string, aoi.shard.Claim>> by id, then source
----@field package handed_on table<aoi.shard.Claim, aoi.shard.Operation> claims kept until the new owner is heard from
+---@field package following table<integer, aoi.shard.Claim> those whose ghosts are moved natively
+---@field package stale table<integer, true> ids whose ghost may not match their claims
+---@field package last_messages table<aoi.shard.Claim, aoi.shard.Operation> of those kept until the new owner is heard
 local Ghosts = {}
 Ghosts.__index = Ghosts
 
 local NONE = {}
 
----@param core aoi.shard.Core
+---@param local_space aoi.shard.LocalSpace
+---@param peers aoi.shard.Peers
+---@param notices aoi.scene.Notices
 ---@return aoi.shard.Ghosts
-function Ghosts.new(core)
-  return setmetatable({ core = core, claims = {}, handed_on = {}, stale = {} }, Ghosts)
+function Ghosts.new(local_space, peers, notices)
+  return setmetatable({
+    local_space = local_space, peers = peers, notices = notices,
+    claims = {}, following = {}, stale = {}, last_messages = {},
+  }, Ghosts)
+end
+
+---Has the next `settle` look at an id. Until then its ghost is not moved natively, so others may change the entity.
+---@param id integer
+function Ghosts:unsettle(id)
+  local claim, space = self.following[id], self.local_space.space
+  if claim then
+    border.stop_following(space, id)
+    claim.x, claim.y, claim.z = space:position(id)
+  end
+  self.following[id], self.stale[id] = nil, true
 end
 
 local function withdraw(self, claim)
   local claims = self.claims[claim.id]
-  self.core.here:stop_following(claim.id)
-  claims[claim.source], self.handed_on[claim], self.stale[claim.id] = nil, nil, true
+  self:unsettle(claim.id)
+  claims[claim.source], self.last_messages[claim] = nil, nil
   self.claims[claim.id] = next(claims) and claims
 end
 
@@ -61,10 +79,10 @@ function Ghosts:on_show(source, operation)
   local id = operation.id
   if self:supersede(id, operation.birth, operation.term) then
     local claim = plain.patch(operation, { source = source }, { "op" })
-    self.core.here:stop_following(id)
-    self.handed_on[claim_of(self, source, id) or claim] = nil
+    self:unsettle(id)
+    self.last_messages[claim_of(self, source, id) or claim] = nil
     self.claims[id] = self.claims[id] or {}
-    self.claims[id][source], self.stale[id] = claim, true
+    self.claims[id][source] = claim
   end
 end
 
@@ -72,16 +90,16 @@ end
 ---@param source string
 ---@param operation aoi.shard.Operation
 function Ghosts:on_moves(source, operation)
-  local here, peer = self.core.here, self.core.links[source].number
+  local space, peer = self.local_space.space, self.peers.links[source].number
   local ids, xs, ys, zs = operation.ids, operation.xs, operation.ys, operation.zs
-  local at = border.move_ghosts(here.space, peer, 1, ids, xs, ys, zs)
+  local at = border.move_ghosts(space, peer, 1, ids, xs, ys, zs)
   while at do
     local claim = claim_of(self, source, ids[at])
     if claim then
-      here:stop_following(claim.id)
-      claim.x, claim.y, claim.z, self.stale[claim.id] = xs[at], ys[at], zs and zs[at], true
+      self:unsettle(claim.id)
+      claim.x, claim.y, claim.z = xs[at], ys[at], zs and zs[at]
     end
-    at = border.move_ghosts(here.space, peer, at + 1, ids, xs, ys, zs)
+    at = border.move_ghosts(space, peer, at + 1, ids, xs, ys, zs)
   end
 end
 
@@ -99,19 +117,18 @@ end
 function Ghosts:on_update(source, operation)
   local claim = claim_of(self, source, operation.id)
   if claim then
-    claim.synced, self.stale[claim.id] = plain.patch(claim.synced, operation.fields, operation.removed), true
+    claim.state, self.stale[claim.id] = plain.patch(claim.state, operation.fields, operation.removed), true
   end
 end
 
 ---@param source string
----@param operation aoi.shard.Operation
-function Ghosts:on_hide(source, operation)
-  local claim = claim_of(self, source, operation.id)
+---@param id integer
+---@return string? birth of the entity that the source no longer shows
+function Ghosts:hide(source, id)
+  local claim = claim_of(self, source, id)
   if claim then
     withdraw(self, claim)
-  end
-  if claim and operation.removed then
-    self.core:entity_removed(claim.id, claim.birth)
+    return claim.birth
   end
 end
 
@@ -121,24 +138,22 @@ end
 function Ghosts:on_owner_changed(source, operation)
   local claim = claim_of(self, source, operation.id)
   if claim then
-    self.handed_on[claim] = operation
+    self.last_messages[claim] = operation
   end
 end
 
 ---@param source string
 function Ghosts:forget(source)
-  for _, claims in pairs(self.claims) do
-    if claims[source] then
-      withdraw(self, claims[source])
-    end
+  for id in pairs(self.claims) do
+    self:hide(source, id)
   end
 end
 
 -- Two births under one id mean that it was removed and added again. The one on show stays until it is withdrawn.
 local function chosen(self, id)
-  local resident, best = self.core.here.residents[id], nil
+  local birth, best = self.local_space.births[id], nil
   for source, claim in pairs(self.claims[id] or NONE) do
-    if resident and resident.birth == claim.birth then
+    if claim.birth == birth then
       return claim
     elseif not best or source < best.source then
       best = claim
@@ -152,40 +167,44 @@ end
 ---@return string?
 function Ghosts:owner(id)
   local claim = chosen(self, id)
-  return claim and (self.handed_on[claim] and self.handed_on[claim].owner or claim.source)
+  return claim and (self.last_messages[claim] and self.last_messages[claim].owner or claim.source)
+end
+
+local function show(self, claim)
+  self:unsettle(claim.id)
+  self.local_space:show(claim)
 end
 
 ---Shows an entity's claim ahead of `settle`, if that is the one to be shown.
 ---@param id integer
 ---@param birth string
 function Ghosts:show_early(id, birth)
-  local claim = self.stale[id] and not self.core.entities.by_id[id] and chosen(self, id)
+  local claim = self.stale[id] and not self.local_space.terms[id] and chosen(self, id)
   if claim and claim.birth == birth then
-    self.core.here:show(claim)
+    show(self, claim)
   end
 end
 
 -- Children go first, so that watchers lose them before their parent.
-local function remove(self, id, unclaimed)
-  local here = self.core.here
+local function remove(local_space, id, unclaimed)
   unclaimed[id] = nil
-  for child in pairs(here.residents[id].children or NONE) do
+  for child in pairs(local_space.children[id] or NONE) do
     if unclaimed[child] then
-      remove(self, child, unclaimed)
+      remove(local_space, child, unclaimed)
     end
   end
-  here:remove(id)
+  local_space:remove(id)
 end
 
 -- This can fail for a few ticks, while the claims of a family come from two owners.
-local function try_to_attach(here, claim)
-  local parent = here.residents[claim.parent.id]
-  return parent and parent.birth == claim.parent.birth and pcall(here.attach, here, claim.id, claim.parent)
+local function try_to_attach(local_space, claim)
+  local birth = local_space.births[claim.parent.id]
+  return birth and birth == claim.parent.birth and pcall(local_space.attach, local_space, claim.id, claim.parent)
 end
 
 local function withdraw_outdated(self)
-  for claim, change in pairs(self.handed_on) do
-    local link = self.core.links[change.owner]
+  for claim, change in pairs(self.last_messages) do
+    local link = self.peers.links[change.owner]
     if not (link and link.up and link.epoch == change.epoch and link.known < change.clock) then
       withdraw(self, claim)
     end
@@ -195,32 +214,31 @@ end
 ---Makes the space match the claims.
 function Ghosts:settle()
   withdraw_outdated(self)
-  local core, here, stale = self.core, self.core.here, self.stale
-  local unclaimed, riders = {}, {}
-  self.stale = {}
-  for id in pairs(stale) do
-    local is_ghost = not core.entities.by_id[id]
+  local local_space, unclaimed, riders = self.local_space, {}, {}
+  for id in pairs(self.stale) do
+    local is_ghost = not local_space.terms[id]
     local claim = is_ghost and chosen(self, id)
     if not claim then
-      unclaimed[id] = is_ghost and here.residents[id] and true or nil
-    elseif not core.notices:attempt(here.show, here, claim) then
-      self.stale[id] = true
-    elseif claim.parent then
-      riders[#riders + 1] = claim
-    else
-      border.follow(here.space, id, core.links[claim.source].number)
+      unclaimed[id], self.stale[id] = is_ghost and local_space.births[id] and true or nil, nil
+    elseif self.notices:attempt(show, self, claim) then
+      self.stale[id], riders[id] = nil, claim.parent and claim
+      if not claim.parent then
+        border.follow(local_space.space, id, self.peers.links[claim.source].number)
+        self.following[id] = claim
+      end
     end
   end
+  self.stale = plain.shallow(self.stale) -- a table keeps its greatest size, and is walked whole
   for id in pairs(unclaimed) do
-    remove(self, id, unclaimed)
+    remove(local_space, id, unclaimed)
   end
-  for id in pairs(self.stale) do -- children of a parent that was just removed or replaced
-    local claim = here.residents[id] and here.residents[id].claim
-    riders[#riders + 1] = claim and claim.parent and claim or nil
+  for id in pairs(local_space:take_orphans()) do
+    local claim = local_space.shown[id] and chosen(self, id)
+    riders[id] = claim and claim.parent and claim or nil
   end
-  for _, claim in ipairs(riders) do
-    if not (here.residents[claim.id].parent or try_to_attach(here, claim)) then
-      self.stale[claim.id] = true
+  for id, claim in pairs(riders) do
+    if not (local_space.parents[id] or try_to_attach(local_space, claim)) then
+      self.stale[id] = true
     end
   end
 end

@@ -69,7 +69,7 @@ local function view_extent(view)
     or view.near or 0
 end
 
----@param config table
+---@param config table the space's
 ---@param settings aoi.shard.Settings
 ---@return aoi.shard.Reach
 function Reach.new(config, settings)

@@ -1,0 +1,112 @@
+-- The state and the motion of a scene's entities. A field that clients get is in the sync alone, and any other is here.
+
+local plain = require "aoi.internal.plain"
+local Columns = require "aoi.scene.columns"
+
+---@class aoi.scene.States
+---@field package sync? aoi.Sync
+---@field package synced? table<string, true> the fields that the sync gets; nil for all
+---@field package unsynced aoi.scene.Columns
+---@field package headings table<integer, number>
+---@field package speeds table<integer, number>
+local States = {}
+States.__index = States
+
+---@param sync? aoi.Sync
+---@param synced? table<string, true>
+---@return aoi.scene.States
+function States.new(sync, synced)
+  return setmetatable({
+    sync = sync, synced = not sync and {} or synced, unsynced = Columns.new(), headings = {}, speeds = {},
+  }, States)
+end
+
+---Checks a delta, and writes it. If that fails, nothing has changed.
+---@param id integer
+---@param state any
+---@param removed any
+function States:update(id, state, removed)
+  local sync, synced = self.sync, self.synced
+  if sync and not synced and removed == nil then
+    return sync:update(id, state)
+  end
+  local fields, names = plain.delta(state, removed)
+  for _, name in ipairs(names) do
+    fields[name] = nil -- clients need not hear of a field that is written and deleted at once
+  end
+  local sent = {}
+  for name, value in pairs(fields) do
+    if not synced or synced[name] then
+      sent[name], fields[name] = value, nil
+    end
+  end
+  if sync and (names[1] or next(sent)) then
+    sync:update(id, sent, names)
+  end
+  for name, value in pairs(fields) do
+    self.unsynced:set(id, name, value)
+  end
+  for _, name in ipairs(names) do
+    self.unsynced:set(id, name, nil)
+  end
+end
+
+---A copy of one field of an entity that is in the space.
+---@param id integer
+---@param name string
+---@return any
+function States:field(id, name)
+  if self.synced and not self.synced[name] then
+    return plain.copy(name, self.unsynced:get(id, name))
+  end
+  return self.sync:state(id, name)
+end
+
+---A copy of the state of an entity that is in the space.
+---@param id integer
+---@return aoi.State
+function States:read(id)
+  local state = self.sync and self.sync:state(id) or {}
+  self.unsynced:read_into(id, state, plain.copy)
+  return state
+end
+
+---@param id integer
+---@param heading? number
+---@param speed? number
+function States:steer(id, heading, speed)
+  if self.sync and (self.headings[id] ~= heading or self.speeds[id] ~= speed) then
+    self.sync:steer(id, heading, speed)
+  end
+  self.headings[id], self.speeds[id] = heading, speed
+end
+
+---@param id integer
+---@return number? heading
+---@return number? speed
+function States:motion(id)
+  return self.headings[id], self.speeds[id]
+end
+
+---@param id integer an entity that has left the space
+function States:forget(id)
+  self.unsynced:forget(id)
+  self.headings[id], self.speeds[id] = nil, nil
+end
+
+---Gives another sync all that the present one has of these entities.
+---@param sync aoi.Sync
+---@param ids integer[]
+function States:copy_to(sync, ids)
+  for _, id in ipairs(ids) do
+    sync:update(id, self.sync:state(id))
+    sync:steer(id, self:motion(id))
+  end
+end
+
+---@param sync aoi.Sync one that `copy_to` has filled
+function States:use(sync)
+  self.sync = sync
+end
+
+return States
