@@ -60,6 +60,9 @@ describe("a trace", function()
     ["quoted fields and other columns"] = '"name","frame","id","x","y"\n"a, ""b""\nc","0","7","1.5","-2"\n'
       .. ",1,7,1200.25,3\n",
     ["titles and blank rows"] = "Walk of 3 May;;;\n;;;\n\nframe;id;x;y\n0;7;1,5;-2\n;;;\n1;7;1200,25;3\n\n",
+    ["a title with commas, and no header"] = "Campus square, 3 May, morning\n" .. TABS:gsub("\t", ","),
+    ["a label and its value, and no header"] = "Exported by\tthe tracker\t\t\n" .. TABS,
+    ["a sentence, and no header"] = "Time and place of each player\n" .. TABS:gsub("\t", " "),
     ["a title and no header"] = "Campus square\n\n" .. TABS,
     ["empty columns at the edges"] = ",0,7,1.5,-2,,\n,1,7,1200.25,3,,\n",
     ["a byte-order mark and CRLF"] = "\239\187\191frame,id,x,y\r\n0,7,1.5,-2\r\n1,7,1200.25,3\r\n",
@@ -81,6 +84,20 @@ describe("a trace", function()
     local columns = { "frame", "id", "x", "_", "y" }
     assert.equal("0 1 2 4", read("frame,id,x,y,z\n0,1,2,3,4", { columns = columns }))
     assert.equal("0 1 2 4", read("# id frame x y: m\n0,1,2,3,4\n# id frame x y", { columns = columns }))
+  end)
+
+  it("names the field that is no number in the user's columns, whatever the header", function()
+    local options, refusal = { columns = { "frame", "id", "x", "y" } }, 'line 2: id must be a number, got "car_7"'
+    assert.equal(refusal, read("step_time;car_id;car_x;car_y\n1;car_7;1;2", options))
+    assert.equal(refusal, read("step_time;car_id;car_x;car_y\n1;car_7;1;2\n1;8;1;2", options))
+    assert.equal(refusal, read("t car x y\n1 car_7 1 2", options))
+    assert.equal('line 1: frame must be a number, got "00:01"', read("00:01,car_7,1,2", options))
+    assert.equal('line 1: frame must be a number, got "start"',
+      read("bus,start,car_7,1,2\nbus,1,7,1,2", { columns = { "_", "frame", "id", "x", "y" } }))
+  end)
+
+  it("is read by the user's columns under a header with an empty cell", function()
+    assert.equal("5 0 1 2", read(",time,x,y\n0,5,1,2", { columns = { "id", "frame", "x", "y" } }))
   end)
 
   it("settles a doubtful number by the rest of the file, or by the option", function()
@@ -180,7 +197,7 @@ describe("a trace", function()
     ["0 1 2 1e13"] = "line 1: y must lie between -1e12 and 1e12",
     ["0 1 2\n1 1 2 3"] = 'line 1: "0 1 2" is neither a title nor a whole row',
     ["0 NA NA NA\n1 1 2 3"] = "line 1: \"0 NA NA NA\" is neither a title nor a whole row",
-    ["#DIV/0!,1,2,3\n1,1,2,3"] = 'line 1: "#DIV/0!,1,2,3" is neither a title nor a whole row',
+    ["#DIV/0!,1,2,3\n1,1,2,3"] = 'line 1: frame must be a number, got "#DIV/0!"',
     ["0,1,2,3\n#N/A,1,2,3"] = 'line 2: frame must be a number, got "#N/A"',
     ["0 1.5 2 3"] = "line 1: id must be a whole number, got 1.5; if the id comes first, give --columns id,frame,x,y",
     ["# who frame x y\n1 0 2 3"] = 'line 1: the header "# who frame x y" has no column id',
@@ -195,6 +212,19 @@ describe("a trace", function()
     ["0 1 2 3\n0 1 4 5"] = "line 2: id 1 is in frame 0 twice (also on line 1)",
     ["1 1 2 3\n0 2 2 3"] = "line 2: frame 0 comes after frame 1; sort the rows by frame",
     ["who,frame,x,y\n1,0,2,3"] = 'line 1: the header "who,frame,x,y" has no column id',
+    [",time,x,y\n0,0,1,2\n1,1,2,3"] = 'line 1: the header ",time,x,y" has no column id',
+    ["Walk\n;id;x;y\n0;7;1;2"] = 'line 2: the header ";id;x;y" has no column frame',
+    [",,x,y\n0,0,1,2"] = 'line 1: the header ",,x,y" has no column frame',
+    ["frame,id,east,\n0,0,1,2"] = 'line 1: the header "frame,id,east," has no column x',
+    ["\tzeit\tost\tnord\n0\t0\t1\t2"] = 'line 1: the header " zeit ost nord" has no column frame',
+    ["wer,wann,ost,\n0,0,1,2"] = 'line 1: the header "wer,wann,ost," has no column frame',
+    ["   time x y\n0 0 1 2"] = 'line 1: the header "   time x y" has no column id',
+    ["time,x,y\n0 0 1 2"] = 'line 1: the header "time,x,y" has no column id',
+    ["car time east north\n7 0 1 2"] = 'line 1: the header "car time east north" has no column id',
+    ["when;car;a;b\n1;car_7;1;2"] = 'line 1: the header "when;car;a;b" has no column frame',
+    ["1;car_7;1;2"] = 'line 1: id must be a number, got "car_7"',
+    ["0,,1,2,3\n0,8,1,2,3"] = "line 1: column 2 is empty here but not on line 2",
+    [",0,1,2,3\n0,5,7,1,2"] = "line 1: column 1 is empty here but not on line 2",
     ["frame,id,x\n0,1,2"] = 'line 1: the header "frame,id,x" has no column y',
     ["frame,id,x,y,X\n0,1,2,3,4"] = "line 1: two columns may be x",
     ['0,1,2,3\n1,1,"2,3\n2,1,2,3'] = "line 2: a quote is never closed",

@@ -15,6 +15,7 @@ local layout = {}
 ---@field line integer the number of `first_row`, or else of the header
 ---@field header_line integer?
 ---@field assumed string? with no header and no --columns: the columns that it is read by, as --columns would give them
+---@field blanks integer[]? with `assumed`: the columns that are skipped because the first row leaves them empty
 
 local MOST_TITLE_ROWS = 100
 local ROLES = titles.ROLES
@@ -109,32 +110,91 @@ local function as_first_row(text, line, named)
         problem.at(line, "the row has %d fields%s; %s", #filled,
           separator == "," and " (with decimal commas, separate them by semicolons)" or "", ADVICE)
       end
-      local columns, names = {}, {}
-      for position = 1, #row do
-        names[position] = "_"
+      local columns, names, blanks = {}, {}, {}
+      for position, field in ipairs(row) do
+        names[position], blanks[#blanks + 1] = "_", field == "" and position or nil
       end
       for index, position in ipairs(filled) do
         columns[ROLES[index]], names[position] = position, ROLES[index]
       end
       return { separator = separator, columns = columns, width = #row, first_row = text, line = line,
-        assumed = table.concat(names, ",") }
+        assumed = table.concat(names, ","), blanks = blanks }
+    end
+  end
+end
+
+---@param text string
+---@param line integer
+---@param missing string?
+local function refuse_header(text, line, missing)
+  problem.at(line, "the header %s has no column %s; %s", problem.quote(text), missing or "list", ADVICE)
+end
+
+---Stops the run at a line that may be a header, since the columns below it would be read by their places alone.
+---@param text string
+---@param line integer
+---@param found {separator: string, width: integer}
+local function check_no_header(text, line, found)
+  for _, separator in ipairs(fields.SEPARATORS) do
+    local row = fields.split(text, separator) or {}
+    local filled, numeric = survey(row)
+    local columns, missing = titles.match(row)
+    local known = 0
+    for _ in pairs(columns) do
+      known = known + 1
+    end
+    local is_header = known >= 2 and known * 2 > #filled
+    if separator == found.separator and separator == " " then
+      is_header = is_header or #row >= 4 and (columns.x or columns.y) ~= nil
+        or #row == found.width and known > 0 and numeric == 0
+    elseif separator == found.separator then
+      is_header = is_header or #filled >= 4 or #filled == 3 and (#row > 3 or text:find(separator .. " *$") ~= nil)
+    end
+    if is_header then
+      refuse_header(text, line, missing)
+    end
+  end
+end
+
+---Stops the run at a line that is a row but for a field that is no number, and names that field.
+---@param title {text: string, line: integer}
+---@param above {text: string, line: integer}[] all that was taken for a title
+---@param named string[]?
+local function check_no_damaged_row(title, above, named)
+  for _, separator in ipairs(fields.SEPARATORS) do
+    local row = fields.split(title.text, separator) or {}
+    if select(2, survey(row)) >= 2 and (named and #row == #named or not named and (#row == 4 or #row == #ROLES)) then
+      for _, earlier in ipairs(named and {} or above) do
+        if earlier.line < title.line then
+          check_no_header(earlier.text, earlier.line, { separator = separator, width = #row })
+        end
+      end
+      for position, field in ipairs(row) do
+        local role = (named or ROLES)[position]
+        if role ~= "_" and not Numbers.is_number(field) then
+          Numbers.refuse(field, role, title.line)
+        end
+      end
     end
   end
 end
 
 ---A line above the first row is no mere title if it may be a damaged row or a header with other names.
----@param text string
----@param line integer
+---@param above {text: string, line: integer}[]
 ---@param found aoi.replay.Layout
 ---@param named string[]?
-local function check_title(text, line, found, named)
-  local row = fields.split(text, found.separator) or {}
-  local filled, numeric = survey(row)
-  local columns, missing = titles.match(row)
-  if (numeric >= 2 and numeric * 2 >= #filled) or (#row == found.width and Numbers.is_number(row[1])) then
-    problem.at(line, "%s is neither a title nor a whole row of frame, id, x, y", problem.quote(text))
-  elseif not named and #filled >= 4 and (found.separator ~= " " or columns.x or columns.y) then
-    problem.at(line, "the header %s has no column %s; %s", problem.quote(text), missing or "list", ADVICE)
+local function check_titles(above, found, named)
+  for _, title in ipairs(above) do
+    local row = fields.split(title.text, found.separator) or {}
+    local filled, numeric = survey(row)
+    local is_as_wide = #row == found.width
+    if numeric >= 2 and (numeric * 2 >= #filled or is_as_wide and found.separator ~= " ")
+      or is_as_wide and Numbers.is_number(row[1]) then
+      check_no_damaged_row(title, above, named)
+      problem.at(title.line, "%s is neither a title nor a whole row of frame, id, x, y", problem.quote(title.text))
+    elseif not named then
+      check_no_header(title.text, title.line, found)
+    end
   end
 end
 
@@ -151,7 +211,7 @@ local function check_comment(text, line, found)
       known, moved = known + 1, moved + (position ~= found.columns[role] and 1 or 0)
     end
     if missing and known >= 2 and moved > 0 then
-      problem.at(line, "the header %s has no column %s; %s", problem.quote(text), missing, ADVICE)
+      refuse_header(text, line, missing)
     end
   end
 end
@@ -170,14 +230,16 @@ function layout.check_order(text, line, found)
 end
 
 ---@param above {text: string, line: integer}[] all that was read, none of it a header or a row
-local function refuse_titles(above)
+---@param named string[]?
+local function refuse_titles(above, named)
   for _, title in ipairs(above) do
-    for _, separator in ipairs(fields.SEPARATORS) do
+    for _, separator in ipairs(named and {} or fields.SEPARATORS) do
       local columns, missing = titles.match(fields.split(title.text, separator) or {})
       if missing and (columns.x or columns.y) then
-        problem.at(title.line, "the header %s has no column %s; %s", problem.quote(title.text), missing, ADVICE)
+        refuse_header(title.text, title.line, missing)
       end
     end
+    check_no_damaged_row(title, above, named)
   end
   problem.at(above[1].line, "found no header and no row of four numbers (frame, id, x, y) from %s on",
     problem.quote(above[1].text))
@@ -190,6 +252,18 @@ function layout.is_units(text, found)
   local row = fields.split(text, found.separator) or {}
   local _, numeric = survey(row)
   return numeric == 0 and not (row[found.columns.x] or ""):find("%d")
+end
+
+---Stops the run at a row that fills a column which was skipped: the first row then had an empty cell, or was a header.
+---@param row string[]
+---@param line integer
+---@param found aoi.replay.Layout
+function layout.check_blanks(row, line, found)
+  for _, position in ipairs(found.blanks) do
+    if (row[position] or "") ~= "" then
+      problem.at(found.line, "column %d is empty here but not on line %d; fill it in, or %s", position, line, ADVICE)
+    end
+  end
 end
 
 ---Checks the value of --columns.
@@ -228,9 +302,7 @@ function layout.find(next_line, named)
     elseif text:find("%w") then
       local found = as_first_row(text, line, named)
       if found then
-        for _, title in ipairs(above) do
-          check_title(title.text, title.line, found, named)
-        end
+        check_titles(above, found, named)
         if last_comment and not named then
           check_comment(last_comment.text, last_comment.line, found)
         end
@@ -248,7 +320,7 @@ function layout.find(next_line, named)
   if comment_headers[1] then
     return comment_headers[#comment_headers]
   elseif above[1] then
-    refuse_titles(above)
+    refuse_titles(above, named)
   end
   return problem.raise("the file has no rows") --[[@as aoi.replay.Layout]]
 end

@@ -59,6 +59,14 @@ function Numbers.is_number(text)
   return (spell(text, ".") or spell(text, ",")) ~= nil
 end
 
+---Stops the run at a field that is no number.
+---@param text string
+---@param column string
+---@param line integer
+function Numbers.refuse(text, column, line)
+  problem.at(line, "%s must be a number, got %s", column, text == "" and "an empty field" or problem.quote(text))
+end
+
 ---@param separator string the file's field separator
 ---@param mark string? the decimal mark, if the user named it
 ---@return aoi.replay.Numbers
@@ -98,7 +106,7 @@ function Numbers:read(text, column, line)
     problem.at(line, "%s is %s, but this file's numbers have a decimal %s", column, problem.quote(text),
       MARK_NAMES[mark])
   elseif not plain then
-    problem.at(line, "%s must be a number, got %s", column, text == "" and "an empty field" or problem.quote(text))
+    Numbers.refuse(text, column, line)
   end
   return plain --[[@as string]]
 end

@@ -82,6 +82,8 @@ function Trace:split(text, line)
   end
   if #row > layout.width or (#row < layout.width and layout.separator == " ") then
     problem.at(line, "the row has %d fields, but the trace has %d columns", #row, layout.width)
+  elseif layout.blanks then
+    layouts.check_blanks(row, line, layout)
   end
   return row
 end
