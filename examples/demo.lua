@@ -130,6 +130,7 @@ end
 sync:flush()
 twin:flush()
 local recorder = aoi.debug.record(twin, { title = "aoi demo", focus = { HERO, guard }, labels = labels })
+recorder:capture(nil, 0)
 
 print(("%d players and %d other entities on a map of %d x %d; a player sees %d far.\n"):format(players,
   #entities - players, WIDTH, HEIGHT, RADIUS))

@@ -81,6 +81,37 @@ describe("a recorder", function()
     assert.matches('"names":%["1"', recorder:html())
   end)
 
+  it("hears an event before the game's observers, which keep their order and can still be detached", function()
+    local space, heard = aoi.new_grid { radius = 30 }, {}
+    local function observer(name) return function() heard[#heard + 1] = name end end
+    local both, last = observer "both", setmetatable({}, { __call = observer "last" })
+    space:on("enter", both)
+    space:on("leave", function(_, target) heard[#heard + 1] = space:remove(target) and "removes" end)
+    space:on("leave", both)
+    space:on("leave", last)
+    local recorder = aoi.debug.record(space)
+    space:add(1, 0, 0, { mode = "w" })
+    space:add(2, 10, 0, { mode = "m" })
+    space:move(2, 50, 0)
+    recorder:capture()
+    assert.same({ "both", "removes", "both", "last" }, heard)
+    assert.matches('"reason":"out_of_range"', recorder:html():match('id="recording">(.-)</script>'))
+    assert.is_true(space:off("enter", both) and space:off("leave", both) and space:off("leave", last))
+  end)
+
+  it("can be started by an observer, and no other misses the event or hears it twice", function()
+    local space, heard = aoi.new_grid { radius = 30 }, {}
+    for place = 1, 3 do
+      space:on("enter", function()
+        heard[#heard + 1] = place
+        aoi.debug.record(space)
+      end)
+    end
+    space:add(1, 0, 0, { mode = "w" })
+    space:add(2, 10, 0, { mode = "m" })
+    assert.same({ 1, 2, 3 }, heard)
+  end)
+
   it("names the fix for a call without self", function()
     assert.matches("write recorder:capture", scene.error_of(record_walk().capture))
   end)

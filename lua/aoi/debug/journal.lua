@@ -10,6 +10,13 @@ local BYTES_PER_CHANGE = 48
 
 local GROUP_OPTIONS = { groups = true, only_for = true, always_for = true, shares_with = true }
 
+---The reasons to see that have nothing to do with the watcher's range. The page tells when one of them ends.
+local TIES = { lit = true, always_for = true, override = true, parent = true }
+
+---@class aoi.debug.OpenGlimpse: aoi.debug.Glimpse
+---@field since integer the place in the frame of the first change that found the entity so
+---@field is_gone boolean? whether a later one found it gone
+
 ---@class aoi.debug.Journal
 ---@field names string[] ids as text, since JavaScript's numbers cannot hold them all
 ---@field numbers table<aoi.Id, integer> each id's place in `names`, from 0
@@ -18,6 +25,8 @@ local GROUP_OPTIONS = { groups = true, only_for = true, always_for = true, share
 ---@field private pool_size integer
 ---@field private pooled string[] the values that have joined the pool since the last frame
 ---@field private changes string[]
+---@field private glimpses string[] those that have ended since the last frame
+---@field private open_glimpses table<aoi.Id, aoi.debug.OpenGlimpse>
 ---@field private views table<aoi.Id, table<aoi.Id, true>> the pairs, as the page will know them
 ---@field private entities table<aoi.Id, aoi.debug.Entity> this and the rest are as of the last frame
 ---@field private cells table<string, true>
@@ -30,7 +39,7 @@ Journal.__index = Journal
 function Journal.new()
   return setmetatable({
     names = {}, numbers = {}, waiting_bytes = 0, places = {}, pool_size = 0, pooled = {}, changes = {},
-    views = {}, entities = {}, cells = {}, tiles = {}, lit = {},
+    glimpses = {}, open_glimpses = {}, views = {}, entities = {}, cells = {}, tiles = {}, lit = {},
   }, Journal)
 end
 
@@ -85,6 +94,17 @@ function Journal:pool(value)
 end
 
 ---@private
+---@param options table an entity's
+---@return integer place
+function Journal:pool_options(options)
+  local written = {}
+  for name, value in pairs(options) do
+    written[name] = GROUP_OPTIONS[name] and text.ids(value) or value
+  end
+  return self:pool(written)
+end
+
+---@private
 ---@param kind integer
 ---@param watcher aoi.Id
 ---@param target aoi.Id
@@ -96,7 +116,7 @@ function Journal:note(kind, watcher, target, why)
   local verdict = why and self:pool {
     sees = why.sees, reason = why.reason, reach = why.reach, margin = why.margin, rank = why.rank, limit = why.limit,
     tile = why.tile, layer = why.layer, group = why.group and text.id(why.group),
-    parent = why.parent and self:number(why.parent),
+    parent = why.parent and self:number(why.parent), absent = why.absent,
   }
   self.changes[#self.changes + 1] = ("%d,%d,%d,%d,%.10g"):format(kind, self:number(watcher), self:number(target),
     verdict or -1, why and why.distance or -1)
@@ -111,15 +131,53 @@ function Journal:note_event(has_entered, watcher, target, why)
   self:note(has_entered and ENTERED or LEFT, watcher, target, why)
 end
 
+---Writes an entity's open glimpse unless it is still true, as its difference from the last frame.
+---@private
+---@param id aoi.Id
+---@param now aoi.debug.Glimpse|aoi.debug.Entity|nil
+function Journal:end_glimpse(id, now)
+  local open, before = self.open_glimpses[id], self.entities[id] or {}
+  if not open or now and not open.is_gone and now.heading == open.heading and is_same(now.position, open.position)
+    and is_same(now.options, open.options) then
+    return
+  end
+  local has_new_options = not is_same(open.options, before.options)
+  local difference = {
+    position = not is_same(open.position, before.position) and open.position or nil,
+    heading = open.heading ~= before.heading and (open.heading or 0) or nil,
+    options = has_new_options and self:pool_options(open.options) or nil,
+    role = has_new_options and open.role or nil,
+  }
+  local json = text.json { self:number(id), open.since, #self.changes, next(difference) and difference }
+  self.glimpses[#self.glimpses + 1], self.open_glimpses[id] = json, nil
+  self.waiting_bytes = self.waiting_bytes + #json
+end
+
+---Notes how the next event finds an entity. The frame holds that only if it will show the entity otherwise.
+---@param id aoi.Id
+---@param glimpse aoi.debug.Glimpse? nil if it is gone, and then the last glimpse goes on
+function Journal:note_glimpse(id, glimpse)
+  if glimpse then
+    self:end_glimpse(id, glimpse)
+    ---@cast glimpse aoi.debug.OpenGlimpse
+    glimpse.since = #self.changes
+    self.open_glimpses[id] = self.open_glimpses[id] or glimpse
+  elseif self.open_glimpses[id] then
+    self.open_glimpses[id].is_gone = true
+  end
+end
+
 ---Notes how the real views differ from what the events have told.
 ---@param entities aoi.debug.Entity[]
-function Journal:catch_up(entities)
+---@param subject any the space, region or collider that has them
+function Journal:catch_up(entities, subject)
   for _, entity in ipairs(entities) do
     local told, actual = self.views[entity.id] or {}, {}
     for _, target in ipairs(entity.targets) do
       actual[target] = true
       if not told[target] then
-        self:note(QUIETLY_ENTERED, entity.id, target)
+        local why = subject.explain and subject:explain(entity.id, target)
+        self:note(QUIETLY_ENTERED, entity.id, target, why and TIES[why.reason] and why or nil)
       end
     end
     for target in pairs(told) do
@@ -134,15 +192,12 @@ end
 ---@param entity aoi.debug.Entity
 ---@return string json
 function Journal:look(entity)
-  local options, overrides = {}, {}
-  for name, value in pairs(entity.options) do
-    options[name] = GROUP_OPTIONS[name] and text.ids(value) or value
-  end
+  local overrides = {}
   for index, override in ipairs(entity.overrides) do
     overrides[index] = { self:number(override.target), override.state }
   end
   return text.json {
-    role = entity.role, label = entity.label, shapes = entity.shapes, options = self:pool(options),
+    role = entity.role, label = entity.label, shapes = entity.shapes, options = self:pool_options(entity.options),
     overrides = overrides[1] and overrides, parent = entity.parent and self:number(entity.parent),
     is_ghost = entity.is_ghost,
   }
@@ -174,6 +229,9 @@ function Journal:entity_changes(entities)
       turns[#turns + 1] = text.json { number, entity.heading or 0 }
     end
     present[entity.id] = entity
+  end
+  for id in pairs(self.open_glimpses) do
+    self:end_glimpse(id, present[id])
   end
   for id in pairs(self.entities) do
     gone[#gone + 1] = not present[id] and self.numbers[id] or nil
@@ -243,9 +301,10 @@ end
 function Journal:frame(moment, caption, number)
   local state = ('%s,%s,"tiles":%s,"lights":%s'):format(self:entity_changes(moment.entities),
     self:cell_changes(moment.cells), self:tile_changes(moment.tiles), self:light_changes(moment.lights))
-  local frame = ('{"caption":%s,"number":%s,%s,"changes":%s,"pooled":%s}'):format(text.json(caption),
-    text.json(number), state, list(self.changes), list(self.pooled))
-  self.changes, self.pooled, self.waiting_bytes = {}, {}, 0
+  local glimpses = self.glimpses[1] and ('"glimpses":%s,'):format(list(self.glimpses)) or ""
+  local frame = ('{"caption":%s,"number":%s,%s,"changes":%s,%s"pooled":%s}'):format(text.json(caption),
+    text.json(number), state, list(self.changes), glimpses, list(self.pooled))
+  self.changes, self.glimpses, self.open_glimpses, self.pooled, self.waiting_bytes = {}, {}, {}, {}, 0
   return frame
 end
 

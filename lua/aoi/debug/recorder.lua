@@ -1,6 +1,7 @@
 -- Records a running space, region or collider, and makes a page of it.
 local area = require "aoi.debug.area"
 local checks = require "aoi.internal.checks"
+local attach_first = require "aoi.debug.precedence"
 local Journal = require "aoi.debug.journal"
 local page = require "aoi.debug.page"
 local Scene = require "aoi.debug.scene"
@@ -28,13 +29,13 @@ function Recorder.new(subject, settings)
     frames = 0, full = false, scene = scene, settings = settings, journal = journal, captured = {}, last_number = 0,
     bytes = 0, box = area.empty(),
   }, Recorder)
-  journal:catch_up(scene:entities())
+  journal:catch_up(scene:entities(), subject)
   self.observers = {
     [scene.is_collider and "collide" or "enter"] = function(watcher, target) self:hear(true, watcher, target) end,
     [scene.is_collider and "separate" or "leave"] = function(watcher, target) self:hear(false, watcher, target) end,
   }
   for event, observer in pairs(self.observers) do
-    subject:on(event, observer)
+    attach_first(subject, event, observer)
   end
   return self
 end
@@ -45,8 +46,13 @@ end
 ---@param watcher aoi.Id
 ---@param target aoi.Id
 function Recorder:hear(has_entered, watcher, target)
-  local subject = self.scene.subject
-  self.journal:note_event(has_entered, watcher, target, subject.explain and subject:explain(watcher, target))
+  local scene, journal = self.scene, self.journal
+  local from, to = scene:glimpse(watcher), scene:glimpse(target)
+  local why = not (from and to) and { sees = false, reason = "unknown", absent = { not from, not to } }
+    or not scene.is_collider and scene.subject:explain(watcher, target) or nil
+  journal:note_glimpse(watcher, from)
+  journal:note_glimpse(target, to)
+  journal:note_event(has_entered, watcher, target, why)
   self:stop_if_full()
 end
 
@@ -82,7 +88,7 @@ function Recorder:capture(caption, number)
   for _, entity in ipairs(moment.entities) do
     area.include(self.box, entity)
   end
-  self.journal:catch_up(moment.entities)
+  self.journal:catch_up(moment.entities, self.scene.subject)
   self.last_number = number or self.last_number + 1
   local frame = self.journal:frame(moment, words, self.last_number)
   self.frames, self.bytes = self.frames + 1, self.bytes + #frame

@@ -56,6 +56,25 @@ local function role_of(options)
   return watches and (is_marker and "both" or "watcher") or (is_marker and "marker" or "hidden")
 end
 
+---@class aoi.debug.Glimpse an entity as an event found it
+---@field position number[]
+---@field heading number?
+---@field options table as for an entity
+---@field role string
+
+---@param id aoi.Id
+---@return aoi.debug.Glimpse? glimpse nil if it is gone
+function Scene:glimpse(id)
+  local subject = self.subject
+  if not subject:has(id) then
+    return nil
+  end
+  local options = subject:get(id)
+  local heading = options.heading
+  options.heading, options.on_collide = nil, nil
+  return { position = { subject:position(id) }, heading = heading, options = options, role = role_of(options) }
+end
+
 ---@private
 ---@param id aoi.Id
 ---@param with_pairs boolean

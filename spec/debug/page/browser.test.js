@@ -1,5 +1,5 @@
 import { deepEqual, equal, match, ok } from "node:assert/strict";
-import { onPage } from "./support.js";
+import { onPage, PHONE } from "./support.js";
 
 const near = (value, expected, slack) => ok(Math.abs(value - expected) <= slack, `${value} is not near ${expected}`);
 
@@ -66,7 +66,7 @@ onPage("an unseen dot says why, on hover and on click", "camp", async user => {
 });
 
 onPage("the view follows the chosen entity, and goes to what is found", "camp", async user => {
-  await user.mouse.click(...await user.dot(2));
+  await user.page.fill("#find", "wolf");
   await zoomInOn(user, 2);
   equal(await user.dot(1), undefined);
   await user.page.selectOption("#speed", "60");
@@ -111,8 +111,73 @@ onPage("a search finds part of a label, and those who are not here now", "camp",
   await user.page.fill("#find", "1");
   equal(await user.text("#events li"), "10 lost Moth|8 saw Grey Wolf|5 saw Moth");
   await user.click("#events input");
-  deepEqual([await user.count(".end"), await user.text("#why .cause")], [2, "One of the two is not in the scene."]);
+  deepEqual([await user.count(".end"), await user.text("#why .cause")], [2, "Moth is not in the scene."]);
 });
+
+onPage("a search goes to a frame in which the id has the label that was asked for", "reused", async user => {
+  const state = async () => [await user.frame(), await user.text("#name")];
+  await user.page.locator("#find").pressSequentially("dragon k");
+  deepEqual(await state(), [3, "dragon king"]);
+  await user.page.fill("#find", "gob");
+  deepEqual(await state(), [2, "goblin"]);
+  await user.page.fill("#find", "dr");
+  equal(await user.text("#matches li"), "druid|dragon king");
+  await user.click("#matches li:last-child button");
+  deepEqual(await state(), [3, "dragon king"]);
+});
+
+onPage("a name that nobody has leaves all as it was, though its first letters matched", "reused", async user => {
+  await user.page.locator("#find").pressSequentially("dra");
+  equal(await user.text("#name"), "dragon king");
+  await user.page.locator("#find").pressSequentially("ke");
+  await user.keyboard.press("Enter");
+  deepEqual([await user.frame(), await user.text("#found, #name")], [1, '"drake" was not found.|hero']);
+});
+
+for (const [way, finish] of Object.entries({
+  Enter: user => user.keyboard.press("Enter"), "a click on a match": user => user.click("#matches button"),
+})) {
+  onPage(`Space plays after a search that ends with ${way}`, "camp", async user => {
+    await user.page.fill("#find", "he");
+    await finish(user);
+    await user.keyboard.press("Space");
+    await user.page.waitForFunction(() => document.getElementById("time").value > 1);
+    equal(await user.page.inputValue("#find"), "he");
+  });
+}
+
+onPage("taps ask about the chosen entity, until one is repeated", "camp", async user => {
+  for (const [id, expected] of [[4, "Hero does not see chest|Hero"], [2, "Hero does not see Grey Wolf|Hero"]]) {
+    await user.page.touchscreen.tap(...await user.dot(id));
+    equal(await user.text("#why b, #name"), expected);
+  }
+  // Any sooner, it would be a double tap.
+  await user.page.waitForTimeout(600);
+  await user.page.touchscreen.tap(...await user.dot(2));
+  deepEqual([await user.text("#name"), await user.page.isHidden("#why")], ["Grey Wolf", true]);
+}, PHONE);
+
+onPage("a frame's number can be typed, and the nearest is shown", "long", async user => {
+  for (const [typed, expected] of [["43210", 43210], ["1234", 1230], ["99999", 60000], ["", 60000], ["0", 10]]) {
+    await user.page.tap("#frame");
+    await user.keyboard.type(typed);
+    await user.keyboard.press("Enter");
+    equal(await user.frame(), expected);
+  }
+}, PHONE);
+
+for (const [width, height] of [[667, 375], [568, 320], [844, 390], [375, 667]]) {
+  onPage(`an answer and the controls show whole at ${width} x ${height}`, ["scouted", "walks"], async user => {
+    await user.slide(1);
+    await user.click("#events input");
+    const needed = "#why :is(b, p, button), footer :is(button, input)";
+    deepEqual(await user.page.$$eval(needed, parts => parts.filter(part => {
+      const { left, top, width: across, height: down } = part.getBoundingClientRect();
+      return down > 0 && [top + 2, top + down - 2].some(y => document.elementFromPoint(left + across / 2, y) !== part);
+    }).map(part => part.id || part.textContent)), []);
+    ok((await user.box("#stage")).height > 160);
+  }, { ...PHONE, viewport: { width, height } });
+}
 
 onPage("the slider keeps its place whatever the captions, and frames have one numbering", "captions", async user => {
   const box = await user.box("#time"), frames = [];
@@ -146,9 +211,9 @@ onPage("fingers pinch, tap and press buttons", "camp", async user => {
   await user.page.tap("#zoom-out");
   near(before / await user.unitsPerPixel(), 3 / 1.6, 0.05);
   await user.page.tap("#forward");
-  deepEqual([await user.frame(), await user.text("#name")], [2, "chest"]);
+  deepEqual([await user.frame(), await user.text("#name")], [2, "Hero"]);
   equal(await user.page.evaluate(() => document.documentElement.scrollWidth), 390);
-}, { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true });
+}, PHONE);
 
 onPage("the keyboard alone does it all, and keeps its focus", "camp", async user => {
   const press = async (...keys) => { for (const key of keys) await user.keyboard.press(key); };
@@ -210,6 +275,7 @@ onPage("walls, wedges, paths, riders and lights are drawn, and explained", "keep
   await user.mouse.move(...await user.dot(5));
   equal(await user.text("#tip b, #tip .facts"), "guard sees knight|parent horse");
   await user.mouse.click(x, (await user.dot(6))[1] + 2);
+  await user.click("#choose-other");
   deepEqual([await user.text("#name"), await user.count("circle.view.watcher")], ["march", 1]);
 });
 

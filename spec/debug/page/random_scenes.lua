@@ -112,7 +112,11 @@ local function new_scene()
   local space = config.layers and aoi.new_layered(config) or aoi.new_grid(config)
   local recorder = aoi.debug.record(space)
   for _, event in ipairs { "enter", "leave" } do
-    space:on(event, function(watcher, target) events[#events + 1] = explain(space, watcher, target) end)
+    space:on(event, function(watcher, target)
+      local why = explain(space, watcher, target)
+      why.positions = why.reason ~= "unknown" and { { space:position(watcher) }, { space:position(target) } }
+      events[#events + 1] = why
+    end)
   end
   for frame = 1, FRAMES do
     for id = 1, IDS do change(space, config, id) end

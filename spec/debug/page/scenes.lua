@@ -83,6 +83,110 @@ function scenes.keep()
   return recorder:html()
 end
 
+--- Captures a frame, and then one after each step.
+local function record_steps(subject, labels, steps)
+  local recorder = aoi.debug.record(subject, { labels = labels, focus = { 1 } })
+  local settle = subject.step or subject.flush
+  table.insert(steps, 1, function() end)
+  for _, step in ipairs(steps) do
+    step()
+    settle(subject)
+    recorder:capture()
+  end
+  return recorder:html()
+end
+
+--- The hero sees a wolf through a scout until frame 2, when that ends in the way that is named.
+function scenes.scouted(way)
+  local space = aoi.new_grid { radius = 30, margin = 5, tile_size = 10, deferred = true }
+  space:add(1, 0, 0, { mode = "w", groups = { 7 } })
+  space:add(2, 155, 5, { mode = "", shares_with = { 7 } })
+  space:add(3, 176, 0, { mode = "m" })
+  local ways = {
+    walks = function() space:move(2, 140, 0) end,
+    wall = function() space:set_tiles(160, 0, { "#" }) end,
+    dies = function() space:remove(2) end,
+    stops_sharing = function() space:set(2, { shares_with = {} }) end,
+    hero_leaves = function() space:set(1, { groups = {} }) end,
+    hides = function() space:set(3, { category = 2 }) space:set(2, { mask = 1 }) end,
+  }
+  return record_steps(space, { "hero", "scout", "wolf" }, { ways[way] })
+end
+
+--- Each frame ends one reason to see: always_for, an override, a parent, then a margin by a wall and by the limit.
+function scenes.ties()
+  local space = aoi.new_grid { radius = 30, margin = 10, tile_size = 10 }
+  space:add(1, 5, 5, { mode = "w", groups = { 7 } })
+  space:add(2, 200, 0, { mode = "m", always_for = { 7 } })
+  for id = 3, 4 do space:add(id, 200, id * 10, { mode = "m" }) end
+  space:override(1, 3, "always")
+  space:attach(4, 1, 0, 100)
+  space:add(5, 25, 5, { mode = "m" })
+  space:add(6, -15, 5, { mode = "m" })
+  space:move(5, 40, 5)
+  space:move(6, -30, 5)
+  return record_steps(space, { "hero", "friend", "boss", "kite", "wolf", "crow" }, {
+    function() space:set(2, { always_for = {} }) end,
+    function() space:override(1, 3, nil) end,
+    function() space:detach(4) end,
+    function() space:set_tiles(20, 0, { "#" }) end,
+    function() space:set(1, { limit = 0 }) end,
+  })
+end
+
+--- The game removes whatever leaves a view. Two watchers lose the wolf in one change.
+function scenes.despawn(timing)
+  local space
+  space = aoi.new_grid {
+    radius = 30, deferred = timing == "deferred", on_leave = function(_, target) space:remove(target) end,
+  }
+  space:add(1, 0, 0, { mode = "w" })
+  space:add(2, 5, 0, { mode = "w" })
+  space:add(3, 20, 0, { mode = "m" })
+  return record_steps(space, { "hero", "squire", "wolf" }, { function() space:move(3, 50, 0) end })
+end
+
+--- The arrow is removed as it hits, by the world's observer or by its own.
+function scenes.arrow(whose)
+  local world
+  local function remove_arrow() world:remove(2) end
+  world = aoi.new_collider { on_collide = whose == "world" and remove_arrow or nil }
+  world:add(1, 0, 0, { radius = 2 })
+  world:add(2, -20, 0, { radius = 1, on_collide = whose == "arrow" and remove_arrow or nil })
+  return record_steps(world, { "ogre", "arrow" }, { function() world:move(2, -2.5, 0) end })
+end
+
+--- The wolf is in a corner of the view, and then just outside it.
+function scenes.square(shape)
+  local space = aoi.new_grid { radius = 30, shape = shape }
+  space:add(1, 5, 5, { mode = "w" })
+  space:add(2, shape == "cell" and 55 or 33, shape == "cell" and 43 or 30, { mode = "m" })
+  return record_steps(space, { "hero", "wolf" }, { function() space:move(2, shape == "cell" and 61 or 36, 5) end })
+end
+
+function scenes.layers()
+  local space = aoi.new_layered { layers = { air = { radius = 30 }, ground = { radius = 28, shape = "box" } } }
+  space:add(1, 0, 0, { layers = { air = "w", ground = "w" } })
+  space:add(2, 15, 0, { layers = { air = "w" } })
+  space:add(3, -25, 25, { layers = { air = "m", ground = "m" } })
+  space:add(4, 0, -15, { layers = { ground = "m" } })
+  return record_steps(space, { "hero", "hawk", "bat", "mole" }, {})
+end
+
+--- Id 2 is a goblin in frames 1 and 2, and a dragon king in frame 3.
+function scenes.reused()
+  local space, labels = aoi.new_grid { radius = 30 }, { "hero", "goblin", "druid" }
+  for id = 1, 3 do space:add(id, id * 20, 0) end
+  return record_steps(space, labels, { function() end, function() labels[2] = "dragon king" end })
+end
+
+--- Frames 10, 20 and so on up to 60,000.
+function scenes.long()
+  local recorder = aoi.debug.record(aoi.new_grid { radius = 1 })
+  for frame = 1, 6000 do recorder:capture(nil, frame * 10) end
+  return recorder:html()
+end
+
 function scenes.empty()
   return aoi.debug.record(aoi.new_grid { radius = 1 }):html()
 end

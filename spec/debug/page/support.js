@@ -26,6 +26,8 @@ export function runLua(script, ...words) {
   return execFileSync(process.env.LUA ?? "lua5.4", [script, ...words], { encoding: "utf8", maxBuffer: 2 ** 28 });
 }
 
+export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
+
 /** The page as a user has it. */
 class Visitor {
   constructor(page) {

@@ -1,22 +1,36 @@
 // The two boxes on the stage that say why: one for the pair that was asked about, and one by the pointer.
+import { answer } from "./answer.js";
 import { byId, element } from "./dom.js";
 import { isMarker, watches } from "./rule.js";
-import { describe, HIT_WORDS, SIGHT_WORDS } from "./words.js";
+import { HIT_WORDS, SIGHT_WORDS } from "./words.js";
+/** @import { Paragraph } from "./answer.js" */
 /** @import { Chronicle } from "./chronicle.js" */
 /** @import { Pixel } from "./gestures.js" */
+/** @import { Finding, Hindsight, Light } from "./hindsight.js" */
 /** @import { Pair } from "./panel.js" */
 /** @import { Judge } from "./rule.js" */
-/** @import { Account } from "./words.js" */
+
+/** @typedef {Finding & {light?: Light, headline: string, paragraphs: Paragraph[]}} Account all to say of a pair */
 
 const TIP_OFFSET = 16, CLEARANCE = 30;
+
+/** @param {Account} account */
+function describe({ headline, verdict, paragraphs }) {
+  return element("div", { className: "verdict" },
+    element("b", { className: verdict.sees ? "entered" : "left" }, headline),
+    ...paragraphs.flatMap(({ cause, facts }) =>
+      [element("p", { className: "cause" }, cause), element("p", { className: "facts" }, facts)]));
+}
 
 export class Callouts {
   /**
    * @param {Judge} judge
+   * @param {Hindsight} hindsight
    * @param {Chronicle} chronicle
    */
-  constructor(judge, chronicle) {
+  constructor(judge, hindsight, chronicle) {
     this.judge = judge;
+    this.hindsight = hindsight;
     this.chronicle = chronicle;
   }
 
@@ -25,14 +39,19 @@ export class Callouts {
    * @returns {Account}
    */
   #account({ watcher, target, event }) {
-    const { judge, chronicle } = this, { about, entities, frames, now } = judge.timeline;
-    const words = about.is_collider ? HIT_WORDS : SIGHT_WORDS;
-    const verdict = (event && judge.explainEvent(event)) ?? judge.explain(watcher, target);
+    const { judge, hindsight, chronicle } = this, { about, entities, frames, now } = judge.timeline;
+    const words = about.is_collider ? HIT_WORDS : SIGHT_WORDS, isLoss = event?.entered === false;
+    const finding = event ? hindsight.explainEvent(event) : {
+      verdict: judge.explain(watcher, target), watcher, target, from: entities.get(watcher), to: entities.get(target),
+    };
     /** @param {number} number */
     const nameOf = number => event ? chronicle.nameIn(number, event) : chronicle.name(number, now);
-    const claim = `${nameOf(watcher)} ${(event ? words.own : words.state)[Number(verdict.sees)]} ${nameOf(target)}`;
+    const verb = (event ? words.own : words.state)[Number(finding.verdict.sees)];
+    const claim = `${nameOf(watcher)} ${verb} ${nameOf(target)}`;
     const headline = event ? `Frame ${frames[event.frame].number}: ${claim}` : claim;
-    return { headline, verdict, nameOf, watcher, target, entities, isEvent: event !== undefined };
+    const light = hindsight.lightOf(finding, event?.frame ?? now, isLoss);
+    const paragraphs = answer(finding, light, { config: about.config, nameOf, isLoss });
+    return { ...finding, light, headline, paragraphs };
   }
 
   /**
@@ -47,15 +66,17 @@ export class Callouts {
   }
 
   /**
-   * @param {Pair | undefined} pair
+   * @param {Account[]} accounts none to hide the box
    * @param {Pixel[]} ends the box keeps clear of these
+   * @param {number} [other] the one of the two that is not chosen
    */
-  drawWhy(pair, ends) {
+  drawWhy(accounts, ends, other = -1) {
     const box = byId("why");
-    if (!pair && box.contains(document.activeElement)) byId("fit").focus();
-    box.hidden = !pair;
-    if (!pair) return;
-    byId("why-text").replaceChildren(...this.accounts(pair).map(describe));
+    if (!accounts[0] && box.contains(document.activeElement)) byId("fit").focus();
+    box.hidden = !accounts[0];
+    if (box.hidden) return;
+    byId("why-text").replaceChildren(...accounts.map(describe));
+    byId("choose-other").textContent = `Choose ${this.chronicle.name(other, this.judge.timeline.now)}`;
     const right = box.offsetWidth + CLEARANCE, bottom = box.offsetHeight + CLEARANCE;
     box.classList.toggle("low", ends.some(({ column, row }) => column < right && row < bottom));
   }

@@ -4,6 +4,10 @@ import { changesOf } from "./recording.js";
 
 /** @typedef {Change & {frame: number}} PairEvent */
 /** @typedef {{first: number, last: number, label?: string}} Spell frames in a row with an entity under one label */
+/** @typedef {{number: number, label?: string, rank: number}} Match an entity, and the label that it was found under */
+
+/** @type {(one: Match, other: Match) => number} */
+const byRank = (one, other) => one.rank - other.rank;
 
 export class Chronicle {
   /** @type {Spell[][]} by entity, in order */
@@ -44,14 +48,20 @@ export class Chronicle {
   }
 
   /**
-   * Its label at a frame, else its latest before that or its first after, else its id.
+   * Its label at a frame, else its latest before that or its first after.
    * @param {number} number
    * @param {number} frame
    */
-  name(number, frame) {
+  label(number, frame) {
     const spells = this.spells[number];
-    return (spells.findLast(({ first }) => first <= frame) ?? spells[0])?.label ?? this.names[number];
+    return (spells.findLast(({ first }) => first <= frame) ?? spells[0])?.label;
   }
+
+  /**
+   * @param {number} number
+   * @param {number} frame
+   */
+  name(number, frame) { return this.label(number, frame) ?? this.names[number]; }
 
   /**
    * The name that it had in an event. An id may pass to another entity in the frame of a leave.
@@ -61,12 +71,14 @@ export class Chronicle {
   nameIn(number, { frame, entered }) { return this.name(number, entered ? frame : frame - 1); }
 
   /**
-   * The next frame in which it is present, or else the last.
+   * The next frame in which it is present under a label, or else the last.
    * @param {number} number
+   * @param {string | undefined} label
    * @param {number} frame
    */
-  nearestPresence(number, frame) {
-    const spells = this.spells[number], next = spells.find(({ last }) => last >= frame);
+  nearestPresence(number, label, frame) {
+    const spells = this.spells[number].filter(spell => spell.label === label);
+    const next = spells.find(({ last }) => last >= frame);
     return next ? Math.max(next.first, frame) : spells.at(-1)?.last;
   }
 
@@ -88,16 +100,21 @@ export class Chronicle {
   /**
    * The entities whose id or label, at any time, holds some text in any case. Whole matches come first.
    * @param {string} text
-   * @param {(number: number) => boolean} isPresent among equal matches, those that are come first
+   * @param {number} frame among equal matches, those that it shows come first
+   * @returns {Match[]}
    */
-  search(text, isPresent) {
+  search(text, frame) {
     const wanted = text.toLowerCase();
     const matches = this.names.flatMap((id, number) => {
-      const labels = this.spells[number].map(({ label }) => label?.toLowerCase());
-      const tests = [id === wanted, labels.includes(wanted), labels.some(label => label?.includes(wanted))];
-      const rank = [...tests, id.includes(wanted)].indexOf(true);
-      return rank < 0 ? [] : [{ number, rank: 2 * rank + Number(!isPresent(number)) }];
+      const spells = this.spells[number], usual = this.label(number, frame);
+      const isPresent = spells.some(({ first, last }) => first <= frame && frame <= last);
+      const ranked = [...new Set([usual, ...spells.map(({ label }) => label)])].flatMap(label => {
+        const lower = label?.toLowerCase();
+        const rank = [id === wanted, lower === wanted, lower?.includes(wanted), id.includes(wanted)].indexOf(true);
+        return rank < 0 ? [] : [{ number, label, rank: 2 * rank + Number(!isPresent || label !== usual) }];
+      });
+      return ranked.sort(byRank).slice(0, 1);
     });
-    return matches.sort((one, other) => one.rank - other.rank).map(({ number }) => number);
+    return matches.sort(byRank);
   }
 }

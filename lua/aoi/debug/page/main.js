@@ -3,10 +3,13 @@ import { Callouts } from "./callouts.js";
 import { Chronicle } from "./chronicle.js";
 import { byId, element, fill } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
+import { Hindsight } from "./hindsight.js";
 import { Panel } from "./panel.js";
 import { Judge } from "./rule.js";
+import { Search } from "./search.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
+/** @import { Account } from "./callouts.js" */
 /** @import { Pixel } from "./gestures.js" */
 /** @import { Pair } from "./panel.js" */
 /** @import { Recording } from "./recording.js" */
@@ -18,8 +21,9 @@ const recording = JSON.parse(byId("recording").textContent ?? "");
 const { about, frames } = recording;
 const timeline = new Timeline(recording), chronicle = new Chronicle(recording), judge = new Judge(timeline);
 const stage = new Stage(timeline), { camera } = stage;
-const panel = new Panel(judge, chronicle, { choose, explain, jump }), callouts = new Callouts(judge, chronicle);
-const [slider, follows, showsCells, showsRanges] = ["time", "follow", "show-cells", "show-ranges"]
+const hindsight = new Hindsight(recording), requests = { choose, explain, visit, remember };
+const panel = new Panel(judge, hindsight, chronicle, requests), callouts = new Callouts(judge, hindsight, chronicle);
+const [slider, typedFrame, follows, showsCells, showsRanges] = ["time", "frame", "follow", "show-cells", "show-ranges"]
   .map(id => byId(id, HTMLInputElement));
 
 /** @type {{chosen?: number, pair?: Pair}} */
@@ -33,22 +37,33 @@ let timer;
 
 const chosenEntity = () => timeline.entities.get(choice.chosen ?? -1);
 
-/** @param {Pair} pair */
-const endsOf = ({ watcher, target }) => [watcher, target].flatMap(number => timeline.place(number) ?? []);
+/** The one of the two in an answer that is not chosen. */
+const otherOfPair = () => choice.pair?.watcher === choice.chosen ? choice.pair?.target : choice.pair?.watcher;
+
+/**
+ * The lines that an answer is about: the pair's own, and those from the sources that it names.
+ * @param {Account} account
+ */
+function sightlinesOf(account) {
+  return [account, ...account.light?.sources ?? []].map(({ watcher, target, from, to, verdict: { tile } }) => {
+    const ends = [watcher, target]
+      .flatMap((number, end) => timeline.entities.get(number) ?? [from, to][end] ?? timeline.place(number) ?? []);
+    return { watcher, ends, tile };
+  });
+}
 
 function drawTip() {
   callouts.drawTip(pointer, pointer && stage.entityAt(pointer.column, pointer.row), choice.chosen);
 }
 
 function drawStage() {
-  const { chosen, pair } = choice;
+  const { chosen, pair } = choice, accounts = pair ? callouts.accounts(pair) : [];
+  const sightlines = accounts[0] ? sightlinesOf(accounts[0]) : [];
   stage.measure();
-  stage.draw({
-    chosen, pair: pair && { ...pair, tile: callouts.accounts(pair)[0].verdict.tile },
-    withCells: showsCells.checked, withRanges: showsRanges.checked,
-  });
-  const ends = pair ? endsOf(pair) : [];
-  callouts.drawWhy(pair, ends.map(({ x, y }) => ({ column: camera.column(x), row: camera.row(y) })));
+  stage.draw({ chosen, sightlines, withCells: showsCells.checked, withRanges: showsRanges.checked });
+  const ends = sightlines.flatMap(line => line.ends)
+    .map(({ x, y }) => ({ column: camera.column(x), row: camera.row(y) }));
+  callouts.drawWhy(accounts, ends, otherOfPair());
   drawTip();
 }
 
@@ -66,7 +81,7 @@ function draw() {
 
 /** @param {number} frame */
 function show(frame) {
-  timeline.seek(frame);
+  timeline.seek(Math.max(frame, 0));
   const { pair } = choice, entity = chosenEntity();
   // Away from an event's frame, the same two are explained as they are then.
   if (pair?.event && pair.event.frame !== timeline.now) choice = { ...choice, pair: { ...pair, event: undefined } };
@@ -83,12 +98,32 @@ function choose(number) {
   draw();
 }
 
+/**
+ * @param {number} number
+ * @param {string} [label]
+ */
+function visit(number, label) {
+  jump(chronicle.nearestPresence(number, label, timeline.now) ?? timeline.now);
+  choose(number);
+}
+
+function remember() {
+  const { now } = timeline, { x, y, zoom } = camera, { checked } = follows, chosenThen = choice;
+  return () => {
+    // While the page plays, time goes on.
+    if (!timer) timeline.seek(now);
+    [choice, follows.checked] = [chosenThen, checked];
+    Object.assign(camera, { x, y, zoom });
+    show(timeline.now);
+  };
+}
+
 /** @param {Pair} pair */
 function explain(pair) {
   pause();
   choice = { ...choice, pair };
   timeline.seek(pair.event?.frame ?? timeline.now);
-  const [one, other] = endsOf(pair);
+  const [one, other] = sightlinesOf(callouts.accounts(pair)[0])[0].ends;
   if (one) camera.reveal(one, other);
   draw();
 }
@@ -124,6 +159,15 @@ function jump(frame) {
   show(frame);
 }
 
+/** Goes to the frame whose number is nearest to the one that was typed. */
+function jumpToTyped() {
+  const gaps = frames.map(({ number }) => Math.abs(number - typedFrame.valueAsNumber));
+  const nearest = gaps.indexOf(gaps.reduce((least, gap) => Math.min(least, gap), Infinity));
+  if (nearest >= 0) jump(nearest);
+  typedFrame.value = "";
+  typedFrame.blur();
+}
+
 /**
  * @param {number} columns
  * @param {number} rows
@@ -149,12 +193,15 @@ function fit() {
   draw();
 }
 
-/** @param {Pixel} pixel */
+/**
+ * A click on another entity asks about it and the chosen one, which stays. One more click chooses it.
+ * @param {Pixel} pixel
+ */
 function click({ column, row }) {
   const watcher = choice.chosen, target = stage.entityAt(column, row);
-  const isPair = watcher !== undefined && target !== undefined && watcher !== target;
+  const isPair = watcher !== undefined && target !== undefined && target !== watcher && target !== otherOfPair();
   choiceBeforeClick = choice;
-  choice = { chosen: target, pair: isPair ? { watcher, target } : undefined };
+  choice = isPair ? { chosen: watcher, pair: { watcher, target } } : { chosen: target };
   draw();
 }
 
@@ -167,6 +214,7 @@ const BUTTONS = {
   "zoom-out": () => zoomStep(1 / ZOOM_STEP),
   fit,
   "close-why": dismiss,
+  "choose-other": () => choose(otherOfPair() ?? 0),
 };
 
 /** @type {Record<string, () => void>} */
@@ -192,7 +240,7 @@ const KEYS = {
 function press(event) {
   const { key, shiftKey, ctrlKey, altKey, metaKey, target } = event;
   const action = (shiftKey && KEYS[`Shift+${key}`]) || KEYS[key];
-  const ownsKey = key === " " ? "button, summary, select, input:not(#time)" : "#find, select";
+  const ownsKey = key === " " ? "button, summary, select, input:not(#time)" : "#find, #frame, select";
   if (!action || ctrlKey || altKey || metaKey || (target instanceof Element && target.matches(ownsKey))) return;
   event.preventDefault();
   action();
@@ -210,6 +258,7 @@ function drawLegend() {
 for (const [id, action] of Object.entries(BUTTONS)) byId(id).addEventListener("click", action);
 for (const box of [follows, showsCells, showsRanges]) box.addEventListener("change", () => show(timeline.now));
 slider.addEventListener("input", () => jump(slider.valueAsNumber));
+typedFrame.addEventListener("change", jumpToTyped);
 byId("speed").addEventListener("change", () => timer && play());
 // A row that moves between press and release gets no click, so a press on the panel pauses.
 byId("details").addEventListener("pointerdown", pause);
@@ -232,6 +281,7 @@ listenForGestures(stage.element, {
   },
 });
 
+new Search(timeline, chronicle, requests);
 drawLegend();
 slider.max = String(Math.max(frames.length - 1, 0));
 timeline.seek(0);

@@ -1,12 +1,14 @@
-// The side panel: the search box, and all about the chosen entity.
+// The side panel: all about the chosen entity.
+import { tagOf } from "./answer.js";
 import { byId, element } from "./dom.js";
 import { List } from "./list.js";
 import { squaredDistance } from "./range.js";
 import { isMarker, watches } from "./rule.js";
-import { figure, HIT_WORDS, optionsOf, SIGHT_WORDS, tagOf } from "./words.js";
+import { figure, HIT_WORDS, optionsOf, SIGHT_WORDS } from "./words.js";
 /** @import { Chronicle, PairEvent } from "./chronicle.js" */
+/** @import { Hindsight } from "./hindsight.js" */
 /** @import { Judge } from "./rule.js" */
-/** @import { Entity, Timeline } from "./timeline.js" */
+/** @import { Entity } from "./timeline.js" */
 
 /** @typedef {{watcher: number, target: number, event?: PairEvent}} Pair two entities to explain */
 
@@ -14,14 +16,15 @@ import { figure, HIT_WORDS, optionsOf, SIGHT_WORDS, tagOf } from "./words.js";
  * @typedef {object} Requests what the user can ask for in the panel
  * @property {(number: number) => void} choose
  * @property {(pair: Pair) => void} explain
- * @property {(frame: number) => void} jump
+ * @property {(number: number, label?: string) => void} visit chooses it, in a frame that has it under this label
+ * @property {() => () => void} remember returns a function that brings back the present frame, choice and view
  */
 
 export class Panel {
   /** @type {Record<string, List<number>>} */
   #chips = {
     parent: new List("parent", 1), riders: new List("riders", 40), sees: new List("sees", 40),
-    "seen-by": new List("seen-by", 40), matches: new List("matches", 12),
+    "seen-by": new List("seen-by", 40),
   };
   /** @type {List<number>} */
   #unseen = new List("unseen", 5);
@@ -32,47 +35,22 @@ export class Panel {
 
   /**
    * @param {Judge} judge
+   * @param {Hindsight} hindsight
    * @param {Chronicle} chronicle
    * @param {Requests} requests
    */
-  constructor(judge, chronicle, requests) {
+  constructor(judge, hindsight, chronicle, requests) {
+    const { timeline } = judge;
     this.judge = judge;
-    /** @type {Timeline} */
-    this.timeline = judge.timeline;
+    this.timeline = timeline;
+    this.hindsight = hindsight;
     this.chronicle = chronicle;
     this.requests = requests;
     this.words = this.timeline.about.is_collider ? HIT_WORDS : SIGHT_WORDS;
-    const find = byId("find", HTMLInputElement);
-    find.addEventListener("input", () => this.#search(find.value.trim()));
-    find.addEventListener("keydown", ({ key }) => {
-      const found = key === "Enter" ? this.#search(find.value.trim()) : undefined;
-      if (found !== undefined) this.#goTo(found);
+    byId("go").addEventListener("click", () => {
+      const chosen = this.#chosen;
+      if (chosen !== undefined) requests.visit(chosen, chronicle.label(chosen, timeline.now));
     });
-    byId("go").addEventListener("click", () => this.#chosen !== undefined && this.#goTo(this.#chosen));
-  }
-
-  /**
-   * Chooses the best match. With none, the choice stays.
-   * @param {string} text
-   * @returns {number | undefined}
-   */
-  #search(text) {
-    const found = text ? this.chronicle.search(text, number => this.timeline.entities.has(number)) : [];
-    const count = found.length === 1 ? "1 match" : `${found.length} matches`;
-    byId("found").textContent = !text ? "" : found.length ? count : `"${text}" was not found.`;
-    this.#chips.matches.close();
-    this.#showChips("matches", found.length > 1 ? found : []);
-    if (found.length) this.requests.choose(found[0]);
-    return found[0];
-  }
-
-  /**
-   * Goes to a frame that has the entity.
-   * @param {number} number
-   */
-  #goTo(number) {
-    this.requests.jump(this.chronicle.nearestPresence(number, this.timeline.now) ?? this.timeline.now);
-    this.requests.choose(number);
   }
 
   /**
@@ -134,7 +112,8 @@ export class Panel {
    * @param {Entity} [entity]
    */
   #drawHeading(chosen, entity) {
-    const { frames, now } = this.timeline, presence = this.chronicle.nearestPresence(chosen, now);
+    const { frames, now } = this.timeline;
+    const presence = this.chronicle.nearestPresence(chosen, this.chronicle.label(chosen, now), now);
     const place = entity ? `at ${entity.position.map(value => figure(value)).join(", ")}`
       : presence === undefined ? "came and went between two frames" : "is not here now";
     byId("name").textContent = this.#nameOf(chosen);
@@ -187,14 +166,14 @@ export class Panel {
    * @param {Pair} [pair]
    */
   #drawEvents(chosen, pair) {
-    const { chronicle, timeline, words } = this, events = chronicle.events(chosen, timeline.now);
+    const { chronicle, hindsight, timeline, words } = this, events = chronicle.events(chosen, timeline.now);
     this.#events.show(events, event => event, event => {
       const { frame, entered, watcher, target } = event, other = watcher === chosen ? target : watcher;
       const verb = (watcher === chosen ? words.own : words.passive)[Number(entered)];
       return this.#row({ watcher, target, event }, element("time", {}, String(timeline.frames[frame].number)), " ",
         element("span", { className: entered ? "entered" : "left" }, verb), " ",
         this.#chip(other, chronicle.nameIn(other, event)));
-    }, (row, event) => this.#refreshRow(row, tagOf(this.judge.explainEvent(event)), pair?.event === event));
+    }, (row, event) => this.#refreshRow(row, tagOf(hindsight.explainEvent(event).verdict), pair?.event === event));
     this.#entitle("events", `Events so far ${events.length}, by frame`, true);
   }
 

@@ -178,3 +178,43 @@ export function measureRange(watcher, target, config) {
   const { view, radius, margin } = watcher.options;
   return { distance, margin, reach: !view || view.angle ? fit(radius, target) : undefined };
 }
+
+/**
+ * @typedef {object} Squares what decides a range that is not round, where the distance does not
+ * @property {string} shape "box" or "cell"
+ * @property {Record<string, unknown>} numbers by their names on the page
+ */
+
+/**
+ * @param {Entity} watcher
+ * @param {Entity} target
+ * @param {Metric & {reaches: number[]}} box
+ * @returns {Squares}
+ */
+function measureBox({ position: from }, { position: to }, { shape, cell_size, reaches }) {
+  if (shape !== "cell") return { shape: "box", numbers: { offset: reaches.map((_, axis) => to[axis] - from[axis]) } };
+  const spans = reaches.map((reach, axis) => cellsTouched(from[axis], reach, cell_size));
+  const cell = reaches.map((_, axis) => Math.floor(to[axis] / cell_size));
+  const [first, last] = [0, 1].map(end => spans.map(span => span[end]));
+  return { shape, numbers: { cell, "first cell in view": first, "last cell in view": last, cell_size } };
+}
+
+/**
+ * How a pair's range is tested. In a layered space that is by a layer that reaches the target, or else the widest.
+ * @param {Entity} watcher
+ * @param {Entity} target
+ * @param {Config} config
+ * @param {boolean} withMargin
+ * @returns {Partial<Verdict> & Partial<Squares>}
+ */
+export function decisiveRange(watcher, target, config, withMargin) {
+  const axes = axesOf(config), { size, angle, polygon } = watcher.options.view || {};
+  const [layer, rules] = sharedLayers(watcher, target, config.layers ?? {}).find(([, each]) =>
+    touchesPlainView(watcher, target, each.radius + (withMargin ? each.margin : 0), each, axes)) ?? [];
+  const range = rules ? { layer, reach: rules.radius, margin: rules.margin } : measureRange(watcher, target, config);
+  const metric = range.layer === undefined ? config : config.layers?.[range.layer] ?? config;
+  if (angle || polygon || (metric.shape === "circle" && !size)) return range;
+  const reaches = (size?.map(side => fit(side / 2, target)) ?? Array(axes).fill(range.reach))
+    .map(reach => reach + (withMargin ? range.margin ?? 0 : 0));
+  return { ...range, ...measureBox(watcher, target, { ...metric, reaches }) };
+}

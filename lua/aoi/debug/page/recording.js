@@ -32,7 +32,12 @@
  * @property {[number, Run[]][]} tiles a row and all that is in it
  * @property {[string, number[], number[]][]} lights a group, what is newly lit for it, and what is no longer
  * @property {number[]} changes five numbers for each pair that began or ended: see `changesOf`
+ * @property {Glimpse[]} [glimpses]
  * @property {unknown[]} pooled options and verdicts, referred to by their place in all frames' lists together
+ *
+ * @typedef {[entity: number, since: number, until: number, difference?: Difference]} Glimpse an entity as some of a
+ *   frame's changes found it, if the frame shows it otherwise. `since` and `until` are places among those changes
+ * @typedef {{position?: number[], heading?: number, options?: number, role?: string}} Difference from the frame before
  *
  * @typedef {[number, number, "wall" | "cover"]} Run equal tiles side by side: the first column and how many
  *
@@ -92,6 +97,7 @@
  * @property {string} [group]
  * @property {number} [parent]
  * @property {string} [layer]
+ * @property {boolean[]} [absent] for an event: whether the watcher was gone by then, and whether the target was
  * @property {number} [gap] in a collider: the space between two bodies, below 0 if they overlap
  */
 
@@ -99,6 +105,7 @@ const ENTERS = 1, QUIET = 2, NUMBERS_PER_CHANGE = 5;
 
 /**
  * @typedef {object} Change
+ * @property {number} place among the frame's changes
  * @property {boolean} entered
  * @property {boolean} isEvent false if the pair predates the recording, or came from `adopt` or `release`
  * @property {number} watcher
@@ -112,10 +119,11 @@ const ENTERS = 1, QUIET = 2, NUMBERS_PER_CHANGE = 5;
  * @returns {Change[]}
  */
 export function changesOf({ changes }) {
+  /** @type {Change[]} */
   const found = [];
   for (let at = 0; at < changes.length; at += NUMBERS_PER_CHANGE) {
     found.push({
-      entered: (changes[at] & ENTERS) !== 0, isEvent: (changes[at] & QUIET) === 0,
+      place: found.length, entered: (changes[at] & ENTERS) !== 0, isEvent: (changes[at] & QUIET) === 0,
       watcher: changes[at + 1], target: changes[at + 2], verdict: changes[at + 3], distance: changes[at + 4],
     });
   }

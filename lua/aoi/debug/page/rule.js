@@ -1,7 +1,6 @@
 // Why one entity sees another at the present frame, or does not. Recording that for every pair would cost too much.
 // Who sees whom, and what is lit, is recorded: only the reason is worked out here. A test holds it to `space:explain`.
 import { judgeRange, measureRange, squaredDistance } from "./range.js";
-/** @import { PairEvent } from "./chronicle.js" */
 /** @import { Verdict } from "./recording.js" */
 /** @import { Entity, Timeline } from "./timeline.js" */
 
@@ -22,9 +21,10 @@ export const sharedGroup = (groups, others) => groups?.find(group => others?.inc
  * @param {Timeline} timeline
  * @param {Entity} watcher
  * @param {Entity} target
+ * @param {boolean} isSeen whether the margin counts
  * @returns {Verdict} with `sees` for whether the target is a candidate
  */
-function judgeCandidate(timeline, watcher, target) {
+function judgeCandidate(timeline, watcher, target, isSeen) {
   if (!watches(watcher)) return { sees: false, reason: "not_watcher" };
   if (!isMarker(target)) return { sees: false, reason: "not_marker" };
 
@@ -41,7 +41,7 @@ function judgeCandidate(timeline, watcher, target) {
   if (parent !== undefined && matches) {
     return { sees: parent === watcher.number || timeline.sees(watcher.number, parent), reason: "parent" };
   }
-  const own = matches ? judgeOwnRange(timeline, watcher, target) : { sees: false, reason: "mask" };
+  const own = matches ? judgeOwnRange(timeline, watcher, target, isSeen) : { sees: false, reason: "mask" };
   const lit = timeline.litFor(watcher, target.number);
   if (fog & category) return own.sees && !lit ? { ...own, sees: false, reason: "fog" } : own;
   return lit && !own.sees ? { sees: true, reason: "lit", group: lit } : own;
@@ -51,11 +51,12 @@ function judgeCandidate(timeline, watcher, target) {
  * @param {Timeline} timeline
  * @param {Entity} watcher
  * @param {Entity} target
+ * @param {boolean} isSeen
  * @returns {Verdict}
  */
-function judgeOwnRange(timeline, watcher, target) {
+function judgeOwnRange(timeline, watcher, target, isSeen) {
   const bare = judgeRange(timeline, watcher, target, false), sees = bare.reason === "in_range";
-  if (sees || !timeline.sees(watcher.number, target.number)) return { ...bare, sees };
+  if (sees || !isSeen) return { ...bare, sees };
   const wide = judgeRange(timeline, watcher, target, true);
   return wide.reason === "in_range" ? { ...wide, sees: true, reason: "in_margin" } : { ...wide, sees: false };
 }
@@ -68,9 +69,10 @@ function judgeOwnRange(timeline, watcher, target) {
 function rankCandidates(timeline, watcher) {
   const { names, config } = timeline.about;
   const standings = [...timeline.entities.values()].flatMap(target => {
-    const { sees, reason } = judgeCandidate(timeline, watcher, target);
+    const isSeen = timeline.sees(watcher.number, target.number);
+    const { sees, reason } = judgeCandidate(timeline, watcher, target, isSeen);
     if (!sees || target === watcher || target.look.parent !== undefined) return [];
-    const isSeen = timeline.sees(watcher.number, target.number), isForced = ["override", "always_for"].includes(reason);
+    const isForced = ["override", "always_for"].includes(reason);
     const score = Math.sqrt(squaredDistance(watcher, target, config.dims)) - (isSeen ? watcher.options.margin ?? 0 : 0);
     const tests = [!isForced, -target.options.priority, score, !isSeen, BigInt(names[target.number])];
     return [{ number: target.number, tests }];
@@ -100,6 +102,38 @@ function judgeHit(one, other) {
   return { sees: gap < 0, reason: gap < 0 ? "overlap" : "apart", distance, gap };
 }
 
+/**
+ * All of the rule but the limit, with its numbers.
+ * @param {Timeline} timeline
+ * @param {Entity} watcher
+ * @param {Entity} target
+ * @param {boolean} isSeen whether the margin counts
+ * @returns {Verdict}
+ */
+export function judgePair(timeline, watcher, target, isSeen) {
+  const { is_collider, config } = timeline.about;
+  return is_collider ? judgeHit(watcher, target) : {
+    ...measureRange(watcher, target, config), parent: target.look.parent,
+    ...judgeCandidate(timeline, watcher, target, isSeen),
+  };
+}
+
+/**
+ * Whether a source lights a target for a group, if it did so before.
+ * @param {Timeline} timeline
+ * @param {Entity | undefined} source
+ * @param {Entity} target
+ * @param {string} group
+ * @returns {Verdict}
+ */
+export function judgeLight(timeline, source, target, group) {
+  if (!source) return { sees: false, reason: "unknown", absent: [true, false] };
+  if (!source.options.shares_with?.includes(group)) return { sees: false, reason: "not_shared", group };
+  if (target.look.parent !== undefined) return { sees: false, reason: "rider" };
+  if ((source.options.mask & target.options.category) === 0) return { sees: false, reason: "mask" };
+  return { ...measureRange(source, target, timeline.about.config), ...judgeOwnRange(timeline, source, target, true) };
+}
+
 export class Judge {
   /** @type {WeakMap<Entity, Map<number, number>>} by watcher; an Entity lasts for one frame */
   #ranks = new WeakMap();
@@ -116,13 +150,9 @@ export class Judge {
     const { timeline } = this, sees = timeline.sees(watcher, target);
     const from = timeline.entities.get(watcher), to = timeline.entities.get(target);
     /** @type {Verdict} */
-    const verdict = !from || !to ? { sees: false, reason: "unknown" }
+    const verdict = !from || !to ? { sees: false, reason: "unknown", absent: [!from, !to] }
       : from === to ? { sees: false, reason: "self" }
-      : timeline.about.is_collider ? judgeHit(from, to)
-      : {
-        ...measureRange(from, to, timeline.about.config), parent: to.look.parent,
-        ...this.#applyLimit(from, target, judgeCandidate(timeline, from, to)),
-      };
+      : this.#applyLimit(from, target, judgePair(timeline, from, to, sees));
     return verdict.sees === sees ? verdict : { sees, reason: "pending" };
   }
 
@@ -133,24 +163,11 @@ export class Judge {
    * @returns {Verdict}
    */
   #applyLimit(watcher, target, verdict) {
-    const { limit } = watcher.options;
+    const { limit = Infinity } = watcher.options;
     if (!verdict.sees || limit === Infinity) return verdict;
     const ranks = this.#ranks.get(watcher) ?? rankCandidates(this.timeline, watcher), rank = ranks.get(target);
     this.#ranks.set(watcher, ranks);
     if (rank === undefined) return verdict;
     return { ...verdict, rank, limit, ...rank > limit && { sees: false, reason: "limit" } };
-  }
-
-  /**
-   * The reason that was recorded with an event. A collider records none, so its events need their frame to be shown.
-   * @param {PairEvent} event
-   * @returns {Verdict | undefined}
-   */
-  explainEvent({ frame, entered, watcher, target, verdict: place, distance }) {
-    const recorded = /** @type {Verdict | undefined} */ (this.timeline.pool[place]);
-    const verdict = recorded ? { ...recorded, distance: distance < 0 ? undefined : distance }
-      : frame === this.timeline.now ? this.explain(watcher, target) : undefined;
-    const isStale = verdict && (verdict.sees !== entered || verdict.reason === "pending");
-    return isStale ? { sees: entered, reason: "superseded" } : verdict;
   }
 }

@@ -3,6 +3,7 @@ import { Camera } from "./camera.js";
 import { byId, fill } from "./dom.js";
 import { cornersOf, gapBetween, skeleton } from "./geometry.js";
 import { sharedGroup } from "./rule.js";
+/** @import { Place } from "./camera.js" */
 /** @import { Mark } from "./dom.js" */
 /** @import { Shape } from "./recording.js" */
 /** @import { Entity, Timeline } from "./timeline.js" */
@@ -11,10 +12,12 @@ import { sharedGroup } from "./rule.js";
 const MOST_PIXELS = 1e6;
 const DOT_PIXELS = 5, CLICK_PIXELS = 14, LABEL_PIXELS = 200;
 
+/** @typedef {{watcher: number, ends: Place[], tile?: number[]}} Sightline from a watcher or a source to a target */
+
 /**
  * @typedef {object} Emphasis
  * @property {number} [chosen]
- * @property {{watcher: number, target: number, tile?: number[]}} [pair] the two that are being explained
+ * @property {Sightline[]} sightlines those that an answer is about
  * @property {boolean} withCells
  * @property {boolean} withRanges
  */
@@ -153,9 +156,9 @@ export class Stage {
    * @param {Emphasis} emphasis
    * @returns {Mark[]}
    */
-  #shapes({ chosen, pair, withRanges }) {
+  #shapes({ chosen, sightlines, withRanges }) {
     const { entities, about } = this.timeline, groups = entities.get(chosen ?? -1)?.options.groups;
-    const inFocus = new Set([...about.focus.slice(1), pair?.watcher]);
+    const inFocus = new Set([...about.focus.slice(1), ...sightlines.map(({ watcher }) => watcher)]);
     return [...entities.values()].flatMap(entity => entity.look.shapes.flatMap(shape => {
       const { kind, points } = shape;
       if (entity.number === chosen) return this.#shape(entity, shape, "focus");
@@ -168,18 +171,16 @@ export class Stage {
   }
 
   /**
-   * Rings on both ends of a pair, a line between them, and the tile that blocks it.
-   * @param {Emphasis["pair"]} pair
+   * Rings on both ends of a sightline, the line itself, and the tile that blocks it.
+   * @param {Sightline} sightline
    * @returns {Mark[]}
    */
-  #pairMarks(pair) {
-    if (!pair) return [];
+  #sightline({ ends, tile }) {
     const { timeline } = this, half = (timeline.about.config.tile_size ?? 0) / 2;
-    const ends = [pair.watcher, pair.target].flatMap(number => timeline.place(number) ?? []);
     const marks = ends.map(end => this.#ring("end", end, 10));
     if (ends.length === 2) marks.push(this.#line("between", ends[0], ends[1]));
-    if (pair.tile && timeline.about.axes[1] === 2) {
-      const [x, y] = pair.tile.map(value => (2 * Math.floor(value / (2 * half)) + 1) * half);
+    if (tile && timeline.about.axes[1] === 2) {
+      const [x, y] = tile.map(value => (2 * Math.floor(value / (2 * half)) + 1) * half);
       marks.push(["path", { class: "blocker", d: this.#boxPath([x - half, y - half, x + half, y + half]) }]);
     }
     return marks;
@@ -200,8 +201,8 @@ export class Stage {
     const radius = about.is_collider || entities.size > 1500 * camera.zoom ? 2 : 3.4;
     /** @type {Record<string, Mark[]>} */
     const layers = {
-      shapes: this.#shapes(emphasis), links: [], marks: this.#pairMarks(emphasis.pair), dots: [], labels: [],
-      scale: this.#ruler(),
+      shapes: this.#shapes(emphasis), links: [], marks: emphasis.sightlines.flatMap(each => this.#sightline(each)),
+      dots: [], labels: [], scale: this.#ruler(),
     };
     for (const entity of entities.values()) {
       const { number, look: { role, label, parent, is_ghost } } = entity, carrier = entities.get(parent ?? -1);

@@ -1,6 +1,6 @@
 // The scene at one frame. It goes forwards by applying a frame's changes, and backwards by undoing them.
 import { changesOf } from "./recording.js";
-/** @import { Frame, Look, Options, Recording, Run } from "./recording.js" */
+/** @import { Frame, Glimpse, Look, Options, Recording, Run } from "./recording.js" */
 
 /**
  * @typedef {object} Entity
@@ -39,8 +39,8 @@ function assign(map, key, value) {
 export class Timeline {
   /** The place of the present frame. */
   now = -1;
-  /** @type {Map<number, Entity>} */
-  entities = new Map();
+  /** @type {Map<number, Entity> | undefined} */
+  #entities;
   /** @type {Map<string, number[]>} */
   cells = new Map();
   /** @type {Map<number, Run[]>} */
@@ -65,19 +65,47 @@ export class Timeline {
     this.pool = frames.flatMap(frame => frame.pooled);
   }
 
-  /** @param {number} frame */
+  /** @param {number} frame -1 for the empty scene before the first */
   seek(frame) {
-    const goal = Math.min(Math.max(frame, 0), this.frames.length - 1);
+    const goal = Math.min(frame, this.frames.length - 1);
     if (goal === this.now) return;
     while (this.now < goal) this.#apply(this.frames[++this.now]);
     for (; this.now > goal; this.now--) this.#revert();
-    this.entities = new Map();
-    for (const [number, look] of [...this.#looks].sort(([one], [other]) => one - other)) {
-      const position = this.#moves.get(number)?.slice(1) ?? [];
-      const options = /** @type {Options} */ (this.pool[look.options]);
-      const x = position[this.about.axes[0] - 1], y = position[this.about.axes[1] - 1];
-      this.entities.set(number, { number, look, options, position, x, y, heading: this.#headings.get(number) ?? 0 });
-    }
+    this.#entities = undefined;
+  }
+
+  /** All that are present, by number. They are listed only when asked for, so that passing through a frame is cheap. */
+  get entities() {
+    return this.#entities ??= new Map([...this.#looks].sort(([one], [other]) => one - other)
+      .map(([number, look]) => [number, this.#assemble(number, look)]));
+  }
+
+  /**
+   * One entity, if it is present.
+   * @param {number} number
+   */
+  entity(number) {
+    const look = this.#looks.get(number);
+    return look && this.#assemble(number, look);
+  }
+
+  /**
+   * An entity as a glimpse in the next frame shows it.
+   * @param {Glimpse} glimpse
+   */
+  glimpsed([number, , , { position, heading, ...changed } = {}]) {
+    const look = { role: "", shapes: [], options: -1, ...this.#looks.get(number), ...changed };
+    return this.#assemble(number, look, position, heading);
+  }
+
+  /**
+   * @param {number} number
+   * @param {Look} look
+   * @returns {Entity}
+   */
+  #assemble(number, look, position = this.#moves.get(number)?.slice(1) ?? [], heading = this.#headings.get(number)) {
+    const options = /** @type {Options} */ (this.pool[look.options]), [right, up] = this.about.axes;
+    return { number, look, options, position, x: position[right - 1], y: position[up - 1], heading: heading ?? 0 };
   }
 
   /** @param {Frame} frame */
@@ -139,9 +167,15 @@ export class Timeline {
   watchers(number) { return [...this.entities.keys()].filter(watcher => this.sees(watcher, number)); }
 
   /**
+   * @param {string} group
+   * @param {number} target
+   */
+  isLit(group, target) { return this.#lights.get(group)?.has(target) ?? false; }
+
+  /**
    * The first of a watcher's groups for which a target is lit.
    * @param {Entity} watcher
    * @param {number} target
    */
-  litFor(watcher, target) { return watcher.options.groups?.find(group => this.#lights.get(group)?.has(target)); }
+  litFor(watcher, target) { return watcher.options.groups?.find(group => this.isLit(group, target)); }
 }
