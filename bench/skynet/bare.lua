@@ -4,17 +4,24 @@ local driver = require "skynet.socketdriver"
 local aoi = require "aoi"
 local walk = require "walk"
 
-local commands, space, sync, fds, positions, start = {}, nil, nil, nil, nil, nil
+local commands, space, sync, fds, agents, positions, start = {}, nil, nil, nil, nil, nil, nil
 local ids, ticks = {}, 0
 
 local function tick()
   skynet.timeout(10, tick)
   ticks = ticks + 1
   if start then space:move_many(ids, positions(ids, skynet.now() - start)) end
-  for id, packet in pairs((sync:flush())) do driver.send(fds[id], string.pack(">s2", packet)) end
+  for id, packet in pairs((sync:flush())) do
+    if agents then
+      skynet.send(agents[id], "lua", "packet", packet)
+    else
+      driver.send(fds[id], string.pack(">s2", packet))
+    end
+  end
 end
 
-function commands.open(options, sockets)
+function commands.open(options, sockets, their_agents)
+  agents = their_agents
   options.deferred, options.moves = true, true
   space, fds, positions = aoi.new_grid(options), sockets, walk.new(#sockets)
   sync = aoi.sync.new(space, { encode = "protobuf" })

@@ -67,9 +67,13 @@ markdown.table({
   "Bytes a packet", "In view",
 }, rows, 1)
 
-local least = { scene = math.huge, bare = math.huge }
-for _ = 1, 2 do
-  for layout in pairs(least) do least[layout] = math.min(least[layout], trial(layout, TAX_CLIENTS).process) end
+for _, way in ipairs { { "", "connect_socket" }, { "+agents", "connect" } } do
+  local least = { scene = math.huge, bare = math.huge }
+  for _ = 1, 2 do
+    for layout in pairs(least) do
+      least[layout] = math.min(least[layout], trial(layout .. way[1], TAX_CLIENTS).process)
+    end
+  end
+  print(("With %s clients through %s, a scene takes %.1f µs for each and a space and a sync alone %.1f µs: %s times."):
+    format(markdown.whole(TAX_CLIENTS), way[2], least.scene, least.bare, markdown.ratio(least.scene / least.bare)))
 end
-print(("With %s clients, a scene takes %.1f µs for each and a space and a sync alone %.1f µs: %s times."):format(
-  markdown.whole(TAX_CLIENTS), least.scene, least.bare, markdown.ratio(least.scene / least.bare)))

@@ -1,4 +1,5 @@
--- The server's process of one trial. LAYOUT is "bare", "scene" or a number of regions. It prints a line of figures.
+-- The server's process of one trial. LAYOUT is "bare", "scene" or a number of regions, with "+agents" if the packets go
+-- through an agent for each client. It prints a line of figures.
 local skynet = require "skynet.manager"
 local cluster = require "skynet.cluster"
 local driver = require "skynet.socketdriver"
@@ -7,7 +8,8 @@ local aoi = require "aoi"
 local join_cluster = require "examples.skynet.node"
 local walk = require "walk"
 
-local LAYOUT, COUNT, IS_BASELINE = os.getenv "LAYOUT", tonumber(os.getenv "CLIENTS"), os.getenv "BASELINE" ~= ""
+local LAYOUT, THROUGH_AGENTS = os.getenv("LAYOUT"):match "^%w+", os.getenv("LAYOUT"):find "+agents$"
+local COUNT, IS_BASELINE = tonumber(os.getenv "CLIENTS"), os.getenv "BASELINE" ~= ""
 local PORT = tonumber(os.getenv("PORTS"):match "(%d+)$")
 local WARM_UP, WINDOW, SIDE_BY_SIDE = 100, 250, 50
 local SIDE = walk.side(COUNT)
@@ -41,9 +43,18 @@ local function for_each_id(action)
   while done < SIDE_BY_SIDE do skynet.sleep(1) end
 end
 
+local function connect_agents(opener, place, fds)
+  local agents = {}
+  for_each_id(function(id)
+    agents[id] = skynet.newservice "agent"
+    skynet.call(agents[id], "lua", opener, place, id, fds[id])
+  end)
+  return agents
+end
+
 local function start_bare(fds)
   local address = skynet.newservice "bare"
-  skynet.call(address, "lua", "open", SPACE, fds)
+  skynet.call(address, "lua", "open", SPACE, fds, THROUGH_AGENTS and connect_agents("wait", nil, fds))
   return { { call = function(_, ...) return skynet.call(address, "lua", ...) end } }
 end
 
@@ -52,10 +63,6 @@ local function connect_sockets(opener, place, fds)
   local owners = {}
   for i = 1, 4 do owners[i] = skynet.newservice "owner" end
   for_each_id(function(id) skynet.call(owners[id % 4 + 1], "lua", opener, place, id, fds[id]) end)
-end
-
-local function connect_agents(opener, place, fds)
-  for_each_id(function(id) skynet.call(skynet.newservice "agent", "lua", opener, place, id, fds[id]) end)
 end
 
 -- Returns the handles on the services that tick.
@@ -75,7 +82,7 @@ local function start_services(fds)
     local xs, ys = positions({ id }, 0)
     handle:add(id, xs[1], ys[1])
   end)
-  local connect = IS_BASELINE and connect_agents or connect_sockets
+  local connect = (IS_BASELINE or THROUGH_AGENTS) and connect_agents or connect_sockets
   connect(opener, place, fds)
   return services
 end

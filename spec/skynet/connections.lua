@@ -31,11 +31,14 @@ end
 
 stages.case("a slow agent is paused, and catches up without a reset", {}, function(handle, stage)
   populate(handle, stage)
+  local stalled, resumed = stages.record(handle, "stalled"), stages.record(handle, "resumed")
   local gate = connect_blocked(handle)
   suite.eventually(function() return stage.west:call("lists", 1) >= 32 end)
   lists_at_rest(stage)
+  suite.same({ { { 1 } }, {} }, { stalled, resumed })
   handle:add(3, 1, 1)
   gate.blocked = false
+  suite.same({ 1 }, suite.eventually(function() return resumed[1] end))
   suite.eventually(function() return gate.client.world[3] and gate.client.seq > 100 end)
   suite.same(1, gate.client.counts.reset)
 end)

@@ -1,6 +1,7 @@
 -- Handles: posts, deadlines, errors, closing, and what one costs.
 local skynet = require "skynet.manager"
 local aoi = require "aoi"
+local plain = require "aoi.internal.plain"
 local stages = require "stages"
 local suite = require "suite"
 local Client = require "spec.sync.client"
@@ -44,7 +45,7 @@ stages.case("a handle can hear of a refused post", {}, function(handle, stage)
   stage.west:close()
   stage.west:post("move", 1, 0, 0)
   suite.same("move", suite.eventually(function() return refused[1] end)[2])
-  suite.refused('name must be "lost" or "refused"', handle.on, handle, "enter", print)
+  suite.refused('name must be "lost", "refused"', handle.on, handle, "enter", print)
 end)
 
 stages.case("an argument that cannot be serialised is named", {}, function(handle, stage)
@@ -166,9 +167,75 @@ suite.case("opening a running world does not yield, and a killed relay starts ag
   for name in pairs(stage.argument.regions) do world:region(name):close() end
 end)
 
-stages.case("a connected handle costs an agent at most 60 KB", {}, function(handle, stage)
+suite.case("a region that is started again with another border is refused", function()
+  local stage = stages.world()
+  local other = plain.patch(stage.argument, {
+    regions = { west = { -1000, -1000, 50, 1000 }, east = { 50, -1000, 1000, 1000 } },
+  }, {})
+  stage.west:close()
+  suite.refused('region "east" is running with another map', aoi.skynet.start_region, other, "west")
+  aoi.skynet.start_region(stage.argument, "west")
+  stages.close(stage)
+end)
+
+suite.case("closing a world stops its regions, and ends the connections of other handles", function()
+  local stage = stages.world()
+  local other = aoi.skynet.open_world(stage.argument)
+  local lost = stages.record(other, "lost")
+  other:add(1, 0, 0)
+  other:connect(1, function() end)
+  stage.handle:close()
+  stage.handle:close()
+  suite.same({ 1, "closed" }, suite.eventually(function() return lost[1] end))
+  suite.same({}, { skynet.localname(stage.west.address), skynet.localname(stage.handle:region("east").address) })
+  suite.refused("aoi: add: the world did not answer", other.add, other, 1, 0, 0)
+  aoi.skynet.start_region(stage.argument, "west")
+  other:add(1, 0, 0)
+  stages.close(stage)
+end)
+
+suite.case("the relays free a world that is closed, as a whole or region by region", function()
+  local function relay_kilobytes()
+    local source = 'collectgarbage() collectgarbage() print(collectgarbage "count")'
+    return tonumber(suite.inject(skynet.localname ".aoi-relay/0", source))
+  end
+  local before
+  for round = 0, 40 do
+    local stage = stages.world()
+    if round % 2 == 0 then
+      stage.handle:close()
+    else
+      for name in pairs(stage.argument.regions) do stage.handle:region(name):close() end
+    end
+    before = before or relay_kilobytes()
+  end
+  suite.eventually(function() return relay_kilobytes() < before + 40 end)
+end)
+
+suite.case("a handle that observes refusals is collected, unless a post of its own may yet be refused", function()
+  local handles, heard = setmetatable({}, { __mode = "v" }), false
+  local stage = stages.scene()
+  for i = 1, 6 do
+    local handle = aoi.skynet.open_scene(i <= 3 and stages.scene().argument or stage.argument)
+    handles[i] = handle
+    handle:on("refused", function() heard = i == 6 or heard end)
+    if i <= 3 or i == 6 then handle:post("move", 404, 0, 0) end
+    if i <= 3 then handle:close() end
+  end
+  collectgarbage()
+  suite.eventually(function()
+    collectgarbage()
+    return heard and next(handles) == 6 and not next(handles, 6)
+  end)
+  stages.close(stage)
+end)
+
+-- `make skynet` installs the handles' files, whose code skynet shares among services. Embedded code is not shared.
+local MOST = package.searchpath("aoi.skynet.mailbox", package.path) and { 20, 25 } or { 60, 70 }
+
+stages.case(("a handle costs an agent at most %d KB"):format(MOST[1]), {}, function(handle, stage)
   handle:add(1, 0, 0)
-  local kilobytes = suite.actor()([[
+  local opened, connected = suite.actor()([[
     local open, argument = ...
     local function used()
       collectgarbage()
@@ -177,14 +244,15 @@ stages.case("a connected handle costs an agent at most 60 KB", {}, function(hand
     end
     local before = used()
     assert(load(open, "=open", "t", _ENV))(argument)
+    local opened = used() - before
     handle:on("lost", function() end)
     handle:connect(1, function() end)
     handle:move(1, 1, 1)
     handle:post("move", 1, 2, 2)
-    return used() - before
+    return opened, used() - before
   ]], stage.open, stage.argument)
-  suite.say(("    %.0f KB"):format(kilobytes))
-  assert(kilobytes <= 60)
+  suite.say(("    %.1f KB, %.1f connected"):format(opened, connected))
+  assert(opened <= MOST[1] and connected <= MOST[2])
 end)
 
 suite.run()

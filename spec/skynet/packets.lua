@@ -8,18 +8,7 @@ local Client = require "spec.sync.client"
 
 local PROTOBUF = { encode = "protobuf" }
 
--- A TCP connection. Returns the server's end and the client's.
-local function socket_pair()
-  local listener, accepted = suite.listen(), nil
-  socket.start(listener.socket, function(fd)
-    socket.start(fd)
-    accepted = fd
-  end)
-  local far = assert(socket.open("127.0.0.1", listener.port))
-  suite.eventually(function() return accepted end)
-  socket.close(listener.socket)
-  return accepted, far
-end
+local socket_pair = suite.socket_pair
 
 local function read_frames(fd, take)
   skynet.fork(function()
@@ -143,6 +132,7 @@ stages.case("a full socket pauses its client alone, which then catches up", PROT
   socket.abandon(far) -- skynet goes on reading, unless it is told to pause
   require("skynet.socketdriver").pause(far)
   for id = 1, 3 do handle:add(id, 0, 0) end
+  local stalled, resumed = stages.record(handle, "stalled"), stages.record(handle, "resumed")
   handle:connect_socket(1, near)
   local other, round = connect_socket(handle, 3), 0
   repeat -- until the system's buffers are full too
@@ -154,8 +144,10 @@ stages.case("a full socket pauses its client alone, which then catches up", PROT
     end
     assert(round < 1000, "it was never paused")
   until stage.west:call("lists", 1) == lists
+  suite.same({ { 1 }, 0 }, { suite.eventually(function() return stalled[1] end), #resumed })
   socket.start(far)
   read_frames(far, client.take)
+  suite.same({ 1 }, suite.eventually(function() return resumed[1] end))
   suite.eventually(function() return client.world[2].state.round == round end)
   suite.same({ 1, true }, { client.counts.reset, client.frames < round, client.fault })
 end)

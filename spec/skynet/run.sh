@@ -32,6 +32,6 @@ run_suite() {
   stop_peer
 }
 
-[ $# -gt 0 ] || set -- module scene world handles connections packets sight manual two_nodes outages
+[ $# -gt 0 ] || set -- module scene world handles connections packets overload sight manual two_nodes outages chaos
 for name; do run_suite "$name"; done
 echo "The skynet tests passed on $("$SKYNET_DIR/3rd/lua/lua" -v)"

@@ -17,6 +17,13 @@ return function(region)
   function commands.sleeping() return thread ~= nil end
   function commands.kill_sleeper() skynet.killthread(thread) end
 
+  function commands.teleport_all(dx)
+    for _, id in ipairs(region:owned()) do
+      local x, y = region:position(id)
+      region:teleport(id, x + dx, y)
+    end
+  end
+
   function commands.sleep(time)
     thread = coroutine.running()
     skynet.sleep(time)

@@ -12,7 +12,7 @@ local DEFAULTS = { space = { radius = 10 }, shared = true, interval = 2, logic =
 function stages.scene(options)
   local scene = aoi.skynet.start_scene(plain.patch(DEFAULTS, options or {}, {}))
   return {
-    handle = scene, west = scene, services = { scene },
+    handle = scene, west = scene,
     open = "handle = require('aoi').skynet.open_scene(...)", argument = scene.address,
   }
 end
@@ -24,13 +24,13 @@ function stages.world(options)
   options.regions = { west = { -1000, -1000, 100, 1000 }, east = { 100, -1000, 1000, 1000 } }
   local world = aoi.skynet.start_world(options)
   return {
-    handle = world, west = world:region "west", services = { world:region "west", world:region "east" },
+    handle = world, west = world:region "west",
     open = "handle = require('aoi').skynet.open_world(...)", argument = options,
   }
 end
 
 function stages.close(stage)
-  for _, service in ipairs(stage.services) do pcall(service.close, service) end
+  pcall(stage.handle.close, stage.handle)
 end
 
 function stages.case(name, options, body)

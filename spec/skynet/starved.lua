@@ -1,7 +1,8 @@
 -- A service that does each step with its memory full, and is given a few bytes more after each failure.
 local skynet = require "skynet"
 
-package.path = "" -- skynet never gets over running out of memory while it requires a file
+-- Leaves out the checkout: skynet never gets over running out of memory while it requires a file.
+package.path = package.path:sub(#os.getenv "EXTRA_PATH" + 1)
 skynet.memlimit(1024 * 1024)
 
 local ballast, failures = nil, 0

@@ -80,6 +80,25 @@ function suite.listen()
   end)
 end
 
+--- A TCP connection. Returns the server's end and the client's.
+function suite.socket_pair()
+  local socket, listener, accepted = require "skynet.socket", suite.listen(), nil
+  socket.start(listener.socket, function(fd)
+    socket.start(fd)
+    accepted = fd
+  end)
+  local far = assert(socket.open("127.0.0.1", listener.port))
+  suite.eventually(function() return accepted end)
+  socket.close(listener.socket)
+  return accepted, far
+end
+
+--- Runs code inside another service, as skynet's console does, and returns what it printed.
+function suite.inject(address, source)
+  local ok, output = skynet.call(address, "debug", "RUN", source, "=injected")
+  return assert(ok, output) and output
+end
+
 function suite.case(name, body)
   cases[#cases + 1] = { name = name, body = body }
 end

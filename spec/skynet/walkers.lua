@@ -1,4 +1,6 @@
--- Runs inside each region of the two-node suite: walks the bots, and checks that their events are balanced.
+-- Runs inside each region of two_node_map: walks the bots, and checks that their events are balanced.
+local skynet = require "skynet"
+
 return function(region, args)
   local walking, views, faults = false, {}, 0
 
@@ -30,11 +32,17 @@ return function(region, args)
     walking = on
   end
 
+  -- Holds up the whole service.
+  function commands.spin(time)
+    local start = skynet.now()
+    repeat until skynet.now() > start + time
+  end
+
   function commands.census()
     local bots = {}
     for _, id in ipairs(region:owned()) do
       local x, y = region:position(id)
-      bots[id] = { x = x, y = y, lap = region:state(id, "lap"), visible = region:visible(id) }
+      bots[id] = { x = x, y = y, owner = region.name, lap = region:state(id, "lap"), visible = region:visible(id) }
     end
     return bots, faults
   end
@@ -50,7 +58,9 @@ return function(region, args)
   return {
     commands = commands,
     tick = function()
-      for _, id in ipairs(walking and region:owned() or {}) do walk(id) end
+      for _, id in ipairs(walking and region:owned() or {}) do
+        if id < args.first_statue then walk(id) end
+      end
     end,
   }
 end

@@ -39,7 +39,7 @@ function Handle:connect_socket(watcher, fd)
 end
 
 ---@generic F: function
----@param name "lost"|"refused"
+---@param name aoi.skynet.Event
 ---@param observer F
 ---@return F
 function Handle:on(name, observer)
@@ -47,7 +47,7 @@ function Handle:on(name, observer)
   return observer
 end
 
----@param name "lost"|"refused"
+---@param name aoi.skynet.Event
 ---@param observer function
 ---@return boolean was_attached
 function Handle:off(name, observer)
@@ -64,9 +64,7 @@ end
 
 ---Stops the service.
 function Handle:close()
-  for watcher in pairs(self.mailbox.by_watcher) do
-    self.mailbox:close(watcher)
-  end
+  self.mailbox:close_all()
   if not self.has_closed then
     line.request(self, "close")
     self.has_closed = not self.region_name -- a region may be started again

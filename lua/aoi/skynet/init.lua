@@ -56,16 +56,21 @@ function services.open_world(options, node)
   return require("aoi.skynet.world")(options, node)
 end
 
----A service that connects watchers or observes a handle passes this the arguments of each "aoi" command.
----@param token string
----@param messages aoi.skynet.Parcel
-function services.receive(token, messages)
-  guard.expect(type(messages) == "table" and messages.seq, "messages", 'the second argument of "aoi"', messages)
-  Mailbox.receive(token, messages)
-end
-
 for name, f in pairs(services) do
   services[name] = guard.public(name, f)
+end
+
+local check_parcel = guard.public("receive", guard.expect)
+
+---A service that connects watchers or observes a handle passes this the arguments of each "aoi" command.
+---@param token string|integer
+---@param messages aoi.skynet.Parcel|string
+function services.receive(token, messages)
+  local kind = type(messages)
+  if not (kind == "string" and type(token) == "number" or kind == "table" and messages.seq) then
+    return check_parcel(false, "messages", 'the second argument of "aoi"', messages)
+  end
+  Mailbox.receive(token, messages)
 end
 
 return services

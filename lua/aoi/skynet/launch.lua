@@ -2,6 +2,7 @@
 
 local skynet = require "skynet"
 local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 local config = require "aoi.skynet.config"
 local line = require "aoi.skynet.line"
 local unique = require "aoi.skynet.unique"
@@ -25,6 +26,19 @@ local function start_region(world, name, node)
     checks.refuse("region %q of %q is running already", name, world.name)
   end
   return start(name, "aoi.skynet.host.region_service", world, name, node)
+end
+
+-- Regions on other nodes find it out from the first packet.
+local function refuse_other_map(world, name)
+  for other in pairs(world.regions) do
+    local service = skynet.localname(wire.region_address(world, other).service)
+    local answer = other ~= name and service and wire.call(nil, { service = service }, skynet.now() + 100, "regions")
+    if answer and not plain.same(answer[2], world.regions) then
+      checks.refuse("region %q is running with another map; give all regions the same `regions`", other)
+    elseif answer then
+      return
+    end
+  end
 end
 
 ---@param options aoi.skynet.SceneConfig
@@ -55,7 +69,10 @@ function launch.region(options, name, node)
   local world = config.world(options, node)
   checks.expect(world.regions[name] and (not world.nodes or world.nodes[name] == node),
     "name", "a region of this node", name)
-  return start_region(world, name, node)
+  refuse_other_map(world, name)
+  local address = start_region(world, name, node)
+  wire.tell_relays("region_started", options, node)
+  return address
 end
 
 return launch

@@ -5,21 +5,23 @@ local guard = require "aoi.skynet.guard"
 local line = require "aoi.skynet.line"
 local Turn = require "aoi.internal.turn"
 
----@class aoi.skynet.Parcel a list of messages, or else it has a `packet` or an `event`
+---@alias aoi.skynet.Event "lost"|"refused"|"stalled"|"resumed"
+
+---@class aoi.skynet.Parcel a list of messages, or else it has an `event`
 ---@field seq integer
 ---@field [integer] aoi.sync.Message
----@field packet? string
 ---@field event? table its name and arguments
 
 ---@class aoi.skynet.Connection
 ---@field mailbox aoi.skynet.Mailbox
----@field watcher? integer nil for the one that only hears of refused posts
+---@field watcher integer
 ---@field token string
+---@field number integer the part of the token that packets carry
 ---@field callback? function
 ---@field fd? integer
 ---@field expected? integer the next `seq`; nil until the first reset
----@field held table<integer, aoi.skynet.Parcel>
----@field received integer since the last receipt, which says that this agent has caught up
+---@field held table<integer, aoi.skynet.Parcel|string>
+---@field received integer since the last receipt
 ---@field turn aoi.Turn
 ---@field watching? boolean
 
@@ -33,18 +35,26 @@ local Mailbox = { RECEIPT_EVERY = 8 }
 Mailbox.__index = Mailbox
 
 -- In hundredths of a second.
-local GAP_PATIENCE, WATCH_INTERVAL = 100, 300
+local GAP_PATIENCE, WATCH_INTERVAL, LONGEST_POST = 100, 300, 6000
+
+local RECEIPT_EVERY, traceback = Mailbox.RECEIPT_EVERY, debug.traceback
+
+local EVENTS = { lost = true, refused = true, stalled = true, resumed = true }
 
 -- In the registry, so that connections outlive a hot reload of this module.
 local registry = debug.getregistry()
 registry["aoi.skynet"] = registry["aoi.skynet"] or { issued = 0 }
-local by_token = registry["aoi.skynet"] --[[@as { issued: integer, [string]: aoi.skynet.Connection }]]
+local by_token = registry["aoi.skynet"] --[[@as { issued: integer, [any]: any }]]
 
-local function enrol(connection)
+-- The mailboxes that observe refusals, by token. One lasts as long as its handle, or while a post may yet be refused.
+by_token.listeners = by_token.listeners or setmetatable({}, { __mode = "v" })
+local posted = { lately = {}, earlier = {}, since = 0 }
+
+local function enrol(holder, value)
   by_token.issued = by_token.issued + 1
-  connection.token = ("%x.%x"):format(skynet.self(), by_token.issued)
-  by_token[connection.token] = connection
-  return connection.token
+  local token = ("%x.%x"):format(skynet.self(), by_token.issued)
+  holder[token] = value
+  return token
 end
 
 local function attempt(f, ...)
@@ -64,8 +74,16 @@ end
 function Mailbox:close(watcher)
   local connection = self.by_watcher[watcher]
   if connection then
-    self.by_watcher[watcher], by_token[connection.token] = nil, nil
+    self.by_watcher[watcher], by_token[connection.token], by_token[connection.number] = nil, nil, nil
     line.send(self.handle, "hang_up", connection.token)
+  end
+end
+
+---The handle is being closed.
+function Mailbox:close_all()
+  posted.lately[self], posted.earlier[self] = nil, nil
+  for watcher in pairs(self.by_watcher) do
+    self:close(watcher)
   end
 end
 
@@ -116,8 +134,9 @@ function Mailbox:open(watcher, callback, fd)
   local connection = {
     mailbox = self, watcher = watcher, callback = callback, fd = fd, held = {}, received = 0, turn = Turn.new(),
   }
-  self.by_watcher[watcher] = connection
-  local ok, err = pcall(line.request, self.handle, "connect", watcher, enrol(connection), fd)
+  self.by_watcher[watcher], connection.token = connection, enrol(by_token, connection)
+  connection.number, by_token[by_token.issued] = by_token.issued, connection
+  local ok, err = pcall(line.request, self.handle, "connect", watcher, connection.token, fd)
   if not ok then
     if self.by_watcher[watcher] == connection then
       self:close(watcher)
@@ -131,6 +150,12 @@ end
 ---@param ... any
 function Mailbox:post(method, ...)
   self:anticipate(method, ...)
+  if self.listener then
+    if skynet.now() > posted.since + LONGEST_POST then
+      posted.lately, posted.earlier, posted.since = {}, posted.lately, skynet.now()
+    end
+    posted.lately[self] = true
+  end
   if not line.send(self.handle, "post", method, ...) then
     local err = ("aoi: %s: the service is not running"):format(method)
     if self.listener then
@@ -146,7 +171,7 @@ end
 ---@param attached boolean
 ---@return boolean was_attached
 function Mailbox:observe(name, observer, attached)
-  guard.expect(name == "lost" or name == "refused", "name", '"lost" or "refused"', name)
+  guard.expect(EVENTS[name], "name", '"lost", "refused", "stalled" or "resumed"', name)
   guard.expect(type(observer) == "function", "observer", "a function", observer)
   local lists, list = require "aoi.internal.observers", self.observers[name] or {}
   local was_attached = lists.find(list, observer) ~= nil
@@ -155,23 +180,32 @@ function Mailbox:observe(name, observer, attached)
     self.observers[name] = list[1] and list
   end
   if self.observers.refused then
-    self.listener = self.listener or enrol { mailbox = self }
+    self.listener = self.listener or enrol(by_token.listeners, self)
   elseif self.listener then
-    by_token[self.listener], self.listener = nil, nil
+    by_token.listeners[self.listener], self.listener = nil, nil
   end
   watch_service(self)
   return was_attached
 end
 
+-- A receipt says that this agent has caught up.
+local function call_back(connection, content)
+  connection.expected = connection.expected + 1
+  if connection.received >= RECEIPT_EVERY and not next(connection.held) then
+    line.send(connection.mailbox.handle, "receipt", connection.token, connection.received)
+    connection.received = 0
+  end
+  local ok, err = xpcall(connection.callback, traceback, content)
+  if not ok then
+    skynet.error(tostring(err))
+  end
+end
+
 local function drain(connection)
   while by_token[connection.token] and connection.held[connection.expected] do
-    local parcel = connection.held[connection.expected]
-    connection.held[parcel.seq], connection.expected = nil, parcel.seq + 1
-    if connection.received >= Mailbox.RECEIPT_EVERY and not next(connection.held) then
-      line.send(connection.mailbox.handle, "receipt", connection.token, connection.received)
-      connection.received = 0
-    end
-    attempt(connection.callback, parcel.packet or parcel)
+    local content = connection.held[connection.expected]
+    connection.held[connection.expected] = nil
+    call_back(connection, content)
   end
 end
 
@@ -192,25 +226,46 @@ local function deliver(connection)
   end)
 end
 
----@param token string
----@param parcel aoi.skynet.Parcel
-function Mailbox.receive(token, parcel)
-  local connection = by_token[token]
-  if not connection then
-    return
-  elseif parcel.event then
-    return fire(connection.mailbox, table.unpack(parcel.event))
-  elseif parcel.packet and parcel.seq == 1 or parcel[1] and parcel[1].type == "reset" then
-    for seq in pairs(connection.held) do
-      connection.held[seq] = seq > parcel.seq and connection.held[seq] or nil
-    end
-    connection.expected = parcel.seq
-  end
-  if parcel.seq >= (connection.expected or 0) then
-    connection.held[parcel.seq] = parcel
-  end
+local function take(connection, seq, content, is_reset)
   connection.received = connection.received + 1
+  if is_reset then
+    for earlier in pairs(connection.held) do
+      connection.held[earlier] = earlier > seq and connection.held[earlier] or nil
+    end
+    connection.expected = seq
+  end
+  if seq >= (connection.expected or 0) then
+    connection.held[seq] = content
+  end
   deliver(connection)
+end
+
+local function take_next(connection, packet)
+  connection.received = connection.received + 1
+  call_back(connection, packet)
+  if next(connection.held) then
+    drain(connection)
+  end
+end
+
+---@param token string|integer for a packet, the connection's number in the high half and the packet's in the low one
+---@param parcel aoi.skynet.Parcel|string
+function Mailbox.receive(token, parcel)
+  if type(parcel) == "string" then
+    local connection, seq = by_token[token >> 32], token & 0xffffffff
+    -- The usual packet is never held: with thousands of agents, each table that it touches is a miss of the cache.
+    if connection and not (seq == connection.expected and connection.turn:run(take_next, connection, parcel)) then
+      take(connection, seq, parcel, seq == 1)
+    end
+    return
+  end
+  local connection = by_token[token]
+  local mailbox = parcel.event and (connection and connection.mailbox or by_token.listeners[token])
+  if mailbox then
+    fire(mailbox, table.unpack(parcel.event))
+  elseif connection then
+    take(connection, parcel.seq, parcel, parcel[1] and parcel[1].type == "reset")
+  end
 end
 
 return Mailbox

@@ -4,6 +4,7 @@
 -- overtake one of 32 KB, so whoever needs order has one call under way at a time.
 
 local skynet = require "skynet"
+local line = require "aoi.skynet.line"
 local Pending = require "aoi.skynet.pending"
 
 ---@class aoi.skynet.Address
@@ -79,6 +80,17 @@ function wire.call(from, to, expires, ...)
     return nil, "the deadline has passed"
   end
   return pending.result or nil, not pending.result and "it is not running, or cannot be reached" or nil
+end
+
+---Sends a request to each relay that runs on this node.
+---@param ... any
+function wire.tell_relays(...)
+  for number = 1, line.RELAYS do
+    local relay = skynet.localname(line.relay_of(number))
+    if relay then
+      skynet.send(relay, "lua", ...)
+    end
+  end
 end
 
 ---Where a region's service is found, whenever it runs.

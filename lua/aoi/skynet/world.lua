@@ -42,7 +42,7 @@ function World:connect_socket(watcher, fd)
 end
 
 ---@generic F: function
----@param name "lost"|"refused"
+---@param name aoi.skynet.Event
 ---@param observer F
 ---@return F
 function World:on(name, observer)
@@ -50,11 +50,20 @@ function World:on(name, observer)
   return observer
 end
 
----@param name "lost"|"refused"
+---@param name aoi.skynet.Event
 ---@param observer function
 ---@return boolean was_attached
 function World:off(name, observer)
   return self.mailbox:observe(name, observer, false)
+end
+
+---Stops all regions of the world, on every node, and ends its connections. May be repeated.
+function World:close()
+  self.mailbox:close_all()
+  for _, region in pairs(self.regions) do
+    region.mailbox:close_all()
+  end
+  line.request(self, "close_world")
 end
 
 ---A handle on one region's service.

@@ -2,6 +2,8 @@
 --
 -- A relay has one batch under way at a time, which is sent again until it is confirmed. Each answer renews the relay's
 -- lease. When that runs out, its connections expire; a relay that is still there finds out, and makes them again.
+--
+-- Meanwhile the next batch fills. If the relay is slow, each watcher in that is paused until it goes.
 
 local skynet = require "skynet"
 local wire = require "aoi.skynet.wire"
@@ -16,27 +18,36 @@ local wire = require "aoi.skynet.wire"
 ---@field keys string[]
 ---@field counts integer[]
 ---@field packets string[]
+---@field paused integer[] the places of the watchers that were paused after their packet
+
+---@class aoi.skynet.Lane the way to a relay that has packets to come
+---@field batch aoi.skynet.Batch the next
+---@field full_at number the `skynet.now()` from which that takes only one more packet for each watcher
 
 ---@class aoi.skynet.Feed
 ---@field region aoi.Region
 ---@field node? string
 ---@field lease integer
----@field waiting table<string, aoi.skynet.Batch> for each relay that has one under way
+---@field lanes table<string, aoi.skynet.Lane> by the relay's name
 local Feed = {}
 Feed.__index = Feed
 
 local RETRY_INTERVAL = 25
 local EXPIRED = -1
 
--- The region's reason for a pause, beside the game's own.
-local LAGGING = "aoi.skynet"
+-- In hundredths of a second. A pause drops events, so a relay may take PATIENCE over a batch, unless it took more than
+-- SLOW over the one before.
+local PATIENCE, SLOW = 40, 25
+
+-- The region's reasons for a pause, beside the game's own: the agent or socket lags, or the relay does.
+local LAGGING, CROWDED = "aoi.skynet", "aoi.skynet.relay"
 
 ---@param region aoi.Region
 ---@param node? string
 ---@param lease integer hundredths of a second
 ---@return aoi.skynet.Feed
 function Feed.new(region, node, lease)
-  return setmetatable({ region = region, node = node, lease = lease, waiting = {} }, Feed)
+  return setmetatable({ region = region, node = node, lease = lease, lanes = {} }, Feed)
 end
 
 ---@param id integer
@@ -79,8 +90,19 @@ function Feed:expire(id, key)
   end
 end
 
+---@param id integer a watcher that has come to this region
+---@param interrupted boolean
+function Feed:arrived(id, interrupted)
+  local subscription = self:subscription(id)
+  if subscription and interrupted then -- the region that died may have used the next numbers
+    self:expire(id, subscription.key)
+  elseif subscription and serves(self, id, subscription.key) then -- its last region can no longer end this pause
+    self.region:resume(id, CROWDED)
+  end
+end
+
 local function new_batch()
-  return { ids = {}, keys = {}, counts = {}, packets = {} }
+  return { ids = {}, keys = {}, counts = {}, packets = {}, paused = {} }
 end
 
 -- Returns the places in the batch of the connections that the relay does not know, or nil if its lease ran out.
@@ -88,7 +110,7 @@ local function hand_over(self, relay, batch, are_lists)
   local expires = skynet.now() + self.lease
   repeat
     local answer = wire.call(self.node, relay, expires, "packets", self.region.name, are_lists, batch.keys,
-      batch.counts, batch.packets)
+      batch.counts, batch.packets, batch.paused)
     if answer then
       return answer[2]
     end
@@ -97,16 +119,23 @@ local function hand_over(self, relay, batch, are_lists)
 end
 
 local function work(self, name, relay, are_lists)
-  while self.waiting[name].ids[1] do
-    local batch = self.waiting[name]
-    self.waiting[name] = new_batch()
+  local lane, patience = self.lanes[name], PATIENCE
+  while lane.batch.ids[1] do
+    local batch, start = lane.batch, skynet.now()
+    lane.batch, lane.full_at = new_batch(), start + patience
+    for _, i in ipairs(batch.paused) do
+      if serves(self, batch.ids[i], batch.keys[i]) then
+        self.region:resume(batch.ids[i], CROWDED)
+      end
+    end
     local unknown = hand_over(self, relay, batch, are_lists)
+    patience = skynet.now() - start > SLOW and 0 or PATIENCE
     for _, i in ipairs(unknown or {}) do
       self:drop(batch.ids[i], batch.keys[i])
     end
     if not unknown then
       skynet.error(("aoi: region %s has lost touch with the agents of %s"):format(self.region.name, name))
-      for _, lost in ipairs { batch, self.waiting[name] } do
+      for _, lost in ipairs { batch, lane.batch } do
         for i, id in ipairs(lost.ids) do
           self:expire(id, lost.keys[i])
         end
@@ -114,26 +143,32 @@ local function work(self, name, relay, are_lists)
       break
     end
   end
-  self.waiting[name] = nil
+  self.lanes[name] = nil
 end
 
 ---Queues a tick's packets.
 ---@param lists table<integer, string|aoi.sync.Messages>
 ---@param addresses table<integer, any>
 function Feed:take(lists, addresses)
+  local now = skynet.now()
   for id, packet in pairs(lists) do
     local address = addresses[id]
     local relay = type(address) == "table" and address.relay
     if relay and address.count ~= EXPIRED then
-      local batch, is_list = self.waiting[relay.name], type(packet) == "table"
-      if not batch then
-        batch = new_batch()
-        self.waiting[relay.name] = batch
+      local lane, is_list = self.lanes[relay.name], type(packet) == "table"
+      if not lane then
+        lane = { batch = new_batch(), full_at = math.huge }
+        self.lanes[relay.name] = lane
         skynet.fork(work, self, relay.name, relay, is_list)
       end
+      local batch = lane.batch
       local i, count = #batch.ids + 1, address.count + 1
       address.count, batch.ids[i], batch.keys[i], batch.counts[i] = count, id, address.key, count
       batch.packets[i] = is_list and skynet.packstring(packet) or packet --[[@as string]]
+      if now >= lane.full_at then
+        batch.paused[#batch.paused + 1] = i
+        self.region:pause(id, CROWDED)
+      end
     end
   end
 end

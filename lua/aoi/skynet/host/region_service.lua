@@ -15,7 +15,7 @@ local Mailbox = require "aoi.skynet.mailbox"
 -- What a relay may ask about an entity's connection.
 local FEED_METHODS = { subscription = true, hold = true, drop = true }
 
-local function serve(host, feed)
+local function serve(host, feed, regions)
   local region, requests = host.region, {}
 
   for _, kind in ipairs { "call", "await", "close" } do
@@ -75,8 +75,19 @@ local function serve(host, feed)
     return "ok", batch
   end
 
+  -- A region with another map or protocol goes on sending, so each of its lives is reported once.
+  local refused = {}
   function requests.packet(_, packet)
-    return answers.of("receive", pcall(region.receive, region, packet))
+    local status, err = answers.of("receive", pcall(region.receive, region, packet))
+    if status == "error" and refused[packet.from] ~= packet.epoch then
+      refused[packet.from] = packet.epoch
+      skynet.error(err)
+    end
+    return "ok"
+  end
+
+  function requests.regions()
+    return "ok", regions
   end
 
   function requests.aoi(_, ...) -- the logic may have handles of its own
@@ -129,14 +140,14 @@ return function(world, name, node)
     skynet.error(("aoi: region %s has lost touch with region %s"):format(name, other))
   end)
   region:on("arrive", function(id, _, interrupted)
-    local subscription = interrupted and feed:subscription(id)
-    if subscription then -- the region that died may have used the next numbers
-      feed:expire(id, subscription.key)
-    end
+    feed:arrived(id, interrupted)
   end)
 
   local host, service = Host.new(region, world), wire.region_address(world, name).service
-  serve(host, feed)
+  function host.on_close()
+    wire.tell_relays("region_closed", world.name)
+  end
+  serve(host, feed, world.regions)
   skynet.register(service)
   assert(skynet.localname(service) == skynet.self(), "aoi: another service started this region at the same time")
   host:start_ticking()

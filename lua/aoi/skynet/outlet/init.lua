@@ -2,20 +2,23 @@
 -- A connection is paused while its reader lags, and ends when its agent does.
 
 local skynet = require "skynet"
-local driver = require "skynet.socketdriver"
 local answers = require "aoi.skynet.answers"
 local frames = require "aoi.skynet.outlet.frames"
+local unique = require "aoi.skynet.unique"
 local Mailbox = require "aoi.skynet.mailbox"
+local Pending = require "aoi.skynet.pending"
 
 ---@class aoi.skynet.Outlet
 ---@field watcher integer
 ---@field agent integer
 ---@field token string the agent's name for the connection
+---@field first_token integer the same for its packets, which add their number to it
 ---@field fd? integer
 ---@field protobuf? boolean
 ---@field sent integer how many packets the agent was sent
----@field backlog integer packets that the agent has not confirmed, or bytes written since the socket was last checked
----@field held? boolean
+---@field backlog integer how many of them it has not confirmed
+---@field held? boolean it is paused for its reader
+---@field crowded? boolean it has lately been paused for its relay
 ---@field closed? true
 
 ---@class aoi.skynet.Source what makes the packets. None of these may yield
@@ -28,19 +31,19 @@ local Mailbox = require "aoi.skynet.mailbox"
 ---@field by_token table<string, aoi.skynet.Outlet>
 ---@field checking_sockets? boolean
 ---@field checking_agents? boolean
----@field next_socket_check number
 local Outlets = {}
 Outlets.__index = Outlets
 
 local MAX_LISTS, MAX_BYTES = 4 * Mailbox.RECEIPT_EVERY, 64 * 1024
 local AGENT_CHECK_INTERVAL = 300
+local SOCKET_WATCH = ".aoi-sockets"
 
 local MAX_LENGTH, write = frames.MAX_LENGTH, frames.write
 
 ---@param source aoi.skynet.Source
 ---@return aoi.skynet.Outlets
 function Outlets.new(source)
-  return setmetatable({ source = source, by_token = {}, next_socket_check = 0 }, Outlets)
+  return setmetatable({ source = source, by_token = {} }, Outlets)
 end
 
 ---@param outlet aoi.skynet.Outlet
@@ -72,6 +75,66 @@ local function check_agents(self)
   end
 end
 
+-- Sets one of the two causes of a stall, and tells the agent if that begins or ends it.
+local function set_cause(outlet, cause, applies)
+  local was_stalled = outlet.held or outlet.crowded or false
+  outlet[cause] = applies
+  if was_stalled ~= (outlet.held or outlet.crowded or false) then
+    answers.notify(outlet.agent, outlet.token, was_stalled and "resumed" or "stalled", outlet.watcher)
+  end
+end
+
+---Pauses or resumes a connection for its reader.
+---@param outlet aoi.skynet.Outlet
+---@param held boolean
+function Outlets:hold(outlet, held)
+  if held ~= (outlet.held or false) then
+    set_cause(outlet, "held", held)
+    self.source.hold(outlet, held)
+  end
+end
+
+---Notes that a region has paused a connection because its relay is behind, or has long stopped doing so.
+---@param outlet aoi.skynet.Outlet
+---@param crowded boolean
+function Outlets.set_crowded(outlet, crowded)
+  set_cause(outlet, "crowded", crowded)
+end
+
+-- Nil if the service is killed meanwhile, which skynet tells no caller. The next call starts it again.
+local function ask_about(fds)
+  local watch, pending = unique(SOCKET_WATCH, "aoi.skynet.outlet.socket_watch"), Pending.new()
+  skynet.fork(function()
+    local ok, unsent = pcall(skynet.call, watch, "lua", fds)
+    pending:finish(ok and unsent or nil)
+  end)
+  repeat until pending:wait(skynet.now() + 100) or skynet.localname(SOCKET_WATCH) ~= watch
+  return pending.result
+end
+
+-- It goes on for as long as there is a socket, since the agent's own frames can fill one too.
+local function check_sockets(self)
+  local outlets, fds = {}, {}
+  for _, outlet in pairs(self.by_token) do
+    if outlet.fd then
+      outlets[#outlets + 1], fds[#fds + 1] = outlet, outlet.fd
+    end
+  end
+  self.checking_sockets = fds[1] ~= nil
+  if not self.checking_sockets then
+    return
+  end
+  local answered, unsent = pcall(ask_about, fds)
+  skynet.timeout(1, function() check_sockets(self) end)
+  for _, outlet in ipairs(answered and unsent and outlets or {}) do
+    if unsent[outlet.fd] == false then
+      self:close(outlet, "socket_closed", true)
+    elseif not outlet.closed then
+      self:hold(outlet, (unsent[outlet.fd] or 0) > (outlet.held and 0 or MAX_BYTES))
+    end
+  end
+end
+
 ---@param agent integer
 ---@param token string
 ---@param watcher integer
@@ -81,49 +144,18 @@ end
 function Outlets:open(agent, token, watcher, fd, sync)
   local outlet = {
     agent = agent, token = token, watcher = watcher, fd = fd, protobuf = sync.encode == "protobuf",
-    sent = 0, backlog = 0,
+    first_token = tonumber(token:match "%x+$", 16) << 32, sent = 0, backlog = 0,
   }
   self.by_token[token] = outlet
   if not self.checking_agents then
     self.checking_agents = true
     skynet.timeout(AGENT_CHECK_INTERVAL, function() check_agents(self) end)
   end
+  if fd and not self.checking_sockets then
+    self.checking_sockets = true
+    skynet.fork(check_sockets, self)
+  end
   return outlet
-end
-
-local function hold(self, outlet, held)
-  if held ~= (outlet.held or false) then
-    outlet.held = held
-    self.source.hold(outlet, held)
-  end
-end
-
--- skynet warns only a socket's owner, so this asks for the buffers of all sockets. That is dear, and is done only
--- when some socket may be full, and less often the more there are.
-local function check_sockets(self)
-  if self.checking_sockets then
-    return
-  end
-  self.checking_sockets = true
-  skynet.timeout(math.max(self.next_socket_check - skynet.now(), 0), function()
-    local sockets, unsent, any_held = driver.info(), {}, false
-    for _, socket in ipairs(sockets) do
-      unsent[socket.id] = socket.wbuffer
-    end
-    self.checking_sockets, self.next_socket_check = false, skynet.now() + 20 + #sockets // 40
-    for _, outlet in pairs(self.by_token) do
-      if outlet.fd and not unsent[outlet.fd] then
-        self:close(outlet, "socket_closed", true)
-      elseif outlet.fd then
-        outlet.backlog = 0
-        hold(self, outlet, unsent[outlet.fd] > (outlet.held and 0 or MAX_BYTES))
-        any_held = any_held or outlet.held or false
-      end
-    end
-    if any_held then
-      check_sockets(self)
-    end
-  end)
 end
 
 local function count_sent(self, outlet, arrived)
@@ -131,7 +163,7 @@ local function count_sent(self, outlet, arrived)
   if not arrived then
     self:close(outlet, nil, true)
   elseif outlet.backlog >= MAX_LISTS then
-    hold(self, outlet, true)
+    self:hold(outlet, true)
   end
 end
 
@@ -152,20 +184,14 @@ end
 function Outlets:deliver(outlet, packet)
   local fd, writers = outlet.fd, self.writers
   if not fd then
-    local parcel = type(packet) == "string" and { seq = outlet.sent + 1, packet = packet } or packet
-    return count_sent(self, outlet, skynet.send(outlet.agent, "lua", "aoi", outlet.token, parcel))
+    local token = type(packet) == "string" and outlet.first_token + outlet.sent + 1 or outlet.token
+    return count_sent(self, outlet, skynet.send(outlet.agent, "lua", "aoi", token, packet))
   end
   ---@cast packet string
-  local length = #packet
-  if length > MAX_LENGTH then
-    return deliver_in_parts(self, outlet, packet)
+  if #packet > MAX_LENGTH then
+    deliver_in_parts(self, outlet, packet)
   elseif not (writers and writers:take(outlet, packet) or write(fd, packet)) then
-    return self:close(outlet, "socket_closed", true)
-  end
-  local backlog = outlet.backlog + length
-  outlet.backlog = backlog
-  if backlog > MAX_BYTES then
-    check_sockets(self)
+    self:close(outlet, "socket_closed", true)
   end
 end
 
@@ -183,7 +209,7 @@ function Outlets:serve(requests)
     local outlet = self.by_token[token]
     if outlet then
       outlet.backlog = outlet.backlog - count
-      hold(self, outlet, outlet.held and outlet.backlog >= Mailbox.RECEIPT_EVERY or false)
+      self:hold(outlet, outlet.held and outlet.backlog >= Mailbox.RECEIPT_EVERY or false)
     end
   end
   function requests.hang_up(_, _, _, _, token)

@@ -23,6 +23,10 @@ local worlds = {}
 local subscribers
 local requests = {}
 
+local function router_of(world)
+  return worlds[world] and worlds[world].router
+end
+
 local function routes_alike(a, b)
   return plain.same({ a.regions, a.nodes, a.interval, a.timeout, a.sync.encode },
     { b.regions, b.nodes, b.interval, b.timeout, b.sync.encode })
@@ -39,13 +43,45 @@ local function open(options, node)
   known = worlds[settings.name]
   local router = known and known.node == node and routes_alike(known.router.config, settings) and known.router
   worlds[settings.name] = { options = options, node = node, router = router or Router.new(settings, node) }
-  if not known then
-    skynet.register(subscribers.name .. "/" .. settings.name) -- tells handles that they need not wait
+  local alias = subscribers.name .. "/" .. settings.name
+  if not skynet.localname(alias) then
+    skynet.register(alias) -- tells handles that they need not wait
   end
 end
 
 function requests.open(_, _, _, _, options, node)
   return answers.of("open_world", pcall(open, options, node))
+end
+
+-- A world that was forgotten with its last region works again for the handles that were opened before.
+function requests.region_started(_, options, node)
+  if not worlds[options.name or "world"] then
+    open(options, node)
+  end
+end
+
+-- Only of a world in one process can a relay tell that no region is left.
+function requests.region_closed(closing, world)
+  local router = router_of(world)
+  if not router or router.config.nodes then
+    return
+  end
+  for _, address in pairs(router.regions.addresses) do
+    if (skynet.localname(address.service) or closing) ~= closing then
+      return
+    end
+  end
+  worlds[world] = nil
+end
+
+function requests.world_closed(_, world)
+  worlds[world] = nil
+  subscribers:close_world(world)
+  return "ok"
+end
+
+local function stopped(call)
+  return "error", ("aoi: %s: the world did not answer (it is not running)"):format(call)
 end
 
 local function early(expires)
@@ -60,8 +96,10 @@ local function responder()
 end
 
 function requests.run(_, world, region, expires, method, ...)
-  local router = worlds[world].router
-  if region then
+  local router = router_of(world)
+  if not router then
+    return stopped(method)
+  elseif region then
     return router.regions:push(method, region, early(expires), responder(), "run", method, ...)
   elseif methods.queries[method] then
     return answers.of(method, pcall(router.query, router, early(expires), method, ...))
@@ -74,13 +112,16 @@ function requests.run(_, world, region, expires, method, ...)
 end
 
 function requests.post(agent, world, region, listener, method, ...)
-  local router, id = worlds[world].router, ...
-  local expires = skynet.now() + math.max(POST_PATIENCE, config.deadline(router.config))
+  local router, id = router_of(world), ...
   local function done(status, err)
     if status == "error" then
       answers.refuse_post(agent, listener, err, method, id)
     end
   end
+  if not router then
+    return done(stopped(method))
+  end
+  local expires = skynet.now() + math.max(POST_PATIENCE, config.deadline(router.config))
   if region then
     router.regions:push(method, region, expires, done, "run", method, ...)
   else
@@ -89,8 +130,11 @@ function requests.post(agent, world, region, listener, method, ...)
 end
 
 function requests.connect(agent, world, region, expires, watcher, token, fd)
-  local router, respond = worlds[world].router, responder()
-  local subscriber = subscribers:open(router, agent, token, watcher, fd)
+  local router = router_of(world)
+  if not router then
+    return stopped("connect")
+  end
+  local respond, subscriber = responder(), subscribers:open(router, agent, token, watcher, fd)
   local function done(status, ...)
     if status == "ok" then
       subscriber.region = subscriber.region or region or router.owners[watcher]
@@ -107,12 +151,26 @@ end
 
 for _, kind in ipairs { "call", "close" } do
   requests[kind] = function(_, world, region, expires, ...)
+    if not worlds[world] then
+      return stopped(kind)
+    end
     worlds[world].router.regions:push(kind, region, early(expires), responder(), kind, ...)
   end
 end
 
 function requests.await(_, world, region, expires, ticket)
+  if not worlds[world] then
+    return stopped("call")
+  end
   return worlds[world].router.regions:await(region, early(expires), ticket)
+end
+
+function requests.close_world(_, world, _, expires)
+  if not worlds[world] then -- its regions were closed one by one, which leaves the connections
+    wire.tell_relays("world_closed", world)
+    return "ok"
+  end
+  return answers.of("close", pcall(require "aoi.skynet.relay.close_world", worlds[world].router, early(expires)))
 end
 
 function requests.packets(_, ...)

@@ -19,6 +19,7 @@ local Outlets = require "aoi.skynet.outlet"
 ---@field finding? string what the last audit found amiss
 ---@field unreachable? boolean its agent has been told so
 ---@field auditing? boolean
+---@field crowded_at? integer when a region last said that it had to pause the watcher for this relay
 
 ---@class aoi.skynet.Subscribers
 ---@field name string the relay's
@@ -61,8 +62,11 @@ function Subscribers:address(subscriber)
 end
 
 local function reconnect(self, subscriber)
-  subscriber.expected, subscriber.early, subscriber.held = subscriber.expected + RESTART, {}, false
+  subscriber.expected, subscriber.early = subscriber.expected + RESTART, {}
   route(subscriber, ignore, "connect", self:address(subscriber))
+  if subscriber.held then -- to connect ends all pauses
+    hold(subscriber)
+  end
 end
 
 -- `found` is the watcher's subscription, false if it has none, and nil if it is not in the world.
@@ -122,6 +126,10 @@ end
 local function audit(self)
   local quiet, now = {}, skynet.now()
   for _, subscriber in pairs(self.by_key) do
+    -- A slow relay is paused and resumed with each batch. To the agent that is one stall.
+    if subscriber.crowded and now - subscriber.crowded_at >= AUDIT_INTERVAL then
+      Outlets.set_crowded(subscriber, false)
+    end
     if subscriber.region and not subscriber.auditing and now - subscriber.heard >= AUDIT_INTERVAL / 2 then
       local address = subscriber.router.regions.addresses[subscriber.region]
       if not quiet[address] then
@@ -169,14 +177,25 @@ function Subscribers:open(router, agent, token, watcher, fd)
   return subscriber
 end
 
+---Ends the connections to a world.
+---@param name string
+function Subscribers:close_world(name)
+  for _, subscriber in pairs(self.by_key) do
+    if subscriber.router.config.name == name then
+      self.outlets:close(subscriber, "closed")
+    end
+  end
+end
+
 ---Takes a region's batch, perhaps for the second time.
 ---@param region string
 ---@param are_lists boolean
 ---@param keys string[]
 ---@param counts integer[]
 ---@param packets string[]
+---@param paused integer[] places
 ---@return integer[] unknown the places of the connections that have ended
-function Subscribers:take(region, are_lists, keys, counts, packets)
+function Subscribers:take(region, are_lists, keys, counts, packets, paused)
   local outlets, by_key, now, unknown = self.outlets, self.by_key, skynet.now(), {}
   local deliver = are_lists and outlets.forward or outlets.deliver
   for i = 1, #keys do
@@ -194,6 +213,13 @@ function Subscribers:take(region, are_lists, keys, counts, packets)
         packet, early[count] = early[count], nil
       until not packet or subscriber.closed
       subscriber.expected = count
+    end
+  end
+  for _, i in ipairs(paused) do
+    local subscriber = by_key[keys[i]]
+    if subscriber then
+      subscriber.crowded_at = skynet.now()
+      Outlets.set_crowded(subscriber, true)
     end
   end
   return unknown
