@@ -50,8 +50,13 @@ endif
 build: ## build/<feature>/aoi.so for LUA=<interpreter>
 	@feature=$(call feature_of,$(LUA)) && $(MAKE) build/$$feature/aoi.so
 
-skynet: need-skynet ## build for the Lua of SKYNET_DIR=<built skynet> and copy to its luaclib/
+# Every agent loads these. skynet shares the code of a file among its services, but not that of an embedded module.
+HANDLE_FILES := $(addprefix skynet/,init guard line mailbox methods handle world) internal/turn internal/observers
+
+skynet: need-skynet ## build for the Lua of SKYNET_DIR=<built skynet>, and copy to its luaclib/ and lualib/aoi/
 	@$(MAKE) install LUA="$(SKYNET_DIR)/3rd/lua/lua" LIBDIR="$(SKYNET_DIR)/luaclib"
+	mkdir -p "$(SKYNET_DIR)/lualib/aoi/skynet" "$(SKYNET_DIR)/lualib/aoi/internal"
+	for file in $(HANDLE_FILES); do install -m 644 lua/aoi/$$file.lua "$(SKYNET_DIR)/lualib/aoi/$$file.lua" || exit; done
 
 install: build ## copy aoi.so to LIBDIR=<directory>
 	@test -n "$(LIBDIR)" || { echo "Set LIBDIR to a directory on package.cpath." >&2; exit 1; }
