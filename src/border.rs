@@ -18,7 +18,7 @@ struct Zone {
 }
 
 impl Zone {
-    #[inline(always)]
+    #[inline]
     fn contains(&self, x: f64, y: f64) -> bool {
         let [min_x, min_y, max_x, max_y] = self.bounds;
         x > min_x && x < max_x && y > min_y && y < max_y
@@ -52,7 +52,7 @@ impl Border {
     }
 
     /// Calls `make_move` if the point is in the entity's zone. Returns whether that was done and succeeded.
-    #[inline(always)]
+    #[inline]
     pub fn move_in_zone(&mut self, id: Id, x: f64, y: f64, make_move: impl FnOnce() -> bool) -> bool {
         let Some(zone) = self.zones.get_mut(&id) else { return false };
         if !(zone.contains(x, y) && make_move()) {

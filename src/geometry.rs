@@ -18,27 +18,27 @@ pub type Point<const D: usize> = [f64; D];
 const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
 /// `x.floor()` for `|x| < 2^51`, without the library call that plain x86-64 needs.
-#[inline(always)]
+#[inline]
 pub fn floor(x: f64) -> f64 {
     let nearest = (x + ROUNDER) - ROUNDER;
     nearest - if nearest > x { 1.0 } else { 0.0 }
 }
 
 /// [`floor`] as an integer.
-#[inline(always)]
+#[inline]
 pub fn floor_to_integer(x: f64) -> i64 {
     let shifted = x + ROUNDER;
     shifted.to_bits() as i64 - ROUNDER.to_bits() as i64 - i64::from(shifted - ROUNDER > x)
 }
 
 /// `a.min(b)` in one instruction, for numbers that are not NaN.
-#[inline(always)]
+#[inline]
 pub fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
 
 /// `a.max(b)` in one instruction, for numbers that are not NaN.
-#[inline(always)]
+#[inline]
 pub fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
@@ -46,13 +46,13 @@ pub fn greater(a: f64, b: f64) -> f64 {
 /// More than rounding can shift an edge that lies `reach` away from `coordinate`.
 ///
 /// -45.6 sees -15.6 at radius 30 although -15.6 > -45.6 + 30, and a tiny distance squares to zero.
-#[inline(always)]
+#[inline]
 pub fn rounding_slack(coordinate: f64, reach: f64) -> f64 {
     (coordinate.abs() + reach) / (1u64 << 50) as f64 + 1e-150
 }
 
 /// The squared distance over the first `axes` axes.
-#[inline(always)]
+#[inline]
 pub fn distance2<const D: usize>(a: &Point<D>, b: &Point<D>, axes: usize) -> f64 {
     let square = |axis: usize| (b[axis] - a[axis]) * (b[axis] - a[axis]);
     let level = square(0) + square(1);
@@ -92,7 +92,7 @@ impl<const D: usize> Aabb<D> {
     }
 
     /// This box widened by `reach` along each axis, and by what rounding may add.
-    #[inline(always)]
+    #[inline]
     pub fn widened(&self, reach: [f64; D]) -> Self {
         Self::from_axes(|axis| {
             let (min, max, reach) = (self.min[axis], self.max[axis], reach[axis]);
@@ -101,44 +101,44 @@ impl<const D: usize> Aabb<D> {
     }
 
     /// The smallest box that holds both.
-    #[inline(always)]
+    #[inline]
     pub fn hull(&self, other: &Self) -> Self {
         Self::from_axes(|axis| (lesser(self.min[axis], other.min[axis]), greater(self.max[axis], other.max[axis])))
     }
 
     /// With both corners moved into the world.
-    #[inline(always)]
+    #[inline]
     pub fn clamped(&self) -> Self {
         let clamp = |coordinate| lesser(greater(coordinate, -WORLD), WORLD);
         Self::from_axes(|axis| (clamp(self.min[axis]), clamp(self.max[axis])))
     }
 
     /// Whether it holds no point.
-    #[inline(always)]
+    #[inline]
     pub fn is_empty(&self) -> bool {
         (0..D).any(|axis| self.min[axis] > self.max[axis])
     }
 
     /// Whether it holds the point.
-    #[inline(always)]
+    #[inline]
     pub fn contains(&self, point: &Point<D>) -> bool {
         (0..D).fold(true, |inside, axis| inside & self.spans(axis, point[axis]))
     }
 
     /// Whether it holds the coordinate on one axis.
-    #[inline(always)]
+    #[inline]
     pub fn spans(&self, axis: usize, coordinate: f64) -> bool {
         (self.min[axis] <= coordinate) & (coordinate <= self.max[axis])
     }
 
     /// Its extent along x and y.
-    #[inline(always)]
+    #[inline]
     pub fn on_floor(&self) -> Aabb<2> {
         Aabb::from_axes(|axis| (self.min[axis], self.max[axis]))
     }
 
     /// The squared distance to a point, which is 0 inside.
-    #[inline(always)]
+    #[inline]
     pub fn distance2_to(&self, point: &Point<D>) -> f64 {
         (0..D)
             .map(|axis| greater(greater(self.min[axis] - point[axis], point[axis] - self.max[axis]), 0.0).powi(2))
@@ -146,13 +146,13 @@ impl<const D: usize> Aabb<D> {
     }
 
     /// Whether they share a point.
-    #[inline(always)]
+    #[inline]
     pub fn meets(&self, other: &Self) -> bool {
         (0..D).fold(true, |meet, axis| meet & (self.min[axis] <= other.max[axis]) & (other.min[axis] <= self.max[axis]))
     }
 
     /// Whether it holds all of `other`.
-    #[inline(always)]
+    #[inline]
     pub fn encloses(&self, other: &Self) -> bool {
         self.contains(&other.min) && self.contains(&other.max)
     }

@@ -36,7 +36,7 @@ pub struct Metric {
 
 impl Metric {
     /// Whether `target` is within `reach` of `watcher`. The order of the arithmetic is part of the API.
-    #[inline(always)]
+    #[inline]
     pub fn in_range<const D: usize>(&self, watcher: &Point<D>, target: &Point<D>, reach: f64) -> bool {
         match self.shape {
             Shape::Circle => distance2(watcher, target, self.axes) <= reach * reach,
@@ -49,7 +49,7 @@ impl Metric {
     }
 
     /// Whether both points lie in one cell.
-    #[inline(always)]
+    #[inline]
     pub fn same_cell<const D: usize>(&self, a: &Point<D>, b: &Point<D>) -> bool {
         let cells = |point: &Point<D>| -> [f64; D] { array::from_fn(|axis| self.cell(point[axis])) };
         let (a, b) = (cells(a), cells(b));
@@ -57,19 +57,19 @@ impl Metric {
     }
 
     /// Whether a view of `reach` touches the same cells from both points.
-    #[inline(always)]
+    #[inline]
     pub fn same_window<const D: usize>(&self, a: Point<D>, b: Point<D>, reach: f64) -> bool {
         self.all_axes::<D>(|axis| self.window(a[axis], reach) == self.window(b[axis], reach))
     }
 
     /// The number of the cell that holds a coordinate.
-    #[inline(always)]
+    #[inline]
     pub fn cell(&self, coordinate: f64) -> f64 {
         floor(coordinate / self.cell_size)
     }
 
     /// How many cells a view of `reach` extends to each side of its own: at least, and at most.
-    #[inline(always)]
+    #[inline]
     pub fn cells_reached(&self, reach: f64) -> (f64, f64) {
         let cells = lesser(reach / self.cell_size, MAX_CELLS);
         (floor(cells), -floor(-cells))
@@ -134,7 +134,7 @@ impl Metric {
     }
 
     /// The first and last cell that a view touches on one axis.
-    #[inline(always)]
+    #[inline]
     pub fn window(&self, centre: f64, reach: f64) -> (f64, f64) {
         let (position, cells) = (centre / self.cell_size, lesser(reach / self.cell_size, MAX_CELLS));
         let whole = floor(cells);
@@ -142,12 +142,12 @@ impl Metric {
         (floor(position - fraction) - whole, floor(position + fraction) + whole)
     }
 
-    #[inline(always)]
+    #[inline]
     fn judges(&self, axis: usize) -> bool {
         axis < 2 || self.axes > 2
     }
 
-    #[inline(always)]
+    #[inline]
     fn all_axes<const D: usize>(&self, holds: impl Fn(usize) -> bool) -> bool {
         holds(0) & holds(1) & (D == 2 || self.axes == 2 || holds(D - 1))
     }

@@ -15,17 +15,17 @@ const ENDLESS: f64 = 10.0 * WORLD;
 const ORIGIN: Xy = [0.0; 2];
 
 /// Where `to` lies on the floor, seen from `from`.
-#[inline(always)]
+#[inline]
 pub fn offset<const D: usize>(from: &[f64; D], to: &[f64; D]) -> Xy {
     [to[0] - from[0], to[1] - from[1]]
 }
 
-#[inline(always)]
+#[inline]
 fn dot(a: Xy, b: Xy) -> f64 {
     a[0] * b[0] + a[1] * b[1]
 }
 
-#[inline(always)]
+#[inline]
 fn cross(a: Xy, b: Xy) -> f64 {
     a[0] * b[1] - a[1] * b[0]
 }
@@ -36,13 +36,13 @@ pub struct Segment(pub Xy, pub Xy);
 
 impl Segment {
     /// The smallest box around it.
-    #[inline(always)]
+    #[inline]
     pub fn hull(self) -> Aabb<2> {
         Aabb::at(self.0).hull(&Aabb::at(self.1))
     }
 
     /// Whether any of it is in a finite box.
-    #[inline(always)]
+    #[inline]
     pub fn meets_box(self, area: &Aabb<2>) -> bool {
         let (way, low, high) = (offset(&self.0, &self.1), offset(&self.0, &area.min), offset(&self.0, &area.max));
         // The line passes through the box unless all four corners are on one side of it.
@@ -118,7 +118,7 @@ pub struct Wedge {
 
 impl Wedge {
     /// Whether a point lies between its sides, at most `beyond` past its rim.
-    #[inline(always)]
+    #[inline]
     fn faces(&self, point: Xy, beyond: f64) -> bool {
         let (apart, reach) = (dot(point, point), self.length + beyond);
         (apart <= reach * reach) & (dot(point, self.facing) >= apart.sqrt() * self.opening.half[0])
@@ -153,7 +153,7 @@ pub struct Figure<'a> {
 
 impl Figure<'_> {
     /// Whether any of it is within `reach` of the origin.
-    #[inline(always)]
+    #[inline]
     pub fn meets_circle(&self, reach: f64) -> bool {
         match self.outline {
             Outline::Disc(radius) => dot(self.at, self.at) <= (reach + radius) * (reach + radius),
@@ -163,7 +163,7 @@ impl Figure<'_> {
     }
 
     /// Whether any of it is in a box, which may be infinite.
-    #[inline(always)]
+    #[inline]
     pub fn meets_box(&self, area: &Aabb<2>) -> bool {
         match self.outline {
             Outline::Disc(radius) if radius > 0.0 => area.distance2_to(&self.at) <= radius * radius,
@@ -187,7 +187,7 @@ impl Figure<'_> {
     }
 
     /// Whether any of it is within `reach` of a wedge.
-    #[inline(always)]
+    #[inline]
     pub fn is_near_wedge(&self, wedge: &Wedge, reach: f64) -> bool {
         if let Outline::Disc(radius) = self.outline {
             let is_faced = wedge.faces(self.at, reach + radius);
@@ -217,17 +217,17 @@ impl Figure<'_> {
         wedge.sides().into_iter().any(|side| self.is_near_segment(side, reach)) || self.any_edge(is_faced)
     }
 
-    #[inline(always)]
+    #[inline]
     fn placed(&self, point: Xy) -> Xy {
         [self.at[0] + point[0], self.at[1] + point[1]]
     }
 
-    #[inline(always)]
+    #[inline]
     fn rectangle(&self, size: Xy) -> Aabb<2> {
         Aabb::from_axes(|axis| (self.at[axis] - size[axis] / 2.0, self.at[axis] + size[axis] / 2.0))
     }
 
-    #[inline(always)]
+    #[inline]
     fn any_edge(&self, mut holds: impl FnMut(Segment) -> bool) -> bool {
         match self.outline {
             Outline::Disc(_) => false,
@@ -242,7 +242,7 @@ impl Figure<'_> {
 }
 
 /// The segments of a path whose points are relative to `at`.
-#[inline(always)]
+#[inline]
 pub fn segments(at: Xy, points: &[Xy]) -> impl Iterator<Item = Segment> + Clone {
     let placed = move |point: Xy| [at[0] + point[0], at[1] + point[1]];
     points.windows(2).map(move |ends| Segment(placed(ends[0]), placed(ends[1])))

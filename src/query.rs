@@ -24,7 +24,7 @@ pub struct Filter {
 
 impl Filter {
     /// Whether an entity may be returned.
-    #[inline(always)]
+    #[inline]
     pub fn passes(&self, id: Id, category: u32) -> bool {
         self.except != Some(id) && self.mask.is_none_or(|mask| mask & category != 0)
     }
@@ -158,7 +158,7 @@ impl<'a, M: Markers<D>, const D: usize> Around<'a, M, D> {
     }
 
     /// Visits the markers on this floor that may be within `radius` of `core`, with their squared distance.
-    #[inline(always)]
+    #[inline]
     fn near(&mut self, core: Aabb<D>, radius: f64, by_bodies: bool, mut visit: impl FnMut(Marker<D>, f64)) {
         let Self { origin, axes, height, .. } = *self;
         self.markers.scan(&self.area_near(core, radius), self.filter, by_bodies, |marker| {

@@ -37,7 +37,7 @@ fn read_peer(value: Value) -> Peer {
 }
 
 /// The point that a region's `move` is given, if the space would take it.
-#[inline(always)]
+#[inline]
 fn point_at(stack: Stack, first: c_int) -> Option<([f64; 3], usize)> {
     let coordinate = |index| stack.number(index).filter(|number| number.abs() <= WORLD);
     let (x, y) = (coordinate(first)?, coordinate(first + 1)?);
@@ -81,7 +81,7 @@ extern "C-unwind" fn mover(stack: Stack) -> c_int {
     1
 }
 
-#[inline(always)]
+#[inline]
 fn try_move(host: &mut Host, id: Id, to: [f64; 3], dims: usize) -> Option<bool> {
     let border = host.border.as_mut().filter(|_| !host.is_encoding)?;
     on_space!(host.world, |space| {

@@ -13,13 +13,13 @@ pub struct Caller<'call> {
 }
 
 impl<'call> Caller<'call> {
-    #[inline(always)]
+    #[inline]
     pub fn new(stack: Stack<'call>, name: &'static str) -> Self {
         Self { stack, name }
     }
 
     /// Raises an error that points at the caller's line.
-    #[inline(always)]
+    #[inline]
     pub fn refuse(self, reason: fmt::Arguments) -> ! {
         // Taking the fields one by one keeps them in registers on the path that succeeds.
         #[cold]

@@ -70,7 +70,7 @@ pub struct Patch {
 
 impl Patch {
     /// The options of a new entity, from a table if there is one. May collect.
-    #[inline(always)]
+    #[inline]
     pub fn for_new_entity(handle: &Handle, table: Option<Value>) -> Option<Self> {
         let patch = table.map(|table| Self::read(handle, table));
         if patch.as_ref().is_none_or(|patch| patch.layers.is_none()) && layer_count(handle).is_some() {
@@ -128,7 +128,7 @@ impl Patch {
     }
 
     /// The options that result. It runs no Lua.
-    #[inline(always)]
+    #[inline]
     pub fn over(&self, stack: Stack, base: &sight::Options) -> sight::Options {
         let heading = self.heading.unwrap_or(base.heading);
         let mut options =
@@ -139,7 +139,7 @@ impl Patch {
         options
     }
 
-    #[inline(always)]
+    #[inline]
     fn names_lists(&self) -> bool {
         self.view.is_some() || self.body.is_some() || self.groups != [None; 4]
     }
@@ -177,7 +177,7 @@ impl Patch {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn over_profile(&self, base: &Profile) -> Profile {
         Profile {
             role: self.role.unwrap_or(base.role),
@@ -295,7 +295,7 @@ pub fn push_layer_name(handle: &Handle, layer: usize) {
 }
 
 /// `None` in a plain space.
-#[inline(always)]
+#[inline]
 fn layer_count(handle: &Handle) -> Option<usize> {
     handle.core(|host| on_space!(host.world, |space| space.config().layered.then_some(space.config().layers.len())))
 }

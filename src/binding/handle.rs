@@ -45,7 +45,7 @@ impl<'call> Handle<'call> {
         handle
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn even_if_closed(stack: Stack<'call>, name: &'static str) -> Self {
         let caller = Caller::new(stack, name);
         let Some(host) = stack.receiver::<Host>() else {
@@ -55,12 +55,12 @@ impl<'call> Handle<'call> {
         Self { caller, host, dims: 0, is_collider: false }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn stack(&self) -> Stack<'call> {
         self.caller.stack
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn value(&self, index: c_int, name: &'static str) -> Value<'call> {
         Value::new(self.caller, index, name)
     }
@@ -85,7 +85,7 @@ impl<'call> Handle<'call> {
     }
 
     /// Pushes the table that the userdata keeps alive, whose keys are [`Attached`].
-    #[inline(always)]
+    #[inline]
     pub fn push_attachment(&self) {
         if !self.stack().push_user_table::<Host>() {
             self.caller.refuse(format_args!("self is damaged: its user value has been replaced"));
@@ -110,14 +110,14 @@ impl<'call> Handle<'call> {
     }
 
     /// Reads a point from the arguments at `first` and on. `names` has a name for each of three axes.
-    #[inline(always)]
+    #[inline]
     pub fn point(&self, first: c_int, names: [&'static str; 3]) -> [f64; 3] {
         let (x, y) = (self.value(first, names[0]).coordinate(), self.value(first + 1, names[1]).coordinate());
         [x, y, if self.dims == 3 { self.value(first + 2, names[2]).coordinate() } else { 0.0 }]
     }
 
     /// The argument after the required ones. A number there is most likely one coordinate too many.
-    #[inline(always)]
+    #[inline]
     pub fn trailing(&self, index: c_int, name: &'static str) -> Option<Value<'call>> {
         let value = self.value(index, name).optional()?;
         if self.dims == 2 && self.stack().number(index).is_some() {
@@ -127,14 +127,14 @@ impl<'call> Handle<'call> {
     }
 
     /// Refuses any argument at `index`.
-    #[inline(always)]
+    #[inline]
     pub fn no_more(&self, index: c_int) {
         if self.stack().top() >= index && !self.stack().is_nil(index) {
             self.refuse_extra(index);
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn refuse_extra(&self, index: c_int) -> ! {
         let (got, hint) = (Shown(self.stack(), index), if self.dims == 2 { "; a z needs dims = 3" } else { "" });
         self.caller.refuse(format_args!("one argument too many, got {got}{hint}"))
@@ -170,7 +170,7 @@ fn disable(stack: Stack, name: &'static str, panic: Box<dyn std::any::Any + Send
 }
 
 /// The coordinates that a world of `D` dimensions uses.
-#[inline(always)]
+#[inline]
 pub fn narrow<const D: usize>(point: [f64; 3]) -> [f64; D] {
     std::array::from_fn(|axis| point[axis])
 }

@@ -88,7 +88,7 @@ pub struct Host {
 }
 
 impl Content for Host {
-    #[inline(always)]
+    #[inline]
     fn tag() -> &'static Tag<Self> {
         static TAG: Tag<Host> = Tag::new();
         &TAG
@@ -97,24 +97,24 @@ impl Content for Host {
 
 impl Host {
     /// `None` while nothing may change.
-    #[inline(always)]
+    #[inline]
     pub fn unlocked(&mut self) -> Option<&mut Self> {
         (!self.is_encoding).then_some(self)
     }
 
     /// Whether the world has grown by so much that Lua's collector should be told.
-    #[inline(always)]
+    #[inline]
     pub fn has_outgrown_charge(&self, bytes: usize) -> bool {
         bytes > self.charged_bytes + CHARGE_STEP
     }
 
     /// Likewise for growing or shrinking.
-    #[inline(always)]
+    #[inline]
     pub fn is_charge_stale(&self, bytes: usize) -> bool {
         bytes.abs_diff(self.charged_bytes) > CHARGE_STEP
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn queue(&mut self) -> Option<&mut Queue> {
         on_either!(self.world, |core| core.queue())
     }

@@ -60,7 +60,7 @@ fn push_words(
 }
 
 /// Makes the table on top hold just `length` words. May raise, so `read` copies them out a few at a time.
-#[inline(always)]
+#[inline]
 pub fn fill_array(stack: Stack, length: usize, read: impl Fn(usize, &mut [i64]), store: impl Fn(i64, &[i64])) {
     for first in (0..length).step_by(32) {
         let words = &mut [0; 32][..(length - first).min(32)];

@@ -40,20 +40,20 @@ impl<'call, const N: usize> Options<'call, N> {
         options
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, key: &'static str) -> Option<Value<'call>> {
         self.at((self.require(key).index - self.first_index) as usize)
     }
 
     /// [`Options::get`] by the [`place_of`] a key, for a hot path.
-    #[inline(always)]
+    #[inline]
     pub fn at(&self, place: usize) -> Option<Value<'call>> {
         (self.given >> place & 1 != 0)
             .then(|| Value::new(self.caller, self.first_index + place as c_int, self.keys[place]))
     }
 
     /// The value even if it is nil, for a reader to refuse.
-    #[inline(always)]
+    #[inline]
     pub fn require(&self, key: &'static str) -> Value<'call> {
         let number = self.keys.iter().position(|&known| known == key).unwrap_or(0);
         debug_assert_eq!(self.keys[number], key);
@@ -73,7 +73,7 @@ impl<'call, const N: usize> Options<'call, N> {
         self.caller.stack.replace(self.first_index + number as c_int);
     }
 
-    #[inline(always)]
+    #[inline]
     fn number_of(&self, key: c_int) -> usize {
         self.caller
             .stack

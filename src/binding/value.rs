@@ -30,12 +30,12 @@ pub struct Value<'call> {
 }
 
 impl<'call> Value<'call> {
-    #[inline(always)]
+    #[inline]
     pub fn new(caller: Caller<'call>, index: c_int, name: &'static str) -> Self {
         Self { caller, index, name, element: 0 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn must_be(self, expected: impl fmt::Display) -> ! {
         let (name, element, got) = (self.name, self.element, Shown(self.caller.stack, self.index));
         match element {
@@ -44,12 +44,12 @@ impl<'call> Value<'call> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn optional(self) -> Option<Self> {
         (!self.caller.stack.is_nil(self.index)).then_some(self)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn integer(self) -> i64 {
         const HAS_FLOATS_ONLY: bool = cfg!(any(feature = "lua51", feature = "luajit"));
         let Some(integer) = self.caller.stack.integer(self.index) else {
@@ -59,7 +59,7 @@ impl<'call> Value<'call> {
     }
 
     /// A number that passes a test. NaN fails any comparison.
-    #[inline(always)]
+    #[inline]
     pub fn number(self, expected: &str, is_valid: impl Fn(f64) -> bool) -> f64 {
         self.caller
             .stack
@@ -68,7 +68,7 @@ impl<'call> Value<'call> {
             .unwrap_or_else(|| self.must_be(expected))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn coordinate(self) -> f64 {
         match self.caller.stack.number(self.index) {
             Some(number) if number.abs() <= WORLD => number,
@@ -76,7 +76,7 @@ impl<'call> Value<'call> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn heading(self) -> f64 {
         self.number("a finite number of radians", f64::is_finite)
     }
@@ -254,7 +254,7 @@ impl<'call> Value<'call> {
     }
 
     /// Reads an element, counted from 0, of an array whose length has been taken.
-    #[inline(always)]
+    #[inline]
     pub fn element<T>(self, at: usize, read: impl FnOnce(Self) -> T) -> T {
         let stack = self.caller.stack;
         let top = stack.top();

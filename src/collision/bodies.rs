@@ -45,18 +45,18 @@ pub struct Body<const D: usize> {
 }
 
 impl<const D: usize> Body<D> {
-    #[inline(always)]
+    #[inline]
     pub fn solid(&self) -> Solid<D> {
         self.fixture.shape.at(&self.position)
     }
 
     /// The rule of a collider, given that the two overlap.
-    #[inline(always)]
+    #[inline]
     pub fn can_hit(&self, other: &Self) -> bool {
         self.fixture.enabled && other.fixture.enabled && self.fixture.mask & other.fixture.category != 0
     }
 
-    #[inline(always)]
+    #[inline]
     fn item(&self, slot: Slot) -> Item<D> {
         Item { entry: Entry { slot, position: self.position, role: Role::MARKER }, view: None }
     }
@@ -147,7 +147,7 @@ impl<const D: usize> Bodies<D> {
 impl<const D: usize> Index<Slot> for Bodies<D> {
     type Output = Body<D>;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, slot: Slot) -> &Body<D> {
         &self.bodies[slot as usize]
     }

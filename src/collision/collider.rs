@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::events::{Kind, Queue};
 use crate::geometry::{Aabb, Point};
 use crate::index::Structure;
-use crate::store::budget::{self, Budget, Budgeted};
+use crate::store::cap::{self, Capped, Growth, MemoryCap};
 use crate::store::{Allowance, Delta, Edit, Store, VIEW};
 
 /// A world of hit boxes.
@@ -18,7 +18,7 @@ pub struct Collider<const D: usize> {
     queue: Queue,
     bodies: Bodies<D>,
     store: Store,
-    budget: Budget,
+    cap: MemoryCap,
     searching: find::Scratch<D>,
     deciding: step::Scratch,
     delta: Delta,
@@ -33,7 +33,7 @@ impl<const D: usize> Collider<D> {
             queue,
             bodies: Bodies::new(structure),
             store,
-            budget: Budget::new(max_bytes),
+            cap: MemoryCap::new(max_bytes),
             searching,
             deciding,
             delta,
@@ -45,30 +45,30 @@ impl<const D: usize> Collider<D> {
         if self.has(id) {
             return Err(Error::IdPresent(id));
         }
-        budget::check_budget(self)?;
+        cap::check(self)?;
         let slot = self.store.insert(id);
         self.bodies.insert(slot, position, fixture);
         self.store.enqueue(slot, Edit::Changed);
-        budget::recount_after_small_change(self);
+        cap::count(self, Growth::Small);
         Ok(())
     }
 
     /// Moves a body.
     pub fn move_to(&mut self, id: Id, to: Point<D>) -> Result<()> {
-        let slot = budget::slot_to_change(self, id)?;
+        let slot = cap::slot_to_change(self, id)?;
         self.store.enqueue(slot, Edit::Moved);
         if self.bodies.move_to(slot, to) {
-            budget::recount_after_small_change(self);
+            cap::count(self, Growth::Small);
         }
         Ok(())
     }
 
     /// Replaces a body's options.
     pub fn set(&mut self, id: Id, fixture: &Fixture<D>) -> Result<()> {
-        let slot = budget::slot_to_change(self, id)?;
+        let slot = cap::slot_to_change(self, id)?;
         self.bodies.set_fixture(slot, fixture);
         self.store.enqueue(slot, Edit::Changed);
-        budget::recount_after_small_change(self);
+        cap::count(self, Growth::Small);
         Ok(())
     }
 
@@ -83,7 +83,7 @@ impl<const D: usize> Collider<D> {
     /// Fires the hits that ended, then those that began. At `max_bytes` it stops, and the rest waits.
     pub fn step(&mut self) -> Result<()> {
         let (max_bytes, held_bytes) =
-            (self.budget.max_bytes(), self.bytes() - self.queue.spare_bytes() - self.delta.bytes());
+            (self.cap.max_bytes(), self.bytes() - self.queue.spare_bytes() - self.delta.bytes());
         let allowance = Allowance { max_bytes, held_bytes, has_moves: false, queues_moves: false };
         let Self { queue, bodies, store, searching, deciding, delta, .. } = self;
         step::decide(
@@ -96,13 +96,13 @@ impl<const D: usize> Collider<D> {
         store.commit(delta, |store, delta| write_events(store, bodies, delta, queue));
         let is_stopped = !delta.unsettled.is_empty();
         store.finish(delta);
-        budget::tidy(self);
-        budget::recount_bytes(self);
+        cap::tidy(self);
+        cap::count(self, Growth::Any);
         if is_stopped { Err(Error::Stopped(max_bytes)) } else { Ok(()) }
     }
 
     /// Where the events wait.
-    #[inline(always)]
+    #[inline]
     pub fn queue(&mut self) -> &mut Queue {
         &mut self.queue
     }
@@ -156,7 +156,7 @@ impl<const D: usize> Collider<D> {
 
     /// Its structure and its `max_bytes`.
     pub fn config(&self) -> (Structure, usize) {
-        (self.bodies.classes.structure, self.budget.max_bytes())
+        (self.bodies.classes.structure, self.cap.max_bytes())
     }
 
     /// The heap memory that it holds, queued events included.
@@ -165,9 +165,9 @@ impl<const D: usize> Collider<D> {
     }
 
     /// [`Collider::bytes`] as of the last change that may have raised it.
-    #[inline(always)]
+    #[inline]
     pub fn counted_bytes(&self) -> usize {
-        self.budget.counted()
+        self.cap.counted()
     }
 
     /// Panics unless its invariants hold.
@@ -191,10 +191,10 @@ fn write_events<const D: usize>(store: &Store, bodies: &Bodies<D>, delta: &Delta
     queue.recycle_if_idle();
 }
 
-impl<const D: usize> Budgeted for Collider<D> {
-    #[inline(always)]
-    fn accounts(&mut self) -> (&mut Budget, &Store) {
-        (&mut self.budget, &self.store)
+impl<const D: usize> Capped for Collider<D> {
+    #[inline]
+    fn accounts(&mut self) -> (&mut MemoryCap, &Store) {
+        (&mut self.cap, &self.store)
     }
 
     fn held_bytes(&self) -> usize {

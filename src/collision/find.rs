@@ -125,7 +125,7 @@ impl<const D: usize> Finder<'_, D> {
     }
 
     /// Visits the enabled bodies that may come within `radius` of `core`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn for_each_near(&mut self, core: &Aabb<D>, radius: f64, mut visit: impl FnMut(Slot, &Body<D>)) {
         self.scratch.kernel.clear();
         for class in &self.bodies.classes.classes {

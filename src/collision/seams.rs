@@ -33,7 +33,7 @@ pub struct Seams<const D: usize> {
 }
 
 /// If both coordinates lie on one face of a box, the side of that face on which the box is.
-#[inline(always)]
+#[inline]
 fn side_filled<const D: usize>(area: &Aabb<D>, axis: usize, ends: [f64; 2]) -> Option<Directions> {
     let (min, max) = (area.min[axis], area.max[axis]);
     let half = (max - min) / 2.0;
@@ -52,7 +52,7 @@ impl<const D: usize> Seams<D> {
     }
 
     /// Notes a box if the segment runs along its edge.
-    #[inline(always)]
+    #[inline]
     pub fn offer(&mut self, slot: Slot, mut area: Aabb<D>) {
         let mut filled = Directions::MAX;
         for axis in 0..D {

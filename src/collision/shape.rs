@@ -41,7 +41,7 @@ impl<const D: usize> Solid<D> {
     }
 
     /// Whether they share more than an edge.
-    #[inline(always)]
+    #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         let (a, b) = (&self.core, &other.core);
         let gaps: [f64; D] = array::from_fn(|axis| greater(a.min[axis] - b.max[axis], b.min[axis] - a.max[axis]));
@@ -68,7 +68,7 @@ impl<const D: usize> Shape<D> {
     }
 
     /// How far it reaches from its centre along each axis.
-    #[inline(always)]
+    #[inline]
     pub fn half_extent(&self) -> [f64; D] {
         match *self {
             Self::Box(size) => size.map(|width| width / 2.0),
@@ -77,7 +77,7 @@ impl<const D: usize> Shape<D> {
     }
 
     /// Placed on a centre.
-    #[inline(always)]
+    #[inline]
     pub fn at(&self, centre: &Point<D>) -> Solid<D> {
         match *self {
             Self::Box(size) => Solid {
@@ -98,7 +98,7 @@ impl<const D: usize> Shape<D> {
     }
 
     /// Its outline when placed, if it has flat faces that another body can share.
-    #[inline(always)]
+    #[inline]
     pub fn faces_at(&self, centre: &Point<D>) -> Option<Aabb<D>> {
         matches!(self, Self::Box(_)).then(|| self.at(centre).core)
     }

@@ -3,7 +3,7 @@
 use super::find::Finder;
 use crate::Slot;
 use crate::memory::{self, Footprint};
-use crate::store::{Allowance, Delta, Marks, Meter, Store, VIEW, WATCHERS, pair_on};
+use crate::store::{Admission, Allowance, Delta, Marks, Meter, Store, VIEW, WATCHERS, pair_on};
 
 /// The memory that deciding writes to, besides the delta.
 #[derive(Default)]
@@ -42,7 +42,7 @@ pub fn decide<const D: usize>(
     taken.iter().for_each(|&slot| scratch.under_review.set_seen(slot));
     delta.taken = taken.len();
 
-    let mut meter = Meter::new(allowance, store, 0);
+    let mut meter = Meter::new(allowance, store, Admission::Metered);
     let outcome = taken.iter().enumerate().try_for_each(|(done, &slot)| {
         meter.step(done, delta, |delta| {
             if is_removed(slot) {

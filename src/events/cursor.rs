@@ -65,14 +65,14 @@ impl Queue {
     }
 
     /// One word of the event in front.
-    #[inline(always)]
+    #[inline]
     pub fn word(&self, at: usize) -> i64 {
         let channel = &self.channels[self.front.kind as usize];
         channel.words[channel.read + at]
     }
 
     /// Copies words of the event in front, from `at` on.
-    #[inline(always)]
+    #[inline]
     pub fn copy_words(&self, at: usize, into: &mut [i64]) {
         let channel = &self.channels[self.front.kind as usize];
         into.copy_from_slice(&channel.words[channel.read + at..][..into.len()]);
@@ -91,7 +91,7 @@ impl Queue {
     }
 
     /// The short way through a [`Queue::sole_run`]: its next two ids, whose call then counts as made.
-    #[inline(always)]
+    #[inline]
     pub fn take_pair(&mut self) -> Option<[Id; 2]> {
         if self.sole_observer == 0 || self.front.words == 0 {
             return None;
@@ -103,7 +103,7 @@ impl Queue {
     }
 
     /// The rest of the front run, if it is pairs of ids for one observer. It ends when the observers change.
-    #[inline(always)]
+    #[inline]
     pub fn sole_run(&self) -> Option<(Serial, &[Id])> {
         let channel = &self.channels[self.front.kind as usize];
         let words = channel.words.get(channel.read..channel.read + self.front.words)?;
@@ -129,7 +129,7 @@ impl Queue {
     }
 
     /// Counts words of the front run as delivered.
-    #[inline(always)]
+    #[inline]
     fn skip(&mut self, words: usize) {
         self.channels[self.front.kind as usize].read += words;
         self.front.words -= words;
@@ -148,7 +148,7 @@ impl Queue {
         self.error_round.is_some()
     }
 
-    #[inline(always)]
+    #[inline]
     fn current_round(&self) -> Round {
         self.round.unwrap_or(Round { heard: 0, newest: self.newest })
     }

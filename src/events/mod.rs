@@ -32,7 +32,7 @@ pub enum Kind {
 const QUEUED: [Kind; 6] = [Kind::Leave, Kind::Enter, Kind::Move, Kind::Batch, Kind::Watched, Kind::BodyCallback];
 
 /// The kinds whose bits are set.
-#[inline(always)]
+#[inline]
 fn kinds_in(mut bits: u8) -> impl Iterator<Item = Kind> {
     std::iter::from_fn(move || {
         let kind = *QUEUED.get(bits.trailing_zeros() as usize)?;
@@ -124,7 +124,7 @@ impl Queue {
     }
 
     /// Whether there is nothing to deliver.
-    #[inline(always)]
+    #[inline]
     pub fn is_idle(&self) -> bool {
         self.front.words == 0 && self.behind.is_empty() && self.error_round.is_none()
     }
@@ -139,13 +139,13 @@ impl Queue {
         self.behind.iter().chain([&self.front]).map(events).sum()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn wants(&self, kind: Kind) -> bool {
         !self.observers(kind).is_empty()
     }
 
     /// Queues an event of the change under way, if anyone would hear it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push<const N: usize>(&mut self, kind: Kind, words: [i64; N]) {
         if self.wants(kind) {
             self.room(kind, N).extend_from_slice(&words);
@@ -153,7 +153,7 @@ impl Queue {
     }
 
     /// The words of a kind, with room for more.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn room(&mut self, kind: Kind, more: usize) -> &mut Vec<i64> {
         self.unsealed |= 1 << kind as u8;
         let words = &mut self.channels[kind as usize].words;
@@ -177,7 +177,7 @@ impl Queue {
     }
 
     /// Queues an event for each pair, if anyone would hear it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push_pairs(&mut self, kind: Kind, pairs: &[[Slot; 2]], id_of: impl Fn(Slot) -> Id) {
         if !pairs.is_empty() && self.wants(kind) {
             self.room(kind, 2 * pairs.len()).extend(pairs.as_flattened().iter().map(|&slot| id_of(slot)));
@@ -208,7 +208,7 @@ impl Queue {
     }
 
     /// Whether it took more memory since this was last asked.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn take_growth(&mut self) -> bool {
         std::mem::take(&mut self.has_grown)
     }

@@ -31,7 +31,7 @@ impl<const D: usize> Beam<D> {
     }
 
     /// Whether it shares a point with a box, or comes within rounding of that.
-    #[inline(always)]
+    #[inline]
     pub fn touches(&self, area: &Aabb<D>) -> bool {
         let offset = |axis: usize| (area.min[axis] + area.max[axis]) / 2.0 - self.start[axis];
         let half = |axis: usize| ((area.max[axis] - area.min[axis]) / 2.0 + self.reach[axis]) * (1.0 + 1e-12);

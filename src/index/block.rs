@@ -27,7 +27,7 @@ impl<const D: usize> Block<D> {
     pub const EMPTY: Self =
         Self { coordinates: [[0.0; LANES]; D], watchers: 0, markers: 0, len: 0, head: 0, owner: 0, slots: [0; LANES] };
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, lane: usize) -> Entry<D> {
         Entry {
             slot: self.slots[lane],
@@ -40,13 +40,13 @@ impl<const D: usize> Block<D> {
         (0..usize::from(self.len)).map(|lane| self.get(lane))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_full(&self) -> bool {
         usize::from(self.len) == LANES
     }
 
     /// Returns the lane that the entry takes.
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, entry: &Entry<D>) -> usize {
         let lane = usize::from(self.len);
         self.set(lane, entry);
@@ -54,7 +54,7 @@ impl<const D: usize> Block<D> {
         lane
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn set(&mut self, lane: usize, entry: &Entry<D>) {
         self.slots[lane] = entry.slot;
         for axis in 0..D {
@@ -63,7 +63,7 @@ impl<const D: usize> Block<D> {
         self.set_role(lane, entry.role);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn pop(&mut self) -> Entry<D> {
         self.len -= 1;
         let lane = usize::from(self.len);
@@ -72,7 +72,7 @@ impl<const D: usize> Block<D> {
         last
     }
 
-    #[inline(always)]
+    #[inline]
     fn set_role(&mut self, lane: usize, role: Role) {
         self.watchers = self.watchers & !(1 << lane) | u8::from(role.watcher) << lane;
         self.markers = self.markers & !(1 << lane) | u8::from(role.marker) << lane;

@@ -1,9 +1,9 @@
 //! Unordered sets of points, as chains of pooled blocks: the cells of a grid, the leaves of a tree.
 
 use super::{Block, Entry, Found, LANES, Place, Scratch};
-use crate::Slot;
 use crate::geometry::{Aabb, Point};
 use crate::memory::{self, Footprint};
+use crate::{Slot, kernel};
 
 /// A bucket is known by its first block, which never changes.
 pub type Bucket = u32;
@@ -94,13 +94,19 @@ impl<const D: usize> Buckets<D> {
         bucket
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, place: Place) -> Entry<D> {
         let (block, lane) = split(place);
         self.blocks[block].get(lane)
     }
 
-    #[inline(always)]
+    #[inline]
+    pub fn prefetch(&self, place: Place) {
+        let (block, lane) = split(place);
+        self.blocks[block].coordinates.iter().for_each(|lanes| kernel::prefetch(&lanes[lane]));
+    }
+
+    #[inline]
     pub fn set_position(&mut self, place: Place, position: &Point<D>) {
         let (block, lane) = split(place);
         let block = &mut self.blocks[block];
@@ -109,12 +115,12 @@ impl<const D: usize> Buckets<D> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn bucket_at(&self, place: Place) -> Bucket {
         self.blocks[split(place).0].head
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn owner(&self, bucket: Bucket) -> u32 {
         self.blocks[bucket as usize].owner
     }
@@ -140,7 +146,7 @@ impl<const D: usize> Buckets<D> {
         self.blocks.len()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn picker<'a>(&'a self, scratch: &'a mut Scratch<D>) -> Picker<'a, D> {
         let picks = scratch.picks(self.blocks.len() + MOST_PICKED_ANYWAY);
         Picker { blocks: &self.blocks, next: &self.next, picks, picked: 0, may_have_chains: false }
@@ -181,7 +187,7 @@ impl<const D: usize> Buckets<D> {
         entries
     }
 
-    #[inline(always)]
+    #[inline]
     fn last_filled(&self, bucket: Bucket) -> u32 {
         let second = self.next[bucket as usize];
         if second == NONE { bucket } else { second }
@@ -201,7 +207,7 @@ impl<const D: usize> Buckets<D> {
 
 impl<'a, const D: usize> Picker<'a, D> {
     /// Adds a bucket, or nothing for [`NONE`]. No bucket may be picked twice.
-    #[inline(always)]
+    #[inline]
     pub fn pick(&mut self, bucket: Bucket) {
         self.picks[self.picked] = bucket;
         self.picked += usize::from(bucket != NONE);
@@ -209,7 +215,7 @@ impl<'a, const D: usize> Picker<'a, D> {
     }
 
     /// Adds even [`NONE`]. Measuring a few empty blocks is cheaper than mispredicting how many others there are.
-    #[inline(always)]
+    #[inline]
     pub fn pick_anyway(&mut self, bucket: Bucket) {
         self.picks[self.picked] = bucket;
         self.picked += 1;
@@ -225,16 +231,16 @@ impl<'a, const D: usize> Picker<'a, D> {
             followed += 1;
         }
         if self.blocks.len() > CACHED_BLOCKS {
-            // Reading both ends of each block here has them all fetched side by side.
             for block in self.picks[..self.picked].iter().map(|&number| &self.blocks[number as usize]) {
-                std::hint::black_box(block.coordinates[0][0].to_bits() ^ u64::from(block.slots[LANES - 1]));
+                kernel::prefetch(&block.coordinates[0][0]);
+                kernel::prefetch(&block.slots[LANES - 1]);
             }
         }
         Found { blocks: self.blocks, picks: &self.picks[..self.picked] }
     }
 }
 
-#[inline(always)]
+#[inline]
 fn split(place: Place) -> (usize, usize) {
     (place.lane as usize / LANES, place.lane as usize % LANES)
 }

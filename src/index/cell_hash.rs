@@ -33,7 +33,7 @@ impl<const D: usize> CellHash<D> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, cell: &[i64; D]) -> u32 {
         if self.filter.get(counter_of(cell, self.filter.len())) == Some(&0) {
             return NONE;
@@ -64,7 +64,7 @@ impl<const D: usize> CellHash<D> {
 }
 
 /// Neighbours along x get neighbouring counters. The odd strides scatter the rows.
-#[inline(always)]
+#[inline]
 fn counter_of<const D: usize>(cell: &[i64; D], counters: usize) -> usize {
     const STRIDES: [usize; 3] = [1, 0x9E37_79B1, 0x85EB_CA6B];
     let sum = (0..D).fold(0usize, |sum, axis| sum.wrapping_add((cell[axis] as usize).wrapping_mul(STRIDES[axis])));

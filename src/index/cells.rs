@@ -29,19 +29,19 @@ pub struct Window<const D: usize> {
 impl<const D: usize> Window<D> {
     pub const EMPTY: Self = Self { min: [1; D], max: [0; D] };
 
-    #[inline(always)]
+    #[inline]
     pub fn contains(&self, cell: &Cell<D>) -> bool {
         (0..D).fold(true, |inside, axis| inside & (self.min[axis] <= cell[axis]) & (cell[axis] <= self.max[axis]))
     }
 
     /// As a float, since the count may not fit any integer.
-    #[inline(always)]
+    #[inline]
     pub fn cell_count(&self) -> f64 {
         (0..D).map(|axis| (self.max[axis] - self.min[axis] + 1) as f64).product()
     }
 
     /// With so many more cells on each side, or fewer.
-    #[inline(always)]
+    #[inline]
     pub fn widened(&self, cells: i64) -> Self {
         Self { min: self.min.map(|number| number - cells), max: self.max.map(|number| number + cells) }
     }
@@ -75,7 +75,7 @@ impl<const D: usize> Window<D> {
     }
 
     /// Visits the cells that are not in `other`, as a strip on each side of it.
-    #[inline(always)]
+    #[inline]
     pub fn for_each_outside(&self, other: &Self, mut visit: impl FnMut(Cell<D>)) {
         let mut rest = *self;
         for axis in 0..D {
@@ -140,13 +140,13 @@ impl<const D: usize> CellTable<D> {
         self.size
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn cell(&self, point: &Point<D>) -> Cell<D> {
         array::from_fn(|axis| floor_to_integer(point[axis] / self.size[axis]))
     }
 
     /// The cells that an area within the world touches.
-    #[inline(always)]
+    #[inline]
     pub fn window(&self, area: &Aabb<D>) -> Window<D> {
         Window { min: self.cell(&area.min), max: self.cell(&area.max) }
     }
@@ -155,7 +155,7 @@ impl<const D: usize> CellTable<D> {
         Aabb::from_axes(|axis| (cell[axis] as f64 * self.size[axis], (cell[axis] + 1) as f64 * self.size[axis]))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, cell: &Cell<D>) -> u32 {
         match self.offset(cell) {
             Some(offset) => self.inside[offset],
@@ -201,7 +201,7 @@ impl<const D: usize> CellTable<D> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn array_covers(&self, window: &Window<D>) -> bool {
         self.offset(&window.min).is_some() && self.offset(&window.max).is_some()
     }
@@ -261,13 +261,13 @@ impl<const D: usize> CellTable<D> {
         self.inside.bytes() + self.outside.bytes()
     }
 
-    #[inline(always)]
+    #[inline]
     fn offset(&self, cell: &Cell<D>) -> Option<usize> {
         let inside = (0..D).all(|axis| ((cell[axis] - self.origin[axis]) as u64) < self.extent[axis]);
         inside.then(|| self.unchecked_offset(cell))
     }
 
-    #[inline(always)]
+    #[inline]
     fn unchecked_offset(&self, cell: &Cell<D>) -> usize {
         (0..D).rev().fold(0, |offset, axis| offset * self.extent[axis] + (cell[axis] - self.origin[axis]) as u64)
             as usize

@@ -27,7 +27,7 @@ impl<const D: usize, Key: Copy + Ord, Summary: Default> Classes<D, Key, Summary>
         Self { structure, classes: Vec::new(), places: Vec::new() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, key: Key) -> Option<&Class<D, Key, Summary>> {
         self.classes.iter().find(|class| class.key == key)
     }
@@ -65,12 +65,17 @@ impl<const D: usize, Key: Copy + Ord, Summary: Default> Classes<D, Key, Summary>
     }
 
     /// Returns the summary of the class, and what [`Index::update`] does.
-    #[inline(always)]
+    #[inline]
     pub fn update(&mut self, key: Key, item: &Item<D>) -> (&mut Summary, bool) {
         let at = self.position_of(key);
         let class = &mut self.classes[at];
         let has_grown = class.index.update(item, &mut self.places);
         (&mut class.summary, has_grown)
+    }
+
+    #[inline]
+    pub fn prefetch(&self, key: Key, slot: Slot) {
+        self.classes[self.position_of(key)].index.prefetch(self.places[slot as usize]);
     }
 
     pub fn summary_mut(&mut self, key: Key) -> &mut Summary {
@@ -99,7 +104,7 @@ impl<const D: usize, Key: Copy + Ord, Summary: Default> Classes<D, Key, Summary>
         held
     }
 
-    #[inline(always)]
+    #[inline]
     fn position_of(&self, key: Key) -> usize {
         self.classes.iter().position(|class| class.key == key).expect("the class is open")
     }

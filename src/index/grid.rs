@@ -31,7 +31,7 @@ impl<const D: usize> Grid<D> {
         Self { cells: CellTable::new(layout), buckets: Buckets::new(), overview: RefCell::default() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, place: Place) -> Entry<D> {
         self.buckets.get(place)
     }
@@ -57,12 +57,12 @@ impl<const D: usize> Grid<D> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn cell_at(&self, place: Place) -> Cell<D> {
         self.cells.cell(&self.get(place).position)
     }
 
-    #[inline(always)]
+    #[inline]
     fn search_cells<'a>(&'a self, window: &Window<D>, search: &Search<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
         let mut picker = self.buckets.picker(scratch);
         match &search.core {
@@ -154,6 +154,10 @@ impl<const D: usize> Index<D> for Grid<D> {
         self.take_from_cell(&old, entry.slot, places);
         self.put_in_cell(&new, entry, places);
         self.bytes() > bytes
+    }
+
+    fn prefetch(&self, place: Place) {
+        self.buckets.prefetch(place);
     }
 
     fn search<'a>(&'a self, search: &Search<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {

@@ -9,6 +9,7 @@ mod classes;
 mod crosslist;
 mod grid;
 mod overview;
+mod packed;
 mod paths;
 mod quadtree;
 mod rtree;
@@ -19,6 +20,7 @@ mod tower;
 pub(crate) use beam::Beam;
 pub(crate) use block::{Block, Found, LANES};
 pub(crate) use classes::Classes;
+pub(crate) use packed::Packed;
 pub(crate) use paths::Paths;
 pub(crate) use scratch::Scratch;
 
@@ -150,6 +152,9 @@ pub(crate) trait Index<const D: usize> {
 
     /// Gives a slot a new position and view, in the same role. Returns whether memory may have grown.
     fn update(&mut self, item: &Item<D>, places: &mut [Place]) -> bool;
+
+    /// Starts what an update will touch on its way into the cache.
+    fn prefetch(&self, _place: Place) {}
 
     fn search<'a>(&'a self, search: &Search<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D>;
 

@@ -72,7 +72,7 @@ impl<const D: usize> Overview<D> {
     }
 
     /// Notes a cell that has got its first point.
-    #[inline(always)]
+    #[inline]
     pub fn insert(&mut self, bucket: Bucket, position: &Point<D>) {
         if let Some(tree) = &mut self.tree {
             tree.insert(bucket, *position);
@@ -83,7 +83,7 @@ impl<const D: usize> Overview<D> {
     }
 
     /// Forgets a cell that has lost its last point.
-    #[inline(always)]
+    #[inline]
     pub fn remove(&mut self, bucket: Bucket) {
         if let Some(tree) = &mut self.tree {
             tree.buckets.remove(bucket, &mut tree.places);
@@ -100,7 +100,7 @@ impl<const D: usize> Overview<D> {
         entries.filter(|entry| search.area.contains(&entry.position)).for_each(|entry| visit(entry.slot));
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn bytes(&self) -> usize {
         let bytes = |tree: &Tree<D>| tree.buckets.bytes() + tree.places.bytes() + tree.scratch.bytes();
         self.tree.as_deref().map_or(0, |tree| size_of::<Tree<D>>() - size_of::<Quadtree<D>>() + bytes(tree))

@@ -113,7 +113,7 @@ impl Paths {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn cell_of(coordinate: f64, cell_size: f64) -> i64 {
     floor_to_integer((coordinate / cell_size).clamp(-2.1e15, 2.1e15))
 }

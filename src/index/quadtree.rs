@@ -41,7 +41,7 @@ impl<const D: usize> Node<D> {
         (0..D).all(|axis| self.area.min[axis] <= point[axis] && point[axis] < self.area.max[axis])
     }
 
-    #[inline(always)]
+    #[inline]
     fn side_of(&self, point: &Point<D>) -> usize {
         (0..D).map(|axis| usize::from(point[axis] >= self.middle[axis]) << axis).sum()
     }

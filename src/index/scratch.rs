@@ -13,7 +13,7 @@ pub struct Scratch<const D: usize> {
 
 impl<const D: usize> Scratch<D> {
     /// Room for the numbers of so many blocks.
-    #[inline(always)]
+    #[inline]
     pub(super) fn picks(&mut self, blocks: usize) -> &mut [u32] {
         memory::cover(&mut self.picks, blocks as u32);
         &mut self.picks
@@ -33,14 +33,14 @@ pub struct Collected<const D: usize> {
 
 impl<const D: usize> Collected<D> {
     /// Starts a new answer.
-    #[inline(always)]
+    #[inline]
     pub fn cleared(&mut self) -> &mut Self {
         self.blocks.clear();
         self.picks.clear();
         self
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, entry: &Entry<D>) {
         if self.blocks.last().is_none_or(Block::is_full) {
             memory::push(&mut self.picks, self.blocks.len() as u32);

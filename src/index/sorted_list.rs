@@ -13,7 +13,7 @@ type Key = u64;
 
 const RECORD_BITS: Key = MAX_ENTITIES as Key - 1;
 
-#[inline(always)]
+#[inline]
 fn key(coordinate: f64, record: u32) -> Key {
     // Adding zero turns -0 into 0. Flipping bits then makes their order that of the numbers.
     let bits = (coordinate + 0.0).to_bits();
@@ -27,12 +27,12 @@ struct Page {
 }
 
 impl Page {
-    #[inline(always)]
+    #[inline]
     fn keys(&self) -> &[Key] {
         &self.keys[..self.len]
     }
 
-    #[inline(always)]
+    #[inline]
     fn rank(&self, key: Key) -> usize {
         self.keys().partition_point(|&other| other < key)
     }
@@ -95,7 +95,7 @@ impl SortedList {
     }
 
     /// Visits the records from `min` to `max` inclusive, and any that round to those.
-    #[inline(always)]
+    #[inline]
     pub fn sweep(&self, min: f64, max: f64, mut visit: impl FnMut(u32)) {
         if self.order.is_empty() || min > max {
             return;
@@ -135,17 +135,17 @@ impl SortedList {
         assert_eq!(held, expected);
     }
 
-    #[inline(always)]
+    #[inline]
     fn skip_to(&self, key: Key) -> usize {
         self.floors.partition_point(|&floor| floor <= key) - 1
     }
 
-    #[inline(always)]
+    #[inline]
     fn page(&self, stop: usize) -> &Page {
         &self.pages[self.order[stop] as usize]
     }
 
-    #[inline(always)]
+    #[inline]
     fn page_mut(&mut self, stop: usize) -> &mut Page {
         &mut self.pages[self.order[stop] as usize]
     }

@@ -48,7 +48,7 @@ impl<const D: usize> Tower<D> {
         window.for_each_outside(&old, |cell| self.subscribe(subscriber, &cell));
     }
 
-    #[inline(always)]
+    #[inline]
     fn subscribe(&mut self, subscriber: u32, cell: &Cell<D>) {
         let mut number = self.list_at_cell.get(cell);
         if number == NONE {
@@ -59,7 +59,7 @@ impl<const D: usize> Tower<D> {
         self.list_bytes += memory::push_counted(&mut self.lists[number as usize], subscriber);
     }
 
-    #[inline(always)]
+    #[inline]
     fn unsubscribe(&mut self, subscriber: u32, cell: &Cell<D>) {
         let number = self.list_at_cell.get(cell);
         let list = &mut self.lists[number as usize];
@@ -71,7 +71,7 @@ impl<const D: usize> Tower<D> {
     }
 
     /// Collects the watchers of `cell`, but not those that also watch `except`.
-    #[inline(always)]
+    #[inline]
     fn collect_watchers(&self, cell: &Cell<D>, except: Option<&Cell<D>>, collected: &mut Collected<D>) {
         for &subscriber in &self.lists[self.list_at_cell.get(cell) as usize] {
             let Subscriber { entry, window } = &self.subscribers[subscriber as usize];

@@ -25,6 +25,13 @@ impl Avx2 {
     }
 }
 
+/// See [`super::prefetch`].
+#[inline]
+pub fn prefetch<T>(value: &T) {
+    // SAFETY: every x86-64 has SSE, and a prefetch reads nothing that the program sees.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
+}
+
 #[target_feature(enable = "avx2,popcnt")]
 fn run(job: impl Job) {
     job.run::<Register>();

@@ -12,19 +12,31 @@ mod origin;
 #[cfg(any(test, not(target_arch = "aarch64")))]
 mod portable;
 mod probe;
+mod slot_list;
 mod survey;
 
 pub use probe::{Band, Near, Probe, RangeTest, Report};
+pub use slot_list::SlotList;
+pub use survey::Surveyed;
 
 use lanes::Job;
 use measure::Measure;
-use survey::{SlotList, Survey};
+use survey::Survey;
 
 use crate::Slot;
 use crate::geometry::{Aabb, Point, greater};
 use crate::index::Found;
 use crate::memory::Footprint;
 use crate::metric::{Metric, Shape};
+
+/// Starts a value on its way into the cache.
+#[inline]
+pub fn prefetch<T: Copy>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    avx2::prefetch(value);
+    #[cfg(not(target_arch = "x86_64"))]
+    std::hint::black_box(*value);
+}
 
 /// The lanes that this processor has.
 #[derive(Clone, Copy)]
@@ -67,8 +79,9 @@ impl Processor {
 pub struct Kernel {
     /// What the probes since the last [`Kernel::clear`] reported.
     pub near: Vec<Near>,
-    hits: measure::Hits,
-    surveyed: [SlotList; 2],
+    /// What the surveys found.
+    pub surveyed: Surveyed,
+    hits: Option<Box<measure::Hits>>,
     processor: Processor,
 }
 
@@ -87,24 +100,25 @@ impl Kernel {
     /// Adds the points of `found` that `probe` reports to [`Kernel::near`].
     #[inline(always)]
     pub fn run<const D: usize>(&mut self, probe: &Probe<D>, found: Found<D>) {
-        self.processor.run(Measure { probe, found, hits: &mut self.hits, near: &mut self.near });
+        self.processor.run(Measure { probe, found, hits: self.hits.get_or_insert_default(), near: &mut self.near });
     }
 
+    /// Adds the markers of `found` that may be in range of a point to [`Kernel::surveyed`].
+    ///
+    /// Unless `range_suffices`, it is sure of none.
     #[inline(always)]
-    pub fn begin_survey(&mut self) {
-        self.surveyed.iter_mut().for_each(SlotList::clear);
+    pub fn survey<const D: usize>(&mut self, test: &RangeTest, range_suffices: bool, from: &Point<D>, found: Found<D>) {
+        self.processor.run(Survey { test, range_suffices, from, found, lists: &mut self.surveyed });
     }
 
-    /// Adds the markers of `found` that are in range of a point to [`Kernel::surveyed`]. See [`RangeTest::can_survey`].
-    #[inline(always)]
-    pub fn survey<const D: usize>(&mut self, test: &RangeTest, from: &Point<D>, found: Found<D>) {
-        self.processor.run(Survey { test, from, found, lists: &mut self.surveyed });
-    }
-
-    /// The markers with which a pair begins, and those with which it only lasts.
-    #[inline(always)]
-    pub fn surveyed(&self) -> [&[Slot]; 2] {
-        self.surveyed.each_ref().map(SlotList::slots)
+    /// Moves all of [`Kernel::near`] to [`Kernel::surveyed`]. If `range_suffices`, those with [`Near::STAYS`] are inside.
+    #[inline]
+    pub fn survey_gathered(&mut self, range_suffices: bool) {
+        for near in self.near.drain(..) {
+            let is_inside = range_suffices & near.has(Near::STAYS);
+            self.surveyed.inside.push_if(is_inside, near.slot);
+            self.surveyed.unsure.push_if(!is_inside, near.slot);
+        }
     }
 
     /// Adds the markers of `found` that are in the smallest cube around an area within the world.
@@ -120,6 +134,6 @@ impl Kernel {
     }
 
     pub fn bytes(&self) -> usize {
-        self.near.bytes() + self.surveyed[0].bytes() + self.surveyed[1].bytes()
+        self.hits.as_deref().map_or(0, size_of_val) + self.near.bytes() + self.surveyed.bytes()
     }
 }

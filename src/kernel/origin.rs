@@ -27,10 +27,15 @@ impl<L: Lanes, const D: usize> Origin<L, D> {
     }
 
     #[inline(always)]
+    pub fn offsets(&self, shape: Shape, block: &Block<D>, axis: usize) -> L {
+        self.scaled(shape, L::load(&block.coordinates[axis])).sub(self.coordinates[axis])
+    }
+
+    #[inline(always)]
     pub fn distances(&self, shape: Shape, block: &Block<D>, has_floors: bool) -> L {
         let mut distance = L::splat(0.0);
         for axis in 0..if has_floors { 2 } else { D } {
-            let offset = self.scaled(shape, L::load(&block.coordinates[axis])).sub(self.coordinates[axis]);
+            let offset = self.offsets(shape, block, axis);
             distance = match (shape, axis) {
                 (Shape::Circle, 0) => offset.mul(offset),
                 (Shape::Circle, _) => distance.add(offset.mul(offset)),

@@ -66,12 +66,6 @@ impl RangeTest {
         Self { metric, enter: convert(enter[0]), stay: convert(stay[0]), along_y, height, flags }
     }
 
-    /// Whether one distance over all axes is the rule's verdict.
-    #[inline(always)]
-    pub fn can_survey(&self, dims: usize) -> bool {
-        self.flags & Near::EXACT != 0 && self.along_y.is_none() && self.metric.axes == dims
-    }
-
     /// Whether all pairs have the same ranges.
     #[inline]
     pub fn is_sharp(&self) -> bool {
@@ -117,7 +111,7 @@ impl Near {
     /// Its pairs with the mover are stored.
     pub const STORED: u8 = 1 << 6;
 
-    /// Range alone decides, so a pair lasts where it has [`Near::STAYS`].
+    /// Being in range is enough, so a pair lasts where it has [`Near::STAYS`].
     pub const BY_RANGE: u8 = 1 << 7;
 
     /// A point that was found without the kernel.

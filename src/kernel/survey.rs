@@ -1,64 +1,43 @@
-//! Lists all markers in range of one point. It is the short way for a whole view whose range alone decides.
+//! Lists all markers in range of one point, sorted by what their distance says. It is the way for a whole view.
 
 use super::lanes::{Job, Lanes};
 use super::origin::Origin;
-use super::probe::RangeTest;
-use crate::Slot;
+use super::probe::{Band, RangeTest};
+use super::slot_list::SlotList;
 use crate::geometry::Point;
-use crate::index::{Found, LANES};
-use crate::memory::{self, Footprint};
+use crate::index::{Block, Found, LANES};
 use crate::metric::Shape;
 
-/// Slots, in a buffer that is written a whole block at a time.
+/// The markers near a point. One that is in none of the lists is out of range.
 #[derive(Default)]
-pub struct SlotList {
-    buffer: Vec<Slot>,
-    len: usize,
+pub struct Surveyed {
+    /// A pair with these begins or lasts.
+    pub inside: SlotList,
+    /// A pair with these lasts, but does not begin.
+    pub fringe: SlotList,
+    /// The rule must judge these.
+    pub unsure: SlotList,
 }
 
-impl SlotList {
-    #[inline(always)]
-    pub fn slots(&self) -> &[Slot] {
-        &self.buffer[..self.len]
-    }
-
-    #[inline(always)]
+impl Surveyed {
+    #[inline]
     pub fn clear(&mut self) {
-        self.len = 0;
+        [&mut self.inside, &mut self.fringe, &mut self.unsure].into_iter().for_each(SlotList::clear);
     }
 
     pub fn bytes(&self) -> usize {
-        self.buffer.bytes()
-    }
-
-    /// Appends, of each block, the markers in the lanes that `mask_of` gives for its distances.
-    #[inline(always)]
-    fn append<L: Lanes, const D: usize>(
-        &mut self,
-        shape: Shape,
-        origin: &Origin<L, D>,
-        found: Found<D>,
-        mask_of: impl Fn(L) -> u8,
-    ) {
-        memory::cover(&mut self.buffer, (self.len + LANES * found.picks.len()) as u32);
-        let (buffer, mut len) = (&mut self.buffer[..], self.len);
-        for &pick in found.picks {
-            let block = &found.blocks[pick as usize];
-            let mask = mask_of(origin.distances(shape, block, false)) & block.markers;
-            buffer[len..len + LANES].copy_from_slice(&L::compress(&block.slots, mask));
-            len += mask.count_ones() as usize;
-        }
-        self.len = len;
+        self.inside.bytes() + self.fringe.bytes() + self.unsure.bytes()
     }
 }
 
-/// Appends the markers of `found` that a sharp test without floors has in range, the point's own included.
+/// Appends the markers of `found` that may be in range of a point, the point's own included.
 pub struct Survey<'a, const D: usize> {
     pub test: &'a RangeTest,
+    /// Whether a marker that is in range needs no more judging.
+    pub range_suffices: bool,
     pub from: &'a Point<D>,
     pub found: Found<'a, D>,
-    /// Those with which a pair begins, and those with which it only lasts.
-    pub lists: &'a mut [SlotList; 2],
+    pub lists: &'a mut Surveyed,
 }
 
 impl<const D: usize> Job for Survey<'_, D> {
@@ -66,34 +45,105 @@ impl<const D: usize> Job for Survey<'_, D> {
     fn run<L: Lanes>(self) {
         // A constant shape gives each a loop of its own.
         match self.test.metric.shape {
-            Shape::Circle => self.list::<L>(Shape::Circle),
-            Shape::Box => self.list::<L>(Shape::Box),
-            Shape::Cell => self.list::<L>(Shape::Cell),
+            Shape::Circle => self.sort_markers::<L>(Shape::Circle),
+            Shape::Box => self.sort_markers::<L>(Shape::Box),
+            Shape::Cell => self.sort_markers::<L>(Shape::Cell),
         }
     }
 }
 
 impl<const D: usize> Survey<'_, D> {
     #[inline(always)]
-    fn list<L: Lanes>(self, shape: Shape) {
-        let Self { test, from, found, lists: [inside, fringe] } = self;
-        let (origin, enter, stay) =
-            (Origin::<L, D>::new(shape, &test.metric, from), L::splat(test.enter.sure), L::splat(test.stay.sure));
-        inside.append(
-            shape,
-            &origin,
-            found,
-            #[inline(always)]
-            |distances| distances.at_most(enter),
-        );
-        if test.stay.sure > test.enter.sure {
-            fringe.append(
-                shape,
-                &origin,
+    fn sort_markers<L: Lanes>(self, shape: Shape) {
+        let Self { test, range_suffices, from, found, lists: Surveyed { inside, fringe, unsure } } = self;
+        let (RangeTest { enter, stay, along_y, height, .. }, origin) =
+            (*test, Origin::<L, D>::new(shape, &test.metric, from));
+        let has_floors = D > 2 && test.metric.axes == 2;
+        let is_one_distance = along_y.is_none() && !has_floors;
+        let is_sharp = enter.sure == enter.maybe && stay.sure == stay.maybe;
+        let (begins, lasts) = (L::splat(enter.sure), L::splat(stay.maybe));
+
+        if is_one_distance && (!range_suffices || enter.sure == stay.maybe) {
+            append::<L, D, 1>(
+                [if range_suffices { inside } else { unsure }],
                 found,
                 #[inline(always)]
-                |distances| distances.at_most(stay) & !distances.at_most(enter),
+                |block| [origin.distances(shape, block, false).at_most(lasts)],
+            );
+        } else if is_one_distance && is_sharp {
+            append::<L, D, 2>(
+                [inside, fringe],
+                found,
+                #[inline(always)]
+                |block| {
+                    let distances = origin.distances(shape, block, false);
+                    [distances.at_most(begins), distances.at_most(lasts) & !distances.at_most(begins)]
+                },
+            );
+        } else {
+            let trusted = if range_suffices { u8::MAX } else { 0 };
+            append::<L, D, 3>(
+                [inside, fringe, unsure],
+                found,
+                #[inline(always)]
+                |block| {
+                    let mut within = Within::ALL;
+                    if let Some(along_y) = along_y {
+                        within.narrow(origin.offsets(shape, block, 0).abs(), [enter, stay]);
+                        within.narrow(origin.offsets(shape, block, 1).abs(), along_y);
+                    } else {
+                        within.narrow(origin.distances(shape, block, has_floors), [enter, stay]);
+                    }
+                    if has_floors {
+                        within.narrow(L::load(&block.coordinates[D - 1]).sub(L::splat(from[D - 1])).abs(), [height; 2]);
+                    }
+                    let (inside, fringe) = (within.begins & trusted, within.lasts & !within.may_begin & trusted);
+                    [inside, fringe, within.may_last & !(inside | fringe)]
+                },
             );
         }
+    }
+}
+
+/// The lanes that are within each edge of the two bands.
+struct Within {
+    begins: u8,
+    may_begin: u8,
+    lasts: u8,
+    may_last: u8,
+}
+
+impl Within {
+    const ALL: Self = Self { begins: u8::MAX, may_begin: u8::MAX, lasts: u8::MAX, may_last: u8::MAX };
+
+    #[inline(always)]
+    fn narrow<L: Lanes>(&mut self, distances: L, [enter, stay]: [Band; 2]) {
+        self.begins &= distances.at_most(L::splat(enter.sure));
+        self.may_begin &= distances.at_most(L::splat(enter.maybe));
+        self.lasts &= distances.at_most(L::splat(stay.sure));
+        self.may_last &= distances.at_most(L::splat(stay.maybe));
+    }
+}
+
+/// Appends to each list the markers in the lanes that `masks_of` gives for it.
+#[inline(always)]
+fn append<L: Lanes, const D: usize, const N: usize>(
+    mut lists: [&mut SlotList; N],
+    found: Found<D>,
+    masks_of: impl Fn(&Block<D>) -> [u8; N],
+) {
+    let rooms = lists.each_mut().map(|list| list.room(LANES * found.picks.len()));
+    let mut counts = [0; N];
+    for &pick in found.picks {
+        let block = &found.blocks[pick as usize];
+        let masks = masks_of(block);
+        for list in 0..N {
+            let mask = masks[list] & block.markers;
+            rooms[list][counts[list]..][..LANES].copy_from_slice(&L::compress(&block.slots, mask));
+            counts[list] += mask.count_ones() as usize;
+        }
+    }
+    for list in 0..N {
+        lists[list].keep(counts[list]);
     }
 }

@@ -4,11 +4,12 @@
 
 use slab::Slab;
 
-use super::decide::{self, Scratch, SettleMode, TARGETS, Taken, implicit};
+use super::decide::{self, Scope, Scratch, SettleMode, TARGETS, Taken, implicit};
+use super::origins::Origins;
 use super::output::Output;
 use super::reader::Reader;
 use super::reads::Reads;
-use super::scene::{Config, Move, Scene, Side, Tie};
+use super::scene::{Config, LightDelta, Move, Scene, Side};
 use super::state::Sight;
 use crate::Slot;
 use crate::error::{Error, Result};
@@ -16,8 +17,21 @@ use crate::events::Kind;
 use crate::geometry::{Aabb, Point};
 use crate::kernel::Report;
 use crate::memory::{self, Footprint};
-use crate::store::budget::{self, Budget, Budgeted};
-use crate::store::{Allowance, BYTES_PER_STORED_PAIR, Column, Delta, Edit, Pair, Store};
+use crate::store::cap::{self, Capped, Growth, MemoryCap};
+use crate::store::{Admission, Allowance, BYTES_PER_STORED_PAIR, Delta, Edit, Pair, Store};
+
+/// A bulk move starts fetching an entity's place in its index so many moves before its turn.
+const MOVES_AHEAD: usize = 12;
+
+/// What a move needs.
+enum Route {
+    /// Nothing: it is known to change no pair, and nobody hears of moves.
+    Skip,
+    /// A look at the edges that it crossed, now.
+    Step,
+    /// To be settled like any other change: at the next flush, or now if the space is not deferred.
+    Queue,
+}
 
 // The output, and so its queue, comes first.
 #[repr(C)]
@@ -25,49 +39,50 @@ pub struct Engine<const D: usize> {
     pub output: Output,
     pub scene: Scene<D>,
     pub store: Store,
-    pub budget: Budget,
+    pub cap: MemoryCap,
     pub readers: Slab<Box<dyn Reader<D>>>,
-    /// For each entity that waits: where it was when last settled.
-    origins: Column<Point<D>>,
+    origins: Origins<D>,
     /// The moves of a `move_many` that is being read.
     pub staged: Vec<(Slot, Point<D>)>,
     taken: Vec<Taken>,
     scratch: Scratch<D>,
-    /// Empty between changes.
+    /// Both are empty between changes.
     delta: Delta,
+    light_delta: Option<Box<LightDelta>>,
 }
 
 impl<const D: usize> Engine<D> {
     pub fn new(config: Config) -> Self {
-        let (store, readers, staged, taken, scratch, delta) = Default::default();
-        let (output, budget, origins) = (Output::new(D), Budget::new(config.max_bytes), Column::new(|| [0.0; D]));
-        Self { output, scene: Scene::new(config), store, budget, readers, origins, staged, taken, scratch, delta }
+        let (store, readers, staged, taken, scratch, delta, light_delta) = Default::default();
+        let (output, cap, origins) = (Output::new(D), MemoryCap::new(config.max_bytes), Origins::new());
+        let scene = Scene::new(config);
+        Self { output, scene, store, cap, readers, origins, staged, taken, scratch, delta, light_delta }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn sight(&self) -> Sight<'_, D> {
         Sight { scene: &self.scene, store: &self.store }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn reads(&mut self) -> Reads<'_, D> {
         Reads { sight: Sight { scene: &self.scene, store: &self.store }, finder: &mut self.scratch.finder }
     }
 
     /// Puts an entity in line for the next flush. It was at `from` before this edit.
-    #[inline(always)]
+    #[inline]
     pub fn enqueue(&mut self, slot: Slot, edit: Edit, from: Point<D>) {
         if self.store.enqueue(slot, edit) {
-            self.origins[slot] = from;
+            self.origins.set(slot, from);
         }
     }
 
     /// Moves an entity and all that it carries, and puts them in line.
-    #[inline(always)]
+    #[inline]
     pub fn enqueue_move(&mut self, slot: Slot, to: Point<D>) -> Move<D> {
         let movement = self.scene.move_to(slot, to);
         self.enqueue(slot, movement.edit, movement.from);
-        if self.scene.families().is_in_use() {
+        if !self.scene.families().children(slot).is_empty() {
             self.carry_children(slot);
         }
         movement
@@ -75,8 +90,11 @@ impl<const D: usize> Engine<D> {
 
     /// Makes many moves, or none if the indexes would outgrow the cap: a tower takes far more for a crowd that spreads.
     pub fn enqueue_moves(&mut self, moves: &mut [(Slot, Point<D>)]) -> Result<()> {
-        let max_bytes = self.budget.max_bytes();
+        let max_bytes = self.cap.max_bytes();
         for at in 0..moves.len() {
+            if let Some(&(later, _)) = moves.get(at + MOVES_AHEAD) {
+                self.scene.prefetch_for_move(later);
+            }
             let Move { from, may_have_grown, .. } = self.enqueue_move(moves[at].0, moves[at].1);
             moves[at].1 = from;
             if may_have_grown && self.held_bytes() / 2 > max_bytes {
@@ -95,19 +113,16 @@ impl<const D: usize> Engine<D> {
         }
     }
 
-    /// Follows a move, now or at the next flush.
+    /// Moves an entity that is not attached, and all that it carries.
     #[inline(always)]
-    pub fn after_move(&mut self, slot: Slot, Move { from, edit, may_have_grown }: Move<D>) -> Result<()> {
-        if may_have_grown {
-            budget::recount_after_small_change(self);
+    pub fn move_to(&mut self, slot: Slot, to: Point<D>) -> Result<()> {
+        let Move { from, edit, may_have_grown } = self.scene.move_to(slot, to);
+        let growth = if may_have_grown { Growth::Small } else { Growth::None };
+        match self.route_of(slot, edit) {
+            Route::Skip => self.account(growth),
+            Route::Step => self.step(slot, &from, edit, growth),
+            Route::Queue => self.queue_move(slot, from, edit, growth),
         }
-        let config = self.scene.config();
-        if config.deferred {
-            self.enqueue(slot, edit, from);
-        } else if edit > Edit::Harmless || config.moves || self.store.has_leftovers() {
-            return self.step(slot, &from, edit);
-        }
-        Ok(())
     }
 
     /// Decides the implicit pairs of an entity that was just added.
@@ -140,21 +155,19 @@ impl<const D: usize> Engine<D> {
     pub fn after_edit(&mut self, slot: Slot, from: Point<D>) -> Result<()> {
         if self.scene.config().deferred {
             self.enqueue(slot, Edit::Changed, from);
-            budget::recount_after_small_change(self);
-            return Ok(());
+            return self.account(Growth::Small);
         }
         if self.scene.has_stored_views()
             || self.store.pairs().count() > 0
             || self.store.has_leftovers()
             || self.scene.has_lights()
         {
-            let is_blocked = !self.take_one(slot, &from);
-            return self.settle_one(is_blocked);
+            return self.settle_one(slot, from, Edit::Changed);
         }
         if self.store.records()[slot].is_removed {
             self.delta.removed.push(slot);
         }
-        self.commit_and_tidy()
+        self.commit(Growth::Small)
     }
 
     /// Follows a new override.
@@ -163,16 +176,12 @@ impl<const D: usize> Engine<D> {
             return self.after_edit(pair[0], *self.scene.position(pair[0]));
         }
         decide::one_pair(Sight { scene: &self.scene, store: &self.store }, &mut self.scratch, pair, &mut self.delta);
-        self.commit_and_tidy()
+        self.commit(Growth::Small)
     }
 
     /// Settles what was put in line, unless that is for the next flush to do.
     pub fn after_enqueuing(&mut self) -> Result<()> {
-        if self.scene.config().deferred {
-            budget::recount_bytes(self);
-            return Ok(());
-        }
-        self.flush(usize::MAX)
+        if self.scene.config().deferred { self.account(Growth::Any) } else { self.flush(self.store.line().len()) }
     }
 
     /// Settles the `most` entities that have waited longest.
@@ -181,13 +190,23 @@ impl<const D: usize> Engine<D> {
         self.delta.taken = most.min(waiting);
         let sight = Sight { scene: &self.scene, store: &self.store };
         decide::take_from_line(sight, &self.origins, self.delta.taken, &mut self.taken);
-        let is_blocked =
-            self.scene.has_lights() && !self.relight(self.budget.max_bytes().saturating_sub(self.held_bytes()));
-        self.settle_taken(most >= waiting, 0, is_blocked);
-        let outcome = self.commit_and_tidy();
-        self.output.queue.recycle_if_idle();
-        budget::recount_bytes(self);
-        outcome
+        let scope = if self.scene.has_lights() && !self.relight(self.cap.max_bytes().saturating_sub(self.held_bytes()))
+        {
+            Scope::Removals
+        } else if most >= waiting {
+            Scope::Whole
+        } else {
+            Scope::Part
+        };
+        self.settle_taken(scope, Admission::Metered);
+        self.commit(Growth::Any)
+    }
+
+    /// Ends a change that needs no commit.
+    #[inline]
+    pub fn account(&mut self, growth: Growth) -> Result<()> {
+        cap::count(self, growth);
+        Ok(())
     }
 
     /// Stores one watcher's view from now on.
@@ -202,7 +221,7 @@ impl<const D: usize> Engine<D> {
     #[cold]
     pub fn store_all_views(&mut self) -> Result<()> {
         // These pairs fire no events, so they take less than new ones do.
-        budget::check_room_for(self, (self.store.pair_count() - self.store.pairs().count()) * BYTES_PER_STORED_PAIR)?;
+        cap::check_room_for(self, (self.store.pair_count() - self.store.pairs().count()) * BYTES_PER_STORED_PAIR)?;
         let is_implicit = |&slot: &Slot| !self.scene.stores_view(self.scene.profile(slot));
         let watchers: Vec<_> = self.store.records().present().map(|(slot, _)| slot).filter(is_implicit).collect();
         watchers.into_iter().for_each(|watcher| self.start_storing(watcher));
@@ -224,7 +243,7 @@ impl<const D: usize> Engine<D> {
         self.store.start_storing(&pairs);
     }
 
-    #[inline(always)]
+    #[inline]
     fn has_moved(&self, slot: Slot, from: &Point<D>) -> bool {
         self.scene.config().moves && from != self.scene.position(slot)
     }
@@ -238,159 +257,138 @@ impl<const D: usize> Engine<D> {
         }
     }
 
-    #[inline(never)]
-    fn step(&mut self, slot: Slot, from: &Point<D>, edit: Edit) -> Result<()> {
-        let has_moved = self.has_moved(slot, from);
-        let tells_moves = has_moved && self.output.wants_moves() && self.scene.has_implicit_views();
-        let is_unusual = self.scene.config().layered || self.store.has_leftovers();
-        if (is_unusual || self.scene.has_lights())
-            && let Some(outcome) = self.settle_mover(slot, from, is_unusual, tells_moves)
-        {
-            return outcome;
+    #[inline]
+    fn route_of(&self, slot: Slot, edit: Edit) -> Route {
+        let config = self.scene.config();
+        if config.deferred || self.store.has_leftovers() || self.scene.families().involves(slot) {
+            Route::Queue
+        } else if edit == Edit::Harmless && !config.moves {
+            Route::Skip
+        } else if config.layered || self.scene.has_lights() {
+            Route::Queue
+        } else {
+            Route::Step
         }
+    }
+
+    #[inline]
+    fn tells_implicit_moves(&self, slot: Slot, from: &Point<D>) -> bool {
+        self.has_moved(slot, from) && self.output.wants_moves() && self.scene.has_implicit_views()
+    }
+
+    #[inline(never)]
+    fn step(&mut self, slot: Slot, from: &Point<D>, edit: Edit, growth: Growth) -> Result<()> {
+        let tells_moves = self.tells_implicit_moves(slot, from);
         if edit > Edit::Harmless || tells_moves {
             let sight = Sight { scene: &self.scene, store: &self.store };
             decide::step(sight, &mut self.scratch, slot, from, tells_moves, &mut self.delta);
         }
-        if has_moved && self.scene.has_stored_views() {
+        if self.has_moved(slot, from) && self.scene.has_stored_views() {
             self.delta.moved.push(slot);
         }
-        // A parent that gains places under limits brings all its riders into each of those views.
-        if self.delta.enters.len() > self.store.records().capacity() || !self.delta.unsettled.is_empty() {
-            let outcome = self.commit_and_tidy();
-            budget::recount_bytes(self);
-            return outcome;
-        }
-        if !self.delta.is_quiet() {
-            let has_stored = !self.delta.enters.is_empty() || !self.readers.is_empty();
-            self.commit();
-            if self.output.queue.take_growth() {
-                budget::recount_bytes(self);
-            } else if has_stored || self.output.queue.wants(Kind::Batch) {
-                budget::recount_after_small_change(self);
-            }
-        }
-        Ok(())
+        if self.delta.is_quiet() { self.account(growth) } else { self.commit_inline(growth) }
     }
 
-    /// Settles a mover like any other change, unless it turns out that a plain step will do.
-    #[cold]
-    fn settle_mover(&mut self, slot: Slot, from: &Point<D>, is_unusual: bool, tells_moves: bool) -> Option<Result<()>> {
-        let is_blocked = !self.take_one(slot, from);
-        if !is_unusual && !is_blocked && self.taken.iter().all(|taken| !taken.is_relit) {
-            self.taken.clear();
-            budget::recount_bytes(self);
-            return None;
+    #[inline]
+    fn queue_move(&mut self, slot: Slot, from: Point<D>, edit: Edit, growth: Growth) -> Result<()> {
+        if self.scene.families().involves(slot) {
+            self.enqueue(slot, edit, from);
+            self.carry_children(slot);
+            self.after_enqueuing()
+        } else if self.scene.config().deferred {
+            self.enqueue(slot, edit, from);
+            self.account(growth)
+        } else {
+            self.settle_mover(slot, from, edit)
         }
+    }
+
+    #[inline(never)]
+    fn settle_mover(&mut self, slot: Slot, from: Point<D>, edit: Edit) -> Result<()> {
         if self.scene.has_implicit_views() {
-            let before = Side { position: from, ..self.scene.side(slot) };
+            let (before, tells_moves) =
+                (Side { position: &from, ..self.scene.side(slot) }, self.tells_implicit_moves(slot, &from));
             decide::step_implicit(&self.scene, &mut self.scratch.finder, before, tells_moves, &mut self.delta.implicit);
         }
-        Some(self.settle_one(is_blocked))
-    }
-
-    /// Takes one entity, ahead of any that a stop has left waiting, and settles its lights. Returns whether they fit.
-    fn take_one(&mut self, slot: Slot, from: &Point<D>) -> bool {
-        let record = self.store.records()[slot];
-        let from = if record.edit.is_some() { self.origins[slot] } else { *from };
-        let has_moved = !record.is_removed && self.has_moved(slot, &from);
-        self.taken.push(Taken { slot, edit: Edit::Changed, has_moved, is_relit: false });
-        let fits = !self.scene.has_lights() || self.relight(self.budget.max_bytes());
-        if !fits {
-            self.enqueue(slot, Edit::Changed, from);
+        // A step of its watchers needs its origin, and does not work across layers or while others wait.
+        if self.store.has_leftovers() || self.scene.config().layered {
+            return self.settle_one(slot, from, Edit::Changed);
         }
-        fits
+        self.origins.set(slot, from);
+        self.settle_one(slot, from, edit)
     }
 
-    /// Ends the change of the entity from [`Engine::take_one`].
-    fn settle_one(&mut self, is_blocked: bool) -> Result<()> {
-        let (is_alone, is_waiting) = (!self.store.has_leftovers(), self.sight().is_waiting(self.taken[0].slot));
+    /// Settles one entity, ahead of any that a stop has left waiting.
+    #[inline(never)]
+    fn settle_one(&mut self, slot: Slot, from: Point<D>, edit: Edit) -> Result<()> {
+        let (is_alone, record) = (!self.store.has_leftovers(), self.store.records()[slot]);
+        let has_moved = match record.edit {
+            _ if record.is_removed || !self.scene.config().moves => false,
+            Some(_) => self.origins.has_moved(slot, self.scene.position(slot)),
+            None => self.has_moved(slot, &from),
+        };
+        self.taken.push(Taken { slot, edit, has_moved, is_relit: false });
+        let scope = if self.scene.has_lights() && !self.relight(self.cap.max_bytes()) {
+            self.enqueue(slot, Edit::Changed, from);
+            Scope::Removals
+        } else if is_alone {
+            Scope::Whole
+        } else {
+            Scope::Part
+        };
         // Alone, it changes at most a few pairs of each other entity. With others, it may fill whole views.
-        let is_small = is_alone && self.taken.len() == 1 && !self.scene.families().involves(self.taken[0].slot);
-        self.settle_taken(is_alone, if is_small { usize::MAX } else { 1 }, is_blocked);
-        if is_waiting {
+        let is_small = is_alone && self.taken.len() == 1 && !self.scene.families().involves(slot);
+        self.settle_taken(scope, if is_small { Admission::Unmetered } else { Admission::FirstStep });
+        if self.sight().is_waiting(slot) {
             // Its place in the line keeps its slot.
             self.delta.removed.clear();
         }
-        let outcome = self.commit_and_tidy();
-        if !is_small || self.scene.families().is_in_use() {
-            budget::recount_bytes(self);
-        }
+        let may_be_large = !is_small || self.scene.families().is_in_use() || self.scene.has_lights();
+        let outcome = self.commit(if may_be_large { Growth::Any } else { Growth::Small });
         // The caller has heard of an earlier stop already.
-        outcome.or_else(|stop| if is_alone { Err(stop) } else { Ok(()) })
+        if is_alone { outcome } else { Ok(()) }
     }
 
     /// Settles the lights of the taken, and takes those whom that lights or darkens. Returns whether all fit in `room`.
     #[inline(never)]
     fn relight(&mut self, room: usize) -> bool {
-        let (mut delta, mut relit) = (Delta::default(), Vec::new());
-        let fits = decide::relight(
-            Sight { scene: &self.scene, store: &self.store },
-            &mut self.scratch,
-            &self.taken,
-            room,
-            &mut delta,
-        );
-        let ((lights, details), note) = (self.scene.lights_mut(), &mut |slot| relit.push(slot));
-        let changed = self.taken.iter().filter(|taken| taken.edit == Edit::Changed).map(|taken| taken.slot);
-        lights.switch(&delta.leaves, false, note);
-        for source in changed.clone() {
-            let groups = details.groups(source, Tie::SharesWith);
-            if fits || lights.counts_added_by(source, groups) == 0 {
-                lights.share_with(source, groups, note);
-            }
-        }
-        lights.switch(&delta.enters, true, note);
-        changed.filter(|&slot| self.store.records()[slot].is_removed).for_each(|slot| lights.free(slot));
-        decide::take_relit(Sight { scene: &self.scene, store: &self.store }, relit, &mut self.taken);
+        let Self { scene, store, scratch, taken, light_delta, .. } = self;
+        let delta = light_delta.get_or_insert_default();
+        let fits = decide::relight(Sight { scene, store }, scratch, taken, room, delta);
+        scene.commit_lights(delta);
+        decide::take_relit(Sight { scene, store }, scratch, &delta.relit, taken);
+        delta.clear();
         fits
     }
 
-    fn settle_taken(&mut self, is_complete: bool, free_steps: usize, is_blocked: bool) {
+    fn settle_taken(&mut self, scope: Scope, admission: Admission) {
         let reused = || self.output.queue.spare_bytes() + self.delta.bytes();
         let allowance = Allowance {
-            max_bytes: self.budget.max_bytes(),
-            held_bytes: if free_steps == usize::MAX { 0 } else { self.held_bytes() - reused() },
+            max_bytes: self.cap.max_bytes(),
+            held_bytes: if admission == Admission::Unmetered { 0 } else { self.held_bytes() - reused() },
             has_moves: self.scene.config().moves,
             queues_moves: self.output.wants_moves(),
         };
-        let mode = SettleMode {
-            is_complete,
-            origins: &self.origins,
-            allowance,
-            free_steps,
-            is_blocked,
-            lists_reconfigured: !self.readers.is_empty(),
-        };
-        decide::settle(
-            Sight { scene: &self.scene, store: &self.store },
-            &mut self.scratch,
-            &self.taken,
-            mode,
-            &mut self.delta,
-        );
-        memory::recycle(&mut self.taken);
+        let Self { scene, store, scratch, taken, origins, readers, delta, .. } = self;
+        let mode = SettleMode { scope, origins, allowance, admission, lists_reconfigured: !readers.is_empty() };
+        decide::settle(Sight { scene, store }, scratch, taken, mode, delta);
+        memory::recycle(taken);
     }
 
+    /// Applies the delta, queues its events, tells the readers, and counts the memory, of which the edit took `growth`.
     #[inline(never)]
-    fn commit_and_tidy(&mut self) -> Result<()> {
-        let is_stopped = !self.delta.unsettled.is_empty();
-        if is_stopped || self.store.has_leftovers() {
-            // Those that wait on were settled here, unless they have yet to be.
-            let newly_waiting = self.delta.unsettled.iter().filter(|&&slot| self.store.records()[slot].edit.is_none());
-            for &slot in newly_waiting.chain(&self.delta.moved) {
-                self.origins[slot] = *self.scene.position(slot);
-            }
-        }
-        self.commit();
-        budget::tidy(self);
-        budget::recount_after_small_change(self);
-        if is_stopped { Err(Error::Stopped(self.budget.max_bytes())) } else { Ok(()) }
+    fn commit(&mut self, growth: Growth) -> Result<()> {
+        self.commit_inline(growth)
     }
 
     #[inline(always)]
-    fn commit(&mut self) {
+    fn commit_inline(&mut self, growth: Growth) -> Result<()> {
         let Self { output, scene, store, readers, origins, delta, .. } = self;
+        let (is_stopped, had_leftovers) = (!delta.unsettled.is_empty(), store.has_leftovers());
+        // Those that go in line without having changed are settled where they are.
+        for &slot in delta.unsettled.iter().filter(|&&slot| store.records()[slot].edit.is_none()) {
+            origins.set(slot, *scene.position(slot));
+        }
         if !delta.implicit.changed.is_empty() {
             let lists_watched = output.queue.wants(Kind::Watched);
             store.count_implicit(&delta.implicit, lists_watched, output.implicit_writer(&delta.implicit));
@@ -398,24 +396,49 @@ impl<const D: usize> Engine<D> {
         store.commit(
             delta,
             #[inline(always)]
-            |store, delta| output.write(Sight { scene, store }, origins, delta),
+            |store, delta| {
+                if had_leftovers || store.has_leftovers() {
+                    origins.follow(Sight { scene, store }, delta);
+                }
+                output.write(Sight { scene, store }, origins, delta);
+            },
         );
         if !readers.is_empty() {
             readers.iter_mut().for_each(|(_, reader)| reader.read(Sight { scene, store }, delta));
         }
+        // A parent that gains places under limits brings all its riders into each of those views.
+        let growth = if output.queue.take_growth() || is_stopped || delta.enters.len() > store.records().capacity() {
+            Growth::Any
+        } else if !delta.enters.is_empty() || !readers.is_empty() || output.queue.wants(Kind::Batch) {
+            growth.max(Growth::Small)
+        } else {
+            growth
+        };
         store.finish(delta);
+        if growth == Growth::Any {
+            output.queue.recycle_if_idle();
+        }
+        if growth > Growth::None {
+            cap::tidy(self);
+        }
+        cap::count(self, growth);
+        if is_stopped { Err(Error::Stopped(self.cap.max_bytes())) } else { Ok(()) }
     }
 }
 
-impl<const D: usize> Budgeted for Engine<D> {
-    #[inline(always)]
-    fn accounts(&mut self) -> (&mut Budget, &Store) {
-        (&mut self.budget, &self.store)
+impl<const D: usize> Capped for Engine<D> {
+    #[inline]
+    fn accounts(&mut self) -> (&mut MemoryCap, &Store) {
+        (&mut self.cap, &self.store)
     }
 
     fn held_bytes(&self) -> usize {
         let readers = self.readers.bytes() + self.readers.iter().map(|(_, reader)| reader.bytes()).sum::<usize>();
-        let scratch = self.staged.bytes() + self.taken.bytes() + self.scratch.bytes() + self.delta.bytes();
+        let scratch = self.staged.bytes()
+            + self.taken.bytes()
+            + self.scratch.bytes()
+            + self.delta.bytes()
+            + self.light_delta.as_ref().map_or(0, |delta| delta.bytes());
         size_of::<Self>()
             + self.scene.bytes()
             + self.store.bytes()
@@ -430,7 +453,7 @@ impl<const D: usize> Budgeted for Engine<D> {
     }
 
     fn trim(&mut self) {
-        (self.staged, self.taken, self.delta) = Default::default();
+        (self.staged, self.taken, self.delta, self.light_delta) = Default::default();
         self.scratch.trim();
         self.store.trim();
         self.output.trim();

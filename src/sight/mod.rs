@@ -7,6 +7,7 @@
 mod decide;
 mod engine;
 mod explain;
+mod origins;
 mod output;
 mod reader;
 mod reads;

@@ -97,7 +97,7 @@ impl<const D: usize> Markers<D> for Reads<'_, D> {
         self.sight.config().layers.iter().map(|layer| layer.cell_size.min(layer.radius)).fold(f64::INFINITY, f64::min)
     }
 
-    #[inline(always)]
+    #[inline]
     fn scan(&mut self, area: &Aabb<D>, filter: Filter, by_bodies: bool, mut visit: impl FnMut(Marker<D>)) {
         for (number, layer) in self.sight.scene.layers().iter().enumerate() {
             for near in self.finder.markers_in(self.sight.scene, layer, area, by_bodies) {

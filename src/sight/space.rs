@@ -13,7 +13,7 @@ use crate::geometry::{Aabb, Point};
 use crate::memory;
 use crate::plane::Xy;
 use crate::store::Edit;
-use crate::store::budget::{self, Budgeted, check_budget};
+use crate::store::cap::{self, Capped, Growth};
 use crate::{Id, Slot};
 
 /// What each id in an adopted record may take: a pair or an override, and a record if it is absent.
@@ -51,13 +51,13 @@ impl<const D: usize> Space<D> {
     }
 
     /// Adds an entity.
-    #[inline(always)]
+    #[inline]
     pub fn add(&mut self, id: Id, position: Point<D>, options: impl Into<Options>) -> Result<()> {
         self.add_with(id, position, |space, slot| space.engine.scene.set_options(slot, &mut options.into()))
     }
 
     /// [`Space::add`] with the default options, which it mostly need not copy or compare.
-    #[inline(always)]
+    #[inline]
     pub fn add_default(&mut self, id: Id, position: Point<D>) -> Result<()> {
         self.add_with(id, position, |space, slot| match space.default_key {
             Some((key, edition)) if edition == space.engine.scene.edition() => {
@@ -71,11 +71,8 @@ impl<const D: usize> Space<D> {
     #[inline(always)]
     pub fn move_to(&mut self, id: Id, to: Point<D>) -> Result<()> {
         let slot = self.slot_to_change(id)?;
-        if self.engine.scene.families().involves(slot) {
-            return self.move_family(slot, to);
-        }
-        let movement = self.engine.scene.move_to(slot, to);
-        self.engine.after_move(slot, movement)
+        self.check_movable(slot)?;
+        self.engine.move_to(slot, to)
     }
 
     /// Gives an entity a heading, in radians.
@@ -117,7 +114,7 @@ impl<const D: usize> Space<D> {
     pub fn set_tiles(&mut self, at: Xy, lengths: &[usize], read_row: impl FnMut(usize, &mut Vec<Tile>)) -> Result<()> {
         let first = self.tiles()?.number_at(&at);
         let growth = self.tiles()?.growth_for(first, lengths)?;
-        budget::check_room_for(&mut self.engine, growth)?;
+        cap::check_room_for(&mut self.engine, growth)?;
         let changed = self.engine.scene.write_tiles(first, lengths, read_row);
         changed.iter().for_each(|area| self.engine.enqueue_around(area));
         self.engine.after_enqueuing()
@@ -127,11 +124,11 @@ impl<const D: usize> Space<D> {
     pub fn begin_staging(&mut self) {
         self.engine.staged.clear();
         // Making room may give out new slots, so it comes first. If there is none, `move_staged` says so.
-        _ = check_budget(&mut self.engine);
+        _ = cap::check(&mut self.engine);
     }
 
     /// Notes one move for [`Space::move_staged`]. No other change may come between them.
-    #[inline(always)]
+    #[inline]
     pub fn stage(&mut self, id: Id, to: Point<D>) -> Result<()> {
         let slot = self.engine.store.records().require(id)?;
         self.check_movable(slot)?;
@@ -165,7 +162,7 @@ impl<const D: usize> Space<D> {
     /// Sets or clears the override of one pair.
     pub fn set_override(&mut self, watcher: Id, target: Id, state: Option<Override>) -> Result<()> {
         self.pair_of(watcher, target)?;
-        check_budget(&mut self.engine)?;
+        cap::check(&mut self.engine)?;
         let [watcher, target] = self.pair_of(watcher, target)?;
         if state.is_some() {
             self.engine.store_view(watcher);
@@ -209,7 +206,7 @@ impl<const D: usize> Space<D> {
         }
         // A view of an ordinary size goes through like any other change.
         let ids = (visible.len() + overrides.len()).saturating_sub(self.count());
-        budget::check_room_for(&mut self.engine, ids * BYTES_PER_ADOPTED_ID)?;
+        cap::check_room_for(&mut self.engine, ids * BYTES_PER_ADOPTED_ID)?;
         let slot = self.sight().find(id).unwrap_or_else(|| self.open(id, position));
         self.forget_view(slot);
         let from = self.edit(slot, position, options.clone());
@@ -272,34 +269,34 @@ impl<const D: usize> Space<D> {
     /// Refuses while there is no memory for a change. Making room may give out new slots.
     #[inline]
     pub fn check_budget(&mut self) -> Result<()> {
-        check_budget(&mut self.engine)
+        cap::check(&mut self.engine)
     }
 
     /// Counts the memory again.
     pub fn recount_bytes(&mut self) {
-        budget::recount_bytes(&mut self.engine);
+        cap::count(&mut self.engine, Growth::Any);
     }
 
     /// Where the events wait.
-    #[inline(always)]
+    #[inline]
     pub fn queue(&mut self) -> &mut Queue {
         &mut self.engine.output.queue
     }
 
     /// Its entities and stored pairs, by slot.
-    #[inline(always)]
+    #[inline]
     pub fn sight(&self) -> Sight<'_, D> {
         self.engine.sight()
     }
 
     /// Its pairs and queries, by id.
-    #[inline(always)]
+    #[inline]
     pub fn reads(&mut self) -> Reads<'_, D> {
         self.engine.reads()
     }
 
     /// The options that it was made with.
-    #[inline(always)]
+    #[inline]
     pub fn config(&self) -> &Config {
         self.engine.scene.config()
     }
@@ -383,9 +380,9 @@ impl<const D: usize> Space<D> {
     }
 
     /// [`Space::bytes`] as of the last change that may have raised it.
-    #[inline(always)]
+    #[inline]
     pub fn counted_bytes(&self) -> usize {
-        self.engine.budget.counted()
+        self.engine.cap.counted()
     }
 
     /// Panics unless its invariants hold.
@@ -395,9 +392,9 @@ impl<const D: usize> Space<D> {
         self.engine.store.validate();
     }
 
-    #[inline(always)]
+    #[inline]
     fn slot_to_change(&mut self, id: Id) -> Result<Slot> {
-        budget::slot_to_change(&mut self.engine, id)
+        cap::slot_to_change(&mut self.engine, id)
     }
 
     fn pair_of(&self, watcher: Id, target: Id) -> Result<[Slot; 2]> {
@@ -413,12 +410,12 @@ impl<const D: usize> Space<D> {
         slot
     }
 
-    #[inline(always)]
+    #[inline]
     fn add_with(&mut self, id: Id, position: Point<D>, set_options: impl FnOnce(&mut Self, Slot)) -> Result<()> {
         if self.has(id) {
             return Err(Error::IdPresent(id));
         }
-        check_budget(&mut self.engine)?;
+        cap::check(&mut self.engine)?;
         let slot = self.open(id, position);
         set_options(self, slot);
         self.engine.begin_implicit_pairs(slot);
@@ -443,10 +440,10 @@ impl<const D: usize> Space<D> {
 
     /// Refuses, like any change, while there is no memory.
     fn store_all_views(&mut self) -> Result<()> {
-        if self.engine.scene.stores_all() { check_budget(&mut self.engine) } else { self.engine.store_all_views() }
+        if self.engine.scene.stores_all() { cap::check(&mut self.engine) } else { self.engine.store_all_views() }
     }
 
-    #[inline(always)]
+    #[inline]
     fn check_movable(&self, slot: Slot) -> Result<()> {
         let is_attached = self.sight().has_families() && self.sight().parent(slot).is_some();
         if is_attached { Err(Error::Attached(self.sight().id(slot))) } else { Ok(()) }
@@ -464,13 +461,6 @@ impl<const D: usize> Space<D> {
         }
         let chain = families.lineage(parent).count() + slot.map_or(0, |slot| families.height(slot));
         if chain > MAX_CHAIN { Err(Error::ChainTooLong(MAX_CHAIN)) } else { Ok(()) }
-    }
-
-    #[inline(never)]
-    fn move_family(&mut self, root: Slot, to: Point<D>) -> Result<()> {
-        self.check_movable(root)?;
-        self.engine.enqueue_move(root, to);
-        self.engine.after_enqueuing()
     }
 
     /// Returns whether there were any.

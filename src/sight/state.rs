@@ -15,55 +15,55 @@ pub struct Sight<'a, const D: usize> {
 
 impl<'a, const D: usize> Sight<'a, D> {
     /// The options that the space was made with.
-    #[inline(always)]
+    #[inline]
     pub fn config(self) -> &'a Config {
         self.scene.config()
     }
 
     /// The slot of the present entity with an id.
-    #[inline(always)]
+    #[inline]
     pub fn find(self, id: Id) -> Option<Slot> {
         self.store.records().find(id)
     }
 
     /// Every slot is below this.
-    #[inline(always)]
+    #[inline]
     pub fn capacity(self) -> usize {
         self.store.records().capacity()
     }
 
     /// What the game calls an entity.
-    #[inline(always)]
+    #[inline]
     pub fn id(self, slot: Slot) -> Id {
         self.store.records()[slot].id
     }
 
     /// Whether it is removed, and kept only until its pairs are ended.
-    #[inline(always)]
+    #[inline]
     pub fn is_removed(self, slot: Slot) -> bool {
         self.store.records()[slot].is_removed
     }
 
     /// Whether it has a change that is not settled yet.
-    #[inline(always)]
+    #[inline]
     pub fn is_waiting(self, slot: Slot) -> bool {
         self.store.records()[slot].edit.is_some()
     }
 
     /// Where it is now.
-    #[inline(always)]
+    #[inline]
     pub fn position(self, slot: Slot) -> &'a Point<D> {
         self.scene.position(slot)
     }
 
     /// Its options now. A removed entity has no role.
-    #[inline(always)]
+    #[inline]
     pub fn profile(self, slot: Slot) -> &'a Profile {
         self.scene.profile(slot)
     }
 
     /// The entity that it is attached to.
-    #[inline(always)]
+    #[inline]
     pub fn parent(self, slot: Slot) -> Option<Slot> {
         self.scene.families().parent(slot)
     }
@@ -74,13 +74,13 @@ impl<'a, const D: usize> Sight<'a, D> {
     }
 
     /// Whether anything was ever attached in this space.
-    #[inline(always)]
+    #[inline]
     pub fn has_families(self) -> bool {
         self.scene.families().is_in_use()
     }
 
     /// Above that of its parent, and 0 if it was never attached. It outlasts a `detach` and a removal.
-    #[inline(always)]
+    #[inline]
     pub fn generation(self, slot: Slot) -> u64 {
         self.scene.families().generation(slot)
     }
@@ -92,13 +92,13 @@ impl<'a, const D: usize> Sight<'a, D> {
     }
 
     /// Whom it sees, if its view is stored.
-    #[inline(always)]
+    #[inline]
     pub fn view(self, slot: Slot) -> &'a SlotSet {
         self.store.pairs().set(slot, VIEW)
     }
 
     /// Who sees it, of those whose views are stored.
-    #[inline(always)]
+    #[inline]
     pub fn watchers(self, slot: Slot) -> &'a SlotSet {
         self.store.pairs().set(slot, WATCHERS)
     }

@@ -28,7 +28,7 @@ impl<T> Column<T> {
     }
 
     /// Takes a slot's value, and leaves the default.
-    #[inline(always)]
+    #[inline]
     pub fn take(&mut self, slot: Slot) -> Option<T> {
         let page = self.pages.get_mut(slot as usize / PAGE)?.as_mut()?;
         Some(std::mem::replace(&mut page[slot as usize % PAGE], (self.make_blank)()))
@@ -55,7 +55,7 @@ impl<T> Column<T> {
     }
 
     /// Its heap memory, without what the values point to.
-    #[inline(always)]
+    #[inline]
     pub fn bytes(&self) -> usize {
         self.pages.bytes() + self.page_count * size_of::<[T; PAGE]>()
     }
@@ -71,7 +71,7 @@ impl<T> Column<T> {
 impl<T> Index<Slot> for Column<T> {
     type Output = T;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, slot: Slot) -> &T {
         match self.pages.get(slot as usize / PAGE) {
             Some(Some(page)) => &page[slot as usize % PAGE],
@@ -81,7 +81,7 @@ impl<T> Index<Slot> for Column<T> {
 }
 
 impl<T> IndexMut<Slot> for Column<T> {
-    #[inline(always)]
+    #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
         let page = slot as usize / PAGE;
         if !matches!(self.pages.get(page), Some(Some(_))) {
@@ -106,7 +106,7 @@ impl Renumbering {
     }
 
     /// The new slot of an entity that was kept.
-    #[inline(always)]
+    #[inline]
     pub fn new_slot(&self, old: Slot) -> Slot {
         self.new_slots[old as usize]
     }

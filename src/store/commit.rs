@@ -31,25 +31,25 @@ pub struct Store {
 
 impl Store {
     /// The entities' records.
-    #[inline(always)]
+    #[inline]
     pub fn records(&self) -> &Records {
         &self.records
     }
 
     /// The stored pairs.
-    #[inline(always)]
+    #[inline]
     pub fn pairs(&self) -> &Pairs {
         &self.pairs
     }
 
     /// How many pairs there are, stored or not.
-    #[inline(always)]
+    #[inline]
     pub fn pair_count(&self) -> usize {
         self.pair_count
     }
 
     /// The changed entities, longest waiting first.
-    #[inline(always)]
+    #[inline]
     pub fn line(&self) -> &VecDeque<Slot> {
         &self.line
     }
@@ -96,7 +96,7 @@ impl Store {
     }
 
     /// Puts an entity in line. Returns whether it was not there yet.
-    #[inline(always)]
+    #[inline]
     pub fn enqueue(&mut self, slot: Slot, edit: Edit) -> bool {
         let earlier = self.records[slot].edit;
         self.records[slot].edit = earlier.max(Some(edit));
@@ -184,7 +184,7 @@ impl Store {
     }
 
     /// Frees the slots of the entities that a committed delta has removed, and empties it.
-    #[inline(always)]
+    #[inline]
     pub fn finish(&mut self, delta: &mut Delta) {
         for &slot in &delta.removed {
             self.records.free(slot);
@@ -222,7 +222,7 @@ impl Store {
         self.records.bytes() + self.line.bytes() + self.pairs.bytes() + self.may_flip.bytes()
     }
 
-    #[inline(always)]
+    #[inline]
     fn count(&mut self, pairs: &[Pair], begin: bool) {
         for &[_, target] in pairs {
             let record = &mut self.records[target];

@@ -35,7 +35,7 @@ pub struct Delta {
 
 impl Delta {
     /// Notes what a stored pair was and is.
-    #[inline(always)]
+    #[inline]
     pub fn decide(&mut self, pair: Pair, saw: bool, sees: bool) {
         if saw != sees {
             memory::push(if sees { &mut self.enters } else { &mut self.leaves }, pair);
@@ -53,13 +53,13 @@ impl Delta {
     }
 
     /// Whether it has nothing to say about any pair.
-    #[inline(always)]
+    #[inline]
     pub fn is_quiet(&self) -> bool {
-        self.leaves.len() + self.enters.len() + self.moved.len() + self.implicit.len() == 0
+        self.leaves.len() + self.enters.len() + self.moved.len() + self.implicit.len() + self.unsettled.len() == 0
     }
 
     /// Empties it for the next change, and gives back what only an earlier peak needed.
-    #[inline(always)]
+    #[inline]
     pub fn clear(&mut self) {
         let listed = self.leaves.len() + self.enters.len() + self.implicit.len() + self.taken + self.moved.len();
         if self.is_large || listed > SMALL {

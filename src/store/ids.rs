@@ -18,7 +18,7 @@ pub struct Ids {
 }
 
 impl Ids {
-    #[inline(always)]
+    #[inline]
     pub fn find(&self, id: Id, id_of: impl Fn(Slot) -> Option<Id>) -> Option<Slot> {
         let slot = *self.direct.get(self.home(id))?;
         if id_of(slot) == Some(id) { Some(slot) } else { self.find_in_overflow(id) }
@@ -54,7 +54,7 @@ impl Ids {
         self.direct.bytes() + self.overflow.bytes()
     }
 
-    #[inline(always)]
+    #[inline]
     fn home(&self, id: Id) -> usize {
         id as usize & self.direct.len().wrapping_sub(1)
     }

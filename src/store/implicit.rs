@@ -20,7 +20,7 @@ pub struct ImplicitPairs {
 
 impl ImplicitPairs {
     /// Notes what a pair was and is.
-    #[inline(always)]
+    #[inline]
     pub fn decide(&mut self, [watcher, target]: Pair, saw: bool, sees: bool) {
         if saw != sees {
             let (other, end) = if watcher == self.subject { (target, Near::TARGET) } else { (watcher, Near::WATCHER) };
@@ -36,7 +36,7 @@ impl ImplicitPairs {
             .for_each(|near| near.for_each_pair(self.subject, |pair| visit(pair, near.has(Near::IS_IN))));
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn len(&self) -> usize {
         self.changed.len() + self.moves.len()
     }

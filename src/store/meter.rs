@@ -1,6 +1,6 @@
 //! `max_bytes` within a change: what a delta will cost is worked out while it is decided, and the rest waits.
 
-use super::budget::after_compaction;
+use super::cap::after_compaction;
 use super::commit::Store;
 use super::delta::Delta;
 use super::marks::Marks;
@@ -22,6 +22,17 @@ const KEPT_AT_A_STOP: usize = if cfg!(any(test, feature = "oracle")) { 50 } else
 /// Whether a change to one entity, which goes through however full the store is, may begin one more pair.
 pub fn fits_one_change(delta: &Delta, max_bytes: usize) -> bool {
     delta.enters.len() * BYTES_PER_ENTER < max_bytes
+}
+
+/// Which steps of a change go through whatever they cost.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Admission {
+    /// None.
+    Metered,
+    /// The first.
+    FirstStep,
+    /// All.
+    Unmetered,
 }
 
 /// How things stand before a change is decided.
@@ -52,8 +63,7 @@ pub struct Meter<Cursor> {
     pair_count: usize,
     reserved_per_move: usize,
     bytes_per_move: usize,
-    /// How many steps go through whatever they cost.
-    free_steps: usize,
+    admission: Admission,
     /// Up to this many leaves, enters and moves in all fit whatever they are.
     sure_to_fit: usize,
     has_progressed: bool,
@@ -63,9 +73,9 @@ pub struct Meter<Cursor> {
 }
 
 impl<Cursor: Copy> Meter<Cursor> {
-    /// A meter that lets the first `free_steps` through.
+    /// A meter for one change.
     #[inline]
-    pub fn new(allowance: Allowance, store: &Store, free_steps: usize) -> Self {
+    pub fn new(allowance: Allowance, store: &Store, admission: Admission) -> Self {
         let per_move = |applies: bool| if applies { BYTES_PER_MOVE } else { 0 };
         let held_bytes = after_compaction(allowance.held_bytes, store);
         let committed = held_bytes.max(store.pairs().count() * (BYTES_PER_STORED_PAIR + BYTES_PER_MOVE));
@@ -76,7 +86,7 @@ impl<Cursor: Copy> Meter<Cursor> {
             pair_count: store.pairs().count(),
             reserved_per_move: per_move(allowance.has_moves),
             bytes_per_move: per_move(allowance.queues_moves),
-            free_steps,
+            admission,
             has_progressed: false,
             moves: 0,
             fallback: None,
@@ -101,9 +111,9 @@ impl<Cursor: Copy> Meter<Cursor> {
         self.moves += decide(delta);
         let (leaves, enters) = (delta.leaves.len(), delta.enters.len());
         let adds_pairs = enters - lengths[1] > leaves - lengths[0] && enters > leaves;
-        if self.free_steps > 0 {
-            self.free_steps -= 1;
-        } else if leaves + enters + self.moves <= self.sure_to_fit {
+        if self.admission == Admission::FirstStep {
+            self.admission = Admission::Metered;
+        } else if self.admission == Admission::Unmetered || leaves + enters + self.moves <= self.sure_to_fit {
             // Nothing to work out.
         } else if adds_pairs && !self.has_room_for_pairs(leaves, enters) {
             return Err(self.undo(self.fallback.unwrap_or(before), delta));
@@ -138,7 +148,7 @@ impl<Cursor: Copy> Meter<Cursor> {
     pub fn has_room_for_an_enter(&self, delta: &Delta) -> bool {
         let (leaves, enters) = (delta.leaves.len(), delta.enters.len() + 1);
         enters <= leaves
-            || if self.free_steps > 0 {
+            || if self.admission != Admission::Metered {
                 fits_one_change(delta, self.max_bytes)
             } else {
                 self.has_room_for_pairs(leaves, enters)
@@ -153,7 +163,7 @@ impl<Cursor: Copy> Meter<Cursor> {
     }
 
     /// Moves have what is left under the cap, or an eighth of it. Leaves may go further, as they give memory back.
-    #[inline(always)]
+    #[inline]
     fn has_room_for_events(&self, leaves: usize, enters: usize) -> bool {
         let moves = self.moves * self.bytes_per_move;
         let all = moves + leaves * BYTES_PER_LEAVE + enters * BYTES_PER_ENTER;

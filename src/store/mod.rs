@@ -1,6 +1,6 @@
 //! What spaces and colliders share: ids and slots, the waiting line, pairs, the commit, and the memory policy.
 
-pub mod budget;
+pub mod cap;
 mod column;
 mod commit;
 mod delta;
@@ -17,7 +17,7 @@ pub use commit::Store;
 pub use delta::Delta;
 pub use implicit::ImplicitPairs;
 pub use marks::Marks;
-pub use meter::{Allowance, BYTES_PER_STORED_PAIR, Meter, fits_one_change};
+pub use meter::{Admission, Allowance, BYTES_PER_STORED_PAIR, Meter, fits_one_change};
 pub use pairs::{Pair, Pairs, VIEW, WATCHERS, pair_on};
 pub use records::{Edit, Record, Records};
 pub use slot_set::SlotSet;

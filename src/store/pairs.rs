@@ -12,8 +12,11 @@ pub const VIEW: usize = 0;
 /// The end that keeps the other among its watchers.
 pub const WATCHERS: usize = 1;
 
+/// The sets of so many pairs are read before any is edited, so that their cache misses overlap.
+const FETCHED_AT_ONCE: usize = 32;
+
 /// The pair of a slot and one of those in its set on a side.
-#[inline(always)]
+#[inline]
 pub fn pair_on(side: usize, slot: Slot, other: Slot) -> Pair {
     if side == VIEW { [slot, other] } else { [other, slot] }
 }
@@ -29,31 +32,31 @@ pub struct Pairs {
 
 impl Pairs {
     /// The other ends of a slot's pairs on one side.
-    #[inline(always)]
+    #[inline]
     pub fn set(&self, slot: Slot, side: usize) -> &SlotSet {
         &self.sets[slot][side]
     }
 
     /// Starts a slot's sets on their way into the cache.
-    #[inline(always)]
-    pub fn fetch(&self, slot: Slot) {
-        self.sets[slot].iter().for_each(SlotSet::fetch);
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        self.sets[slot].iter().for_each(SlotSet::prefetch);
     }
 
     /// How many pairs there are.
-    #[inline(always)]
+    #[inline]
     pub fn count(&self) -> usize {
         self.count
     }
 
     /// Whether a slot is in any pair.
-    #[inline(always)]
+    #[inline]
     pub fn involves(&self, slot: Slot) -> bool {
         self.sets[slot].iter().any(|set| !set.is_empty())
     }
 
     /// Looks on one `side`: choose the one that is likely in the cache.
-    #[inline(always)]
+    #[inline]
     pub fn contains(&self, pair: Pair, side: usize) -> bool {
         self.set(pair[side], side).contains(pair[1 - side])
     }
@@ -98,7 +101,7 @@ impl Pairs {
     }
 
     /// Its heap memory.
-    #[inline(always)]
+    #[inline]
     pub fn bytes(&self) -> usize {
         self.sets.bytes() + self.set_bytes
     }
@@ -106,11 +109,16 @@ impl Pairs {
     #[inline(always)]
     fn edit(&mut self, pairs: &[Pair], edit: impl Fn(&mut SlotSet, Slot)) {
         for side in [VIEW, WATCHERS] {
-            for pair in pairs {
-                let set = &mut self.sets[pair[side]][side];
-                let bytes = set.bytes();
-                edit(set, pair[1 - side]);
-                self.set_bytes = self.set_bytes + set.bytes() - bytes;
+            for batch in pairs.chunks(FETCHED_AT_ONCE) {
+                if pairs.len() > FETCHED_AT_ONCE {
+                    batch.iter().for_each(|pair| self.set(pair[side], side).prefetch());
+                }
+                for pair in batch {
+                    let set = &mut self.sets[pair[side]][side];
+                    let bytes = set.bytes();
+                    edit(set, pair[1 - side]);
+                    self.set_bytes = self.set_bytes + set.bytes() - bytes;
+                }
             }
         }
     }

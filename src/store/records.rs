@@ -41,7 +41,7 @@ pub struct Record {
 
 impl Record {
     /// Has the next commit check whether it is watched.
-    #[inline(always)]
+    #[inline]
     pub(super) fn note_flip(&mut self, slot: Slot, may_flip: &mut Vec<Slot>) {
         if !std::mem::replace(&mut self.may_flip, true) {
             may_flip.push(slot);
@@ -60,13 +60,13 @@ pub struct Records {
 
 impl Records {
     /// The slot of the present entity with an id.
-    #[inline(always)]
+    #[inline]
     pub fn find(&self, id: Id) -> Option<Slot> {
         self.by_id.find(id, id_in(&self.slab))
     }
 
     /// [`Records::find`], or a refusal.
-    #[inline(always)]
+    #[inline]
     pub fn require(&self, id: Id) -> Result<Slot> {
         self.find(id).ok_or(Error::UnknownId(id))
     }
@@ -107,7 +107,7 @@ impl Records {
     }
 
     /// Every slot is below this.
-    #[inline(always)]
+    #[inline]
     pub fn capacity(&self) -> usize {
         self.slab.capacity()
     }
@@ -148,7 +148,7 @@ impl Records {
         self.slab.bytes() + self.by_id.bytes() + memory::tree_bytes::<(Id, Slot)>(self.departed.len())
     }
 
-    #[inline(always)]
+    #[inline]
     fn adopt(&mut self, record: Record) -> Slot {
         let slot = memory::insert(&mut self.slab, record);
         if !record.is_removed {
@@ -158,7 +158,7 @@ impl Records {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn id_in(slab: &Slab<Record>) -> impl Fn(Slot) -> Option<Id> {
     |slot| Some(slab.get(slot as usize)?.id)
 }
@@ -166,14 +166,14 @@ fn id_in(slab: &Slab<Record>) -> impl Fn(Slot) -> Option<Id> {
 impl Index<Slot> for Records {
     type Output = Record;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, slot: Slot) -> &Record {
         &self.slab[slot as usize]
     }
 }
 
 impl IndexMut<Slot> for Records {
-    #[inline(always)]
+    #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut Record {
         &mut self.slab[slot as usize]
     }

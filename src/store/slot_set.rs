@@ -1,6 +1,6 @@
 //! A set of slots in which finding and removing take constant time.
 
-use crate::Slot;
+use crate::{Slot, kernel};
 
 /// A set of up to this many cells is packed, and is searched with vector compares. A larger one is a hash table.
 const MOST_PACKED: usize = if cfg!(feature = "oracle") { 16 } else { 512 };
@@ -23,25 +23,25 @@ pub struct SlotSet {
 
 impl SlotSet {
     /// How many slots it holds.
-    #[inline(always)]
+    #[inline]
     pub fn len(&self) -> usize {
         self.len as usize
     }
 
     /// Whether it holds none.
-    #[inline(always)]
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
     /// Its slots.
-    #[inline(always)]
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Slot> + Clone {
         self.as_packed().unwrap_or(&self.cells).iter().copied().filter(|&cell| cell < VACATED)
     }
 
     /// Its slots side by side, unless it is large.
-    #[inline(always)]
+    #[inline]
     pub fn as_packed(&self) -> Option<&[Slot]> {
         self.is_packed().then(|| &self.cells[..self.len()])
     }
@@ -49,6 +49,15 @@ impl SlotSet {
     /// Visits its slots, faster than [`SlotSet::iter`] does.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(Slot)) {
+        self.for_each_run(
+            #[inline(always)]
+            |run| run.iter().for_each(|&slot| visit(slot)),
+        );
+    }
+
+    /// Visits its slots in a few slices.
+    #[inline(always)]
+    pub fn for_each_run(&self, mut visit: impl FnMut(&[Slot])) {
         let (mut buffer, mut rest) = (None, self.as_packed().unwrap_or(&self.cells));
         while !rest.is_empty() {
             let slots = if self.is_packed() {
@@ -56,7 +65,7 @@ impl SlotSet {
             } else {
                 take_slots(&mut rest, buffer.get_or_insert([0; BUFFERED]))
             };
-            slots.iter().for_each(|&slot| visit(slot));
+            visit(slots);
         }
     }
 
@@ -69,20 +78,23 @@ impl SlotSet {
         Some(rest[at])
     }
 
-    /// Starts it on its way into the cache.
-    #[inline(always)]
-    pub fn fetch(&self) {
-        std::hint::black_box(self.cells.first().copied());
+    /// Starts it on its way into the cache, if it is small, or else its start.
+    #[inline]
+    pub fn prefetch(&self) {
+        // Four cache lines, or the last one again: a loop that stopped early would be mispredicted.
+        if let Some(last) = self.len().checked_sub(1) {
+            [0, 16, 32, 48].into_iter().for_each(|at| kernel::prefetch(&self.cells[last.min(at)]));
+        }
     }
 
     /// Whether it holds a slot.
-    #[inline(always)]
+    #[inline]
     pub fn contains(&self, slot: Slot) -> bool {
         self.find(slot).is_some()
     }
 
     /// Adds a slot that it does not hold.
-    #[inline(always)]
+    #[inline]
     pub fn insert(&mut self, slot: Slot) {
         if self.is_packed() && self.len() < self.cells.len() {
             self.cells[self.len as usize] = slot;
@@ -93,7 +105,7 @@ impl SlotSet {
     }
 
     /// Removes a slot that it holds.
-    #[inline(always)]
+    #[inline]
     pub fn remove(&mut self, slot: Slot) {
         let at = self.find(slot).expect("the slot is in the set");
         self.len -= 1;
@@ -111,24 +123,25 @@ impl SlotSet {
     }
 
     /// Its heap memory.
-    #[inline(always)]
+    #[inline]
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.cells)
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_packed(&self) -> bool {
         self.cells.len() <= MOST_PACKED
     }
 
-    #[inline(always)]
+    #[inline]
     fn find(&self, slot: Slot) -> Option<usize> {
         let Some(slots) = self.as_packed() else { return self.find_hashed(slot) };
         const CHUNK: usize = 16;
-        let Some(last_start) = slots.len().checked_sub(CHUNK) else {
-            return slots.iter().position(|&cell| cell == slot);
-        };
         // Both the test of a whole chunk and the sum over one compile to vector code, with no branch to mispredict.
+        let Some(last_start) = slots.len().checked_sub(CHUNK) else {
+            let place: u32 = slots.iter().zip(1..).map(|(&cell, place)| if cell == slot { place } else { 0 }).sum();
+            return (place as usize).checked_sub(1);
+        };
         let lacks = |chunk: &&[Slot; CHUNK]| !chunk.iter().fold(false, |found, &cell| found | (cell == slot));
         let start = last_start.min(CHUNK * slots.as_chunks().0.iter().take_while(lacks).count());
         let chunk: &[Slot; CHUNK] = slots[start..].first_chunk()?;
@@ -142,7 +155,7 @@ impl SlotSet {
     }
 
     /// The first cell, from a slot's own on, at which to stop.
-    #[inline(always)]
+    #[inline]
     fn probe(&self, slot: Slot, stops: impl Fn(Slot) -> bool) -> usize {
         const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
         // The size is mixed in, or copying one set into another would pile its slots up in one run.
@@ -166,7 +179,7 @@ impl SlotSet {
         self.place(slot);
     }
 
-    #[inline(always)]
+    #[inline]
     fn place(&mut self, slot: Slot) {
         let at = if self.is_packed() { self.len() } else { self.probe(slot, |cell| cell >= VACATED) };
         self.used += u32::from(std::mem::replace(&mut self.cells[at], slot) == VACANT);

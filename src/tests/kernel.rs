@@ -45,12 +45,17 @@ proptest! {
         portable.run(&probe, Found { blocks: &blocks, picks: &picks });
         prop_assert_eq!(&chosen.near, &portable.near);
 
-        for kernel in [&mut chosen, &mut portable].into_iter().filter(|_| metric.axes == 3) {
-            kernel.survey(&test, &to, Found { blocks: &blocks, picks: &picks });
-            let within = |reach| (0..).zip(&points).filter(move |(_, target)| metric.in_range(&to, target, reach)).map(|(slot, _)| slot);
-            let inside: Vec<u32> = within(reach).collect();
-            let fringe: Vec<u32> = within(reach + margin).filter(|slot| !inside.contains(slot)).collect();
-            prop_assert_eq!(kernel.surveyed(), [&inside[..], &fringe[..]]);
+        for kernel in [&mut chosen, &mut portable] {
+            kernel.survey(&test, true, &to, Found { blocks: &blocks, picks: &picks });
+            kernel.survey(&test, false, &to, Found { blocks: &blocks, picks: &picks });
+            let within = |reach| -> Vec<u32> {
+                let is_within = |target: &Point<3>| metric.in_range(&to, target, reach) && (target[2] - to[2]).abs() <= height;
+                (0..).zip(&points).filter(|(_, target)| is_within(target)).map(|(slot, _)| slot).collect()
+            };
+            let (inside, all) = (within(reach), within(reach + margin));
+            let fringe: Vec<u32> = all.iter().copied().filter(|slot| !inside.contains(slot)).collect();
+            let found = &kernel.surveyed;
+            prop_assert_eq!([&found.inside[..], &found.fringe[..], &found.unsure[..]], [&inside[..], &fringe[..], &all[..]]);
         }
 
         let expected = points.iter().enumerate().filter_map(|(slot, target)| {

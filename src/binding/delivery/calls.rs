@@ -20,7 +20,7 @@ pub fn deliverer_lives(stack: Stack, attached: c_int) -> bool {
     lives
 }
 
-#[inline(always)]
+#[inline]
 pub fn become_deliverer(stack: Stack, attached: c_int) {
     stack.raw_get(attached, Attached::Deliverer as i64);
     stack.push_coroutine();
@@ -92,7 +92,7 @@ pub fn push_call(handle: &Handle, attached: c_int, call: Call) -> Option<c_int> 
 const BATCH_ARRAYS: [Attached; 3] = [Attached::Left, Attached::Entered, Attached::Moved];
 
 /// Makes the arrays for the first batch, and returns whether it did. May collect.
-#[inline(always)]
+#[inline]
 fn make_batch_array(stack: Stack, table: Table, attached: c_int) -> bool {
     table.push_element(Attached::Moved as i64);
     let are_missing = !stack.is_true(-1);

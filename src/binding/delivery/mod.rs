@@ -28,13 +28,13 @@ enum Moment {
 }
 
 /// Makes a change and delivers its events, unless the space is deferred. The result is that of the calling method.
-#[inline(always)]
+#[inline]
 pub fn change<T: Into<Reply>>(handle: &Handle, make: impl FnOnce(&mut Host) -> Option<Result<T>>) -> c_int {
     finish(handle, Moment::WithinTick, handle.core(|host| make(host.unlocked()?)).map(T::into))
 }
 
 /// [`change`] that ends a tick, and so delivers in a deferred space too.
-#[inline(always)]
+#[inline]
 pub fn tick<T: Into<Reply>>(handle: &Handle, make: impl FnOnce(&mut Host) -> Option<Result<T>>) -> c_int {
     finish(handle, Moment::EndOfTick, handle.core(|host| make(host.unlocked()?)).map(T::into))
 }

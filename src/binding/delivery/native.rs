@@ -61,7 +61,7 @@ pub fn deliver(handle: &Handle, outcome: Result<Reply>) -> c_int {
     conclude(handle, protected_drain(handle, ending), ending)
 }
 
-#[inline(always)]
+#[inline]
 fn protected_drain(handle: &Handle, ending: isize) -> c_int {
     let stack = handle.stack();
     handle.with(|host| host.delivery.is_in_observer = false);
@@ -75,7 +75,7 @@ extern "C-unwind" fn resume_delivery(stack: Stack, status: c_int, ending: isize)
 }
 
 /// Drains again after each observer's error, then gives up being the deliverer.
-#[inline(always)]
+#[inline]
 fn conclude(handle: &Handle, mut status: c_int, ending: isize) -> c_int {
     let stack = handle.stack();
     while Stack::is_error(status) && recover(handle, ATTACHED) {
@@ -95,7 +95,7 @@ fn conclude(handle: &Handle, mut status: c_int, ending: isize) -> c_int {
     reply(handle, ending)
 }
 
-#[inline(always)]
+#[inline]
 fn reply(handle: &Handle, ending: isize) -> c_int {
     let Some(reply) = REPLIES.get(ending as usize) else {
         handle.stack().set_top(REFUSAL);

@@ -16,7 +16,7 @@ pub enum Reply {
 
 impl Reply {
     /// Returns the number of values pushed.
-    #[inline(always)]
+    #[inline]
     pub(super) fn push(self, handle: &Handle) -> c_int {
         match self {
             Self::Nothing => return 0,

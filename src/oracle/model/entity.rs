@@ -16,13 +16,24 @@ pub struct Entity<const D: usize> {
     pub present: bool,
     /// With the offset from it.
     pub parent: Option<(Life, [f64; D])>,
+    /// Whether a new watcher has seen it elsewhere since.
+    pub is_glimpsed: bool,
     /// The parent that it had when last settled, unless it got off by itself since.
     pub settled_parent: Option<Life>,
 }
 
 impl<const D: usize> Entity<D> {
     pub fn new(id: Id, position: Point<D>, options: Options) -> Self {
-        Self { id, position, settled: position, options, present: true, parent: None, settled_parent: None }
+        Self {
+            id,
+            position,
+            settled: position,
+            is_glimpsed: false,
+            options,
+            present: true,
+            parent: None,
+            settled_parent: None,
+        }
     }
 
     pub fn groups(&self, tie: Tie) -> &[i64] {

@@ -82,11 +82,18 @@ impl<const D: usize> Model<D> {
             }
             self.judge(&old, told, &mut after);
         }
-        let has_moved = |life: &Life| taken.contains(life) && lives[*life].position != lives[*life].settled;
+        let has_moved = |life: &Life| {
+            taken.contains(life) && (lives[*life].position != lives[*life].settled || lives[*life].is_glimpsed)
+        };
         let moved = after.intersection(&self.pairs).filter(|(_, target)| has_moved(target)).copied().collect();
         for life in taken {
             let entity = &mut self.scene.lives[life];
             (entity.settled, entity.settled_parent) = (entity.position, entity.parent.map(|(parent, _)| parent));
+            entity.is_glimpsed = false;
+        }
+        for &(_, target) in after.difference(&self.pairs) {
+            let entity = &mut self.scene.lives[target];
+            entity.is_glimpsed |= entity.position != entity.settled;
         }
         self.pairs = after;
         moved

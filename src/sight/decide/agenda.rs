@@ -9,6 +9,9 @@ use crate::memory::Footprint;
 use crate::sight::state::Sight;
 use crate::store::{Delta, Marks, Pair};
 
+/// The data of so many of the called is fetched at once, so that the cache misses overlap.
+pub const PREFETCHED: usize = 16;
+
 #[derive(Default)]
 pub struct Agenda {
     /// Marked while under review, or while removed in this change. The latter are judged once their pairs are ended.
@@ -16,16 +19,16 @@ pub struct Agenda {
     /// The watchers that are under review although they did not change.
     pub called: Vec<Slot>,
     pub rankings: Rankings,
-    /// Whether all that is not in this change is as the rankings found it.
-    trusts_rankings: bool,
+    /// Whether nothing waits beyond this change, so that the rankings and the lights are up to date.
+    pub is_complete: bool,
 }
 
 impl Agenda {
-    #[inline(always)]
-    pub fn begin(&mut self, trusts_rankings: bool) {
+    #[inline]
+    pub fn begin(&mut self, is_complete: bool) {
         self.under_review.reset();
         self.called.clear();
-        self.trusts_rankings = trusts_rankings;
+        self.is_complete = is_complete;
     }
 
     #[inline]
@@ -59,7 +62,7 @@ impl Agenda {
         }
         if !has_caps || !sight.profile(pair[0]).is_capped() {
             delta.decide(pair, seen, sees);
-        } else if !(self.trusts_rankings && sees && self.rankings.keeps_its_side(sight, pair, seen)) {
+        } else if !(self.is_complete && sees && self.rankings.keeps_its_side(sight, pair, seen)) {
             self.call_for_review(pair[0]);
         }
     }

@@ -1,14 +1,15 @@
 //! Finds the entities with which one entity may have, gain or lose a pair.
 
+use super::crowd::Crowd;
 use super::paths::{Ends, beyond_the_world, paths_near, watchers_along};
-use super::plan::{ALL_WATCHERS, PRIVATE_TARGETS, Pass, Route, STORED_WATCHERS, TARGETS, Wanted, plan};
+use super::plan::{ALL_WATCHERS, FOR_SURVEY, PRIVATE_TARGETS, Pass, Route, STORED_WATCHERS, TARGETS, Wanted, plan};
 use crate::Slot;
 use crate::geometry::{Aabb, Point};
 use crate::index::{self, Search};
-use crate::kernel::{Kernel, Near, Probe, Report};
+use crate::kernel::{Kernel, Near, Probe, Report, Surveyed};
 use crate::memory::{self, Footprint};
 use crate::metric::Shape;
-use crate::sight::rule;
+use crate::sight::rule::{self, RangeSays};
 use crate::sight::scene::{ClassKey, LayerIndex, Profile, ProfileKey, Scene, Side, Tie};
 use crate::store::{Marks, Pair};
 
@@ -22,7 +23,18 @@ const MOST_LISTED: usize = 96;
 #[derive(Clone, Copy)]
 pub struct Horizon {
     pub distance: f64,
+    /// That, and what rounding may add.
+    pub searched: f64,
     pub priority: i64,
+}
+
+/// What a survey is for.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    /// A watcher's view, but for the targets of its overrides.
+    View(Option<Horizon>),
+    /// What a source lights.
+    Lights,
 }
 
 /// What to gather around.
@@ -36,18 +48,17 @@ pub struct Subject<'a, const D: usize> {
     pub from: &'a Point<D>,
     /// [`Report::Either`] applies to implicit pairs only: the store knows who hears of the other moves.
     pub report: Report,
-    pub horizon: Option<Horizon>,
 }
 
 impl<'a, const D: usize> Subject<'a, D> {
     /// Asks for all that may be in range of something that is not in the scene.
-    #[inline(always)]
+    #[inline]
     pub fn around(side: Side<'a, D>, wanted: Wanted) -> Self {
-        Self { side, key: None, wanted, from: side.position, report: Report::End, horizon: None }
+        Self { side, key: None, wanted, from: side.position, report: Report::End }
     }
 
     /// Asks for all that may be in range of an entity.
-    #[inline(always)]
+    #[inline]
     pub fn of(scene: &'a Scene<D>, slot: Slot, wanted: Wanted) -> Self {
         Self { key: Some(scene.profile_key(slot)), ..Self::around(scene.side(slot), wanted) }
     }
@@ -71,6 +82,7 @@ pub struct Finder<const D: usize> {
     pass_bytes: usize,
     /// For searches that may meet an entity twice.
     listed: Marks,
+    crowd: Option<Box<Crowd<D>>>,
     /// Whether the last answer came from one plan that [`Plan::decides`].
     has_decided: bool,
 }
@@ -80,19 +92,19 @@ impl<const D: usize> Finder<D> {
     #[inline(never)]
     pub fn gather(&mut self, scene: &Scene<D>, subject: &Subject<D>) -> &[Near] {
         self.kernel.clear();
-        let wanted = if scene.details().has_groups() { self.list_phases(scene, subject) } else { subject.wanted };
+        let wanted = if scene.census().private > 0 { self.list_phases(scene, subject) } else { subject.wanted };
         for layer in 0..scene.layers().len() {
             let in_layer = scene.config().layered.then(|| scene.config().in_layer(subject.side.profile, layer));
             self.gather_in(scene, layer, in_layer.as_ref().unwrap_or(subject.side.profile), wanted, subject);
         }
-        self.has_decided &= !scene.config().layered && !scene.details().has_groups();
+        self.has_decided &= !scene.config().layered && scene.census().private == 0;
         &self.kernel.near
     }
 
     /// [`Finder::gather`], compiled into the caller, whose constants then drop most of the cases.
     #[inline(always)]
     pub fn gather_inline(&mut self, scene: &Scene<D>, subject: Subject<D>) {
-        if scene.details().has_groups() || scene.config().layered {
+        if scene.census().private > 0 || scene.config().layered {
             self.gather(scene, &{ subject });
         } else {
             self.kernel.clear();
@@ -101,13 +113,13 @@ impl<const D: usize> Finder<D> {
     }
 
     /// What was last gathered.
-    #[inline(always)]
+    #[inline]
     pub fn gathered(&self) -> &[Near] {
         &self.kernel.near
     }
 
     /// Swaps that into an empty list, if it is all implicit pairs that need no judging. Returns whether it did.
-    #[inline(always)]
+    #[inline]
     pub fn give_if_decided(&mut self, list: &mut Vec<Near>) -> bool {
         let gives = self.has_decided && list.is_empty();
         if gives {
@@ -116,26 +128,81 @@ impl<const D: usize> Finder<D> {
         gives
     }
 
-    /// Where range alone decides a watcher's view: the markers with which a pair begins, and those with which it only
-    /// lasts. The watcher may be among the first.
-    #[inline(always)]
-    pub fn survey(&mut self, scene: &Scene<D>, watcher: Slot) -> Option<[&[Slot]; 2]> {
-        let (Side { position, profile, .. }, layer) = (scene.side(watcher), &scene.layers()[0]);
-        if scene.config().layered || profile.status.has_overrides || profile.status.names(Tie::Member) {
-            return None;
+    /// Prepares for so many surveys of these categories. The scene must not change until [`Finder::end_surveys`].
+    pub fn expect_surveys(&mut self, scene: &Scene<D>, count: usize, categories: u32) {
+        if Crowd::may_pay(scene, count) && self.crowd.as_ref().is_none_or(|crowd| crowd.classes == 0) {
+            self.crowd.get_or_insert_default().pack(scene, categories);
         }
-        let at = self.plan_for(scene, 0, profile, Some(scene.profile_key(watcher)), TARGETS);
-        self.kernel.begin_survey();
-        for pass in &self.plans[at].passes {
-            let (class, search) = (&layer.classes.classes[pass.class], pass.search(position, position, Report::End));
-            if pass.route == Route::Points && !search.area.meets(&class.summary.area) {
-                continue;
-            } else if !pass.test.can_survey(D) {
-                return None;
+    }
+
+    #[inline]
+    pub fn end_surveys(&mut self) {
+        if let Some(crowd) = &mut self.crowd {
+            crowd.classes = 0;
+        }
+    }
+
+    /// The markers that may be in range of an entity. It may be among them, and with layers one may come twice.
+    #[inline(never)]
+    pub fn survey(&mut self, scene: &Scene<D>, slot: Slot, purpose: Purpose) -> &Surveyed {
+        let Side { position, profile, .. } = scene.side(slot);
+        self.kernel.clear();
+        self.kernel.surveyed.clear();
+        let (wanted, enough, horizon) = match purpose {
+            Purpose::Lights => (TARGETS | PRIVATE_TARGETS, RangeSays::ItIsLit, None),
+            Purpose::View(horizon) if scene.census().private == 0 => {
+                (TARGETS, RangeSays::ItHoldsUnlessOverridden, horizon)
             }
-            self.kernel.survey(&pass.test, position, class.index.search(&search, &mut self.answer));
+            Purpose::View(horizon) => (
+                self.list_phases(scene, &Subject::of(scene, slot, TARGETS)),
+                RangeSays::ItHoldsUnlessOverridden,
+                horizon,
+            ),
+        };
+        self.kernel.survey_gathered(false);
+        let tiles = scene.tiles().filter(|_| profile.minds_walls());
+        // Once a search has met tiles, they are taken to be in the way. Under the cell shape its area may be too small to tell.
+        let mut has_met_tiles = tiles.is_some() && scene.layers().iter().any(|layer| layer.metric.shape == Shape::Cell);
+
+        for (number, layer) in scene.layers().iter().enumerate() {
+            let in_layer = scene.config().layered.then(|| scene.config().in_layer(profile, number));
+            let (profile, key) = (in_layer.as_ref().unwrap_or(profile), Some(scene.profile_key(slot)));
+            let at = self.plan_for(scene, number, profile, key, wanted | FOR_SURVEY);
+            let mut has_searched_crowd = false;
+            for pass in &self.plans[at].passes {
+                let (class, crowd) =
+                    (&layer.classes.classes[pass.class], self.crowd.as_deref().filter(|crowd| crowd.holds(pass.class)));
+                if crowd.is_some() && std::mem::replace(&mut has_searched_crowd, true) {
+                    continue;
+                }
+                if let Some(paths) = class.summary.paths.as_ref().filter(|_| pass.route == Route::TheirPaths) {
+                    reset(&mut self.listed, scene, slot);
+                    let ends = Ends { from: position, to: position, report: Report::End };
+                    paths_near(paths, pass, ends, &mut self.listed, &mut self.kernel.near);
+                    self.kernel.survey_gathered(pass.range_says(enough) && tiles.is_none());
+                    continue;
+                }
+                let is_outranked = |horizon: &Horizon| {
+                    class.summary.bounds.markers.is_some_and(|markers| markers.top_priority <= horizon.priority)
+                };
+                let pass = match horizon.filter(is_outranked) {
+                    Some(horizon) => &pass.within(horizon.searched),
+                    None => pass,
+                };
+                let search = pass.search(position, position, Report::End);
+                if crowd.is_some() || search.area.meets(&class.summary.area) {
+                    has_met_tiles =
+                        has_met_tiles || tiles.is_some_and(|tiles| !tiles.are_open_in(&search.area.on_floor()));
+                    let range_suffices = pass.range_says(enough) && !has_met_tiles;
+                    let found = match crowd {
+                        Some(crowd) => crowd.packed.search(&search.area, &mut self.answer),
+                        None => class.index.search(&search, &mut self.answer),
+                    };
+                    self.kernel.survey(&pass.test, range_suffices, position, found);
+                }
+            }
         }
-        Some(self.kernel.surveyed())
+        &self.kernel.surveyed
     }
 
     /// The markers of a layer whose position may be in an area or, `by_bodies`, whose body may meet it.
@@ -163,7 +230,8 @@ impl<const D: usize> Finder<D> {
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.kernel.bytes() + self.answer.bytes() + self.plans.bytes() + self.pass_bytes + self.listed.bytes()
+        let crowd = self.crowd.as_ref().map_or(0, |crowd| crowd.packed.bytes());
+        crowd + self.kernel.bytes() + self.answer.bytes() + self.plans.bytes() + self.pass_bytes + self.listed.bytes()
     }
 
     /// Lists the pairs of a small phase by its groups, however many others stand there. Returns what is left to search for.
@@ -189,7 +257,8 @@ impl<const D: usize> Finder<D> {
             } else {
                 reset(&mut self.listed, scene, slot);
                 for set in sets(Tie::Member, Tie::OnlyFor) {
-                    set.for_each(|target| list(&mut self.listed, target, Near::TARGET));
+                    let targets = set.iter().filter(|&target| !scene.profile(target).status.is_rider);
+                    targets.for_each(|target| list(&mut self.listed, target, Near::TARGET));
                 }
             }
         }
@@ -269,13 +338,6 @@ impl<const D: usize> Finder<D> {
             if report == Report::Crossed && pass.is_unmoved_by(from, to, layer.span) {
                 continue;
             }
-            let is_outranked = |horizon: &Horizon| {
-                class.summary.bounds.markers.is_some_and(|markers| markers.top_priority <= horizon.priority)
-            };
-            let pass = match subject.horizon.filter(is_outranked) {
-                Some(horizon) => &pass.within(horizon.distance),
-                None => pass,
-            };
             // A jump is searched at its start, and then at its end.
             let mut report = if is_step && pass.is_jump(from, to) { Report::Start } else { report };
             loop {

@@ -11,7 +11,7 @@ use crate::sight::scene::{Scene, Side};
 use crate::store::{ImplicitPairs, Pair};
 
 /// Which of an entity's pairs are implicit.
-#[inline(always)]
+#[inline]
 pub fn wanted_by<const D: usize>(scene: &Scene<D>, slot: Slot) -> Wanted {
     if scene.stores_view(scene.profile(slot)) { IMPLICIT_WATCHERS } else { IMPLICIT_WATCHERS | TARGETS }
 }
@@ -44,14 +44,18 @@ pub fn for_each_pair<const D: usize>(
     visit_holding(scene, finder.gather(scene, &Subject::of(scene, slot, wanted)), slot, visit);
 }
 
-#[inline(always)]
+#[inline]
 fn visit_holding<const D: usize>(scene: &Scene<D>, gathered: &[Near], slot: Slot, mut visit: impl FnMut(Pair)) {
     for &near in gathered {
         // An implicit pair has no margin, so an exact test reports only those that hold.
         if near.has(Near::EXACT) {
             near.for_each_pair(slot, &mut visit);
         } else {
-            near.for_each_pair(slot, |pair| _ = rule::holds(scene, pair, false).then(|| visit(pair)));
+            near.for_each_pair(slot, |pair| {
+                if rule::holds(scene, pair, false) {
+                    visit(pair);
+                }
+            });
         }
     }
 }
@@ -138,7 +142,7 @@ fn judge_step<const D: usize>(
     );
 }
 
-#[inline(always)]
+#[inline]
 fn before_and_after<const D: usize>(scene: &Scene<D>, near: Near, before: &Side<D>, pair: Pair) -> [bool; 2] {
     let other = scene.side(near.slot);
     // An implicit pair has no margin, so where it is sure to last it is sure to hold.

@@ -1,20 +1,22 @@
 //! Decides which lights begin and end. They are settled before the views, which go by them.
 
-use super::gather::Subject;
-use super::plan::{PRIVATE_TARGETS, SOURCES, TARGETS};
+use super::agenda::PREFETCHED;
+use super::gather::{Purpose, Subject};
+use super::plan::SOURCES;
 use super::scratch::Scratch;
-use super::taken::Taken;
+use super::taken::{Lookers, Taken};
 use crate::Slot;
+use crate::memory;
 use crate::sight::rule;
-use crate::sight::scene::Tie;
+use crate::sight::scene::{LightDelta, Profile, Tie};
 use crate::sight::state::Sight;
-use crate::store::{Delta, Edit, VIEW, WATCHERS, pair_on};
+use crate::store::{Edit, VIEW, WATCHERS};
 
 /// What a light takes while it is decided and stored, and for each group that it counts for.
 const BYTES_PER_LIGHT: usize = 24;
 const BYTES_PER_COUNT: usize = 48;
 
-/// Writes the lights of the `taken` as the enters and leaves of a delta.
+/// Decides the lights of the `taken`.
 ///
 /// Returns whether all that begin or gain groups fit in `room` bytes. Those that end are always decided.
 pub fn relight<const D: usize>(
@@ -22,48 +24,83 @@ pub fn relight<const D: usize>(
     scratch: &mut Scratch<D>,
     taken: &[Taken],
     room: usize,
-    delta: &mut Delta,
+    delta: &mut LightDelta,
 ) -> bool {
-    let changed = || taken.iter().filter(|taken| taken.edit > Edit::Harmless).map(|taken| taken.slot);
-    let cost = |lights: &[[Slot; 2]]| -> usize {
-        let groups = |source| sight.scene.details().groups(source, Tie::SharesWith).len();
-        lights.iter().map(|&[source, _]| BYTES_PER_LIGHT + BYTES_PER_COUNT * groups(source)).sum()
+    let (scene, is_complete) = (sight.scene, taken.len() >= sight.store.line().len() && !sight.store.has_leftovers());
+    let groups_of = |source| scene.details().groups(source, Tie::SharesWith);
+    let sources = Lookers {
+        test: |profile: &Profile| profile.status.names(Tie::SharesWith),
+        count: scene.census().sources,
+        pair_count: scene.lights().pairs().count(),
+        have_limits: false,
     };
+    let reviews_all = is_complete && sources.are_all_worth_reviewing(sight, taken);
     scratch.begin(sight.capacity(), false);
-    changed().for_each(|slot| scratch.agenda.under_review.set_seen(slot));
-    let mut spent = 0;
-    for slot in changed() {
-        let (begun, ended, has_room) = (delta.enters.len(), delta.leaves.len(), spent <= room);
-        review(sight, scratch, slot, has_room, delta);
-        if delta.enters.len() - begun > delta.leaves.len() - ended {
-            spent += cost(&delta.enters[begun + delta.leaves.len() - ended..]);
+    if reviews_all {
+        scene.for_each_with(|profile, _| (sources.test)(profile), |source| scratch.agenda.call_for_review(source));
+        scratch.finder.expect_surveys(scene, sources.count, scene.layers()[0].lit_categories());
+    }
+    let (least, mut spent) = (if reviews_all { Edit::Changed } else { Edit::Moved }, 0);
+    for &Taken { slot, edit, .. } in taken.iter().filter(|taken| taken.edit >= least) {
+        scratch.agenda.call_for_review(slot);
+        if edit == Edit::Changed {
+            spent += BYTES_PER_COUNT * scene.lights().counts_added_by(slot, groups_of(slot));
         }
-        let groups = sight.scene.details().groups(slot, Tie::SharesWith);
-        spent += BYTES_PER_COUNT * sight.scene.lights().counts_added_by(slot, groups);
-        if has_room && spent > room {
-            delta.enters.truncate(begun);
+    }
+
+    for at in 0..scratch.agenda.called.len() {
+        let (slot, begun, ended) = (scratch.agenda.called[at], delta.begun.len(), delta.ended.len());
+        if at % PREFETCHED == 0 {
+            let next = scratch.agenda.called[at..].iter().take(PREFETCHED);
+            next.for_each(|&source| scene.lights().pairs().set(source, VIEW).prefetch());
+        }
+        review_lights(sight, scratch, slot, delta);
+        if !reviews_all {
+            review_sources(sight, scratch, slot, delta);
+        }
+        // One that begins takes the room of one that ends.
+        let added = delta.begun.iter().skip(begun + delta.ended.len() - ended);
+        spent += added.map(|&[source, _]| BYTES_PER_LIGHT + BYTES_PER_COUNT * groups_of(source).len()).sum::<usize>();
+        if spent > room {
+            delta.begun.truncate(begun);
+        }
+    }
+    for &Taken { slot, .. } in taken.iter().filter(|taken| taken.edit == Edit::Changed) {
+        if spent <= room || scene.lights().counts_added_by(slot, groups_of(slot)) == 0 {
+            memory::push(&mut delta.regrouped, slot);
+        }
+        if sight.is_removed(slot) {
+            memory::push(&mut delta.removed, slot);
         }
     }
     spent <= room
 }
 
-/// Decides what an entity lights, and by which of the sources that are not under review it is lit.
-fn review<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, slot: Slot, finds_new: bool, delta: &mut Delta) {
-    let (scene, Scratch { finder, marks, agenda }) = (sight.scene, scratch);
-    let is_source = scene.profile(slot).status.names(Tie::SharesWith);
-    for (side, wanted, may_gain) in [(VIEW, TARGETS | PRIVATE_TARGETS, is_source), (WATCHERS, SOURCES, true)] {
-        let (lit, may_gain) = (scene.lights().pairs().set(slot, side), may_gain && finds_new);
-        let mut judge = |other: Slot, was_lit: bool| {
-            if side == VIEW || !agenda.under_review.is_marked(other) {
-                let pair = pair_on(side, slot, other);
-                delta.decide(pair, was_lit, rule::lights(scene, pair, was_lit));
-            }
-        };
-        lit.for_each(|other| judge(other, true));
-        if may_gain {
-            marks.reset_to_seen(lit);
-            let near = finder.gather(scene, &Subject::of(scene, slot, wanted)).iter().map(|near| near.slot);
-            near.chain([slot]).filter(|&other| marks.claim(other) == Some(false)).for_each(|other| judge(other, false));
+/// Decides what an entity lights.
+fn review_lights<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, source: Slot, delta: &mut LightDelta) {
+    let (scene, Scratch { finder, marks, comparison, .. }) = (sight.scene, scratch);
+    let (own, lit) = (scene.side(source), scene.lights().pairs().set(source, VIEW));
+    if !own.profile.status.names(Tie::SharesWith) {
+        return lit.for_each(|target| delta.decide([source, target], true, false));
+    }
+    let lights = |target, was_lit| rule::has_in_range(scene, own, scene.side(target), was_lit);
+    comparison.begin(marks, lit);
+    comparison.judge(marks, source, |was_lit| lights(source, was_lit));
+    comparison.take_survey(marks, finder.survey(scene, source, Purpose::Lights), lights);
+    comparison.end(marks, lit);
+    comparison.gained.iter().for_each(|&target| delta.decide([source, target], false, true));
+    comparison.lost.iter().chain(&*comparison.missed).for_each(|&target| delta.decide([source, target], true, false));
+}
+
+/// Decides by which sources an entity is lit, but for those that are under review.
+fn review_sources<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, target: Slot, delta: &mut LightDelta) {
+    let (scene, Scratch { finder, marks, agenda, .. }) = (sight.scene, scratch);
+    let sources = scene.lights().pairs().set(target, WATCHERS);
+    let near = finder.gather(scene, &Subject::of(scene, target, SOURCES)).iter().map(|near| near.slot);
+    marks.reset_to_seen(sources);
+    for source in sources.iter().chain(near).filter(|&source| !agenda.under_review.is_marked(source)) {
+        if let Some(was_lit) = marks.claim(source) {
+            delta.decide([source, target], was_lit, rule::lights(scene, [source, target], was_lit));
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Works out what a change does. Every function here reads the scene and the store, and writes a delta.
 
 mod agenda;
+mod compare;
+mod crowd;
 mod doors;
 mod gather;
 pub mod implicit;
@@ -11,9 +13,10 @@ mod rank;
 mod review;
 mod riders;
 mod scratch;
-mod settle;
 mod step;
+mod stop;
 mod taken;
+mod tick;
 
 pub use doors::ends_near;
 pub use gather::{Finder, Subject};
@@ -21,6 +24,6 @@ pub use lights::relight;
 pub use plan::{ALL_WATCHERS, IMPLICIT_WATCHERS, TARGETS};
 pub use rank::rank_of;
 pub use scratch::Scratch;
-pub use settle::{SettleMode, settle};
 pub use step::{one_pair, step, step_implicit};
 pub use taken::{Taken, take_from_line, take_relit};
+pub use tick::{Scope, SettleMode, settle};

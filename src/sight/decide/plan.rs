@@ -4,7 +4,7 @@ use crate::geometry::{Aabb, Point, lesser};
 use crate::index::{Search, Structure};
 use crate::kernel::{Band, Near, RangeTest, Report};
 use crate::metric::Shape;
-use crate::sight::rule::Reaches;
+use crate::sight::rule::{RangeSays, Reaches};
 use crate::sight::scene::{ClassBounds, ClassKey, LayerIndex, Profile, Scene, ViewKind};
 
 /// Which of an entity's pairs are looked for: a bit for each kind.
@@ -18,6 +18,8 @@ pub const STORED_WATCHERS: Wanted = 4;
 pub const ALL_WATCHERS: Wanted = IMPLICIT_WATCHERS | STORED_WATCHERS;
 /// Those in which a source may light it.
 pub const SOURCES: Wanted = 16;
+/// The passes are for a survey, which looks at the tiles by itself.
+pub const FOR_SURVEY: Wanted = 32;
 
 /// How a pass finds its candidates.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,10 +69,11 @@ pub fn plan<const D: usize>(
             || (wanted & SOURCES != 0 && key.has(ClassKey::SOURCES));
         let seeing = own.watchers.zip(bounds.markers).filter(|_| wants_targets && !key.has(ClassKey::RIDERS));
         let seen = bounds.watchers.zip(own.markers).filter(|_| wants_watchers && !own_key.has(ClassKey::RIDERS));
+        let [seeing, seen] = [seeing, seen].map(|ends| ends.filter(|(own, other)| Reaches::may_match(own, other)));
 
         let describe = |(watchers, markers), is_stored: bool, path_route: Option<Route>| {
             (
-                Reaches::between(&watchers, &markers, layer),
+                Reaches::between(&watchers, &markers, layer, layer.has_tiles && wanted & FOR_SURVEY == 0),
                 if is_stored { Near::STORED } else { 0 },
                 path_route.unwrap_or(Route::Points),
             )
@@ -123,8 +126,12 @@ pub fn plan<const D: usize>(
 #[inline]
 fn range_test(reaches: &Reaches, flags: u8) -> RangeTest {
     let test = RangeTest::per_axis(reaches.metric, reaches.enter, reaches.stay, reaches.height, flags);
-    let certainty = if test.is_sharp() { Near::EXACT | Near::BY_RANGE } else { Near::BY_RANGE };
-    if reaches.only_range_matters { RangeTest { flags: flags | certainty, ..test } } else { test }
+    let certainty = match reaches.range_says {
+        RangeSays::All if test.is_sharp() => Near::EXACT | Near::BY_RANGE,
+        RangeSays::All | RangeSays::ItHolds => Near::BY_RANGE,
+        _ => 0,
+    };
+    RangeTest { flags: flags | certainty, ..test }
 }
 
 impl<const D: usize> Pass<D> {
@@ -133,16 +140,21 @@ impl<const D: usize> Pass<D> {
         self.route == Route::Points && self.test.flags & (Near::EXACT | Near::STORED) == Near::EXACT
     }
 
+    /// Whether being in range says this much about its pairs, and the kernel can be sure of any.
+    #[inline]
+    pub fn range_says(&self, enough: RangeSays) -> bool {
+        self.reaches.range_says >= enough && self.test.stay.sure >= 0.0
+    }
+
     /// Cut off at a distance beyond which no one is of interest.
     pub fn within(&self, horizon: f64) -> Self {
         let reaches = self.reaches.within(horizon);
         let test = RangeTest::per_axis(reaches.metric, reaches.enter, reaches.stay, reaches.height, self.test.flags);
-        // Within the horizon a band may have no width although the rule has more to say. It keeps the flags that it had.
         Self { reaches, test, ..*self }
     }
 
     /// Whether a move cannot bring a pair into range or out of it: the reach covers everyone, or the cells stay the same.
-    #[inline(always)]
+    #[inline]
     pub fn is_unmoved_by(&self, from: &Point<D>, to: &Point<D>, span: f64) -> bool {
         let (metric, [across, along]) = (&self.test.metric, self.reaches.enter);
         let keeps_cells = || metric.shape == Shape::Cell && metric.same_cell(from, to) && self.test.is_sharp();
@@ -151,7 +163,7 @@ impl<const D: usize> Pass<D> {
     }
 
     /// Whether nothing is in range at both ends of a move, so that the ground between them is of no interest.
-    #[inline(always)]
+    #[inline]
     pub fn is_jump(&self, from: &Point<D>, to: &Point<D>) -> bool {
         (0..D).any(|axis| (to[axis] - from[axis]).abs() > self.jump[axis])
     }

@@ -1,64 +1,106 @@
 //! Judges all stored pairs on one side of an entity by the latest state.
 
-use super::gather::{Finder, Subject, verdict};
-use super::plan::{STORED_WATCHERS, TARGETS};
+use super::compare::{Comparison, Named};
+use super::gather::{Horizon, Purpose, Subject, verdict};
+use super::plan::STORED_WATCHERS;
 use super::scratch::Scratch;
-use crate::Slot;
-use crate::sight::rule;
-use crate::sight::scene::Scene;
+use crate::sight::rule::{self, LightsAdd};
+use crate::sight::scene::Tie;
 use crate::sight::state::Sight;
-use crate::store::{Delta, Marks, Pair, VIEW, WATCHERS, pair_on};
+use crate::store::Delta;
+use crate::{Slot, kernel};
+
+/// Starts what the reviews of some watchers will read first on its way into the cache.
+pub fn prefetch_views<const D: usize>(sight: Sight<D>, scratch: &Scratch<D>, watchers: &[Slot]) {
+    let (scene, details) = (sight.scene, sight.scene.details());
+    watchers.iter().for_each(|&watcher| sight.view(watcher).prefetch());
+    if scene.census().capped > 0 {
+        watchers.iter().for_each(|&watcher| scratch.agenda.rankings.prefetch(watcher));
+    }
+    if details.has_groups() {
+        // Each loop follows one more pointer than the last.
+        let groups = || watchers.iter().flat_map(|&watcher| details.groups(watcher, Tie::Member));
+        groups().for_each(kernel::prefetch);
+        groups().for_each(|&group| details.naming(group, Tie::AlwaysFor).prefetch());
+    }
+}
 
 /// Decides a watcher's whole view.
 pub fn review_view<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, watcher: Slot, delta: &mut Delta) {
-    let Scratch { finder, marks, agenda } = scratch;
-    // A target that is removed in this change ends its pairs itself.
-    let ended_elsewhere = |target| agenda.under_review.is_marked(target) && sight.is_removed(target);
     let profile = sight.profile(watcher);
-    if profile.is_capped() {
-        agenda.rankings.rank_view(sight, (finder, marks), watcher, ended_elsewhere, delta);
-    } else if sight.scene.stores_view(profile) {
-        if let Some(in_range) = finder.survey(sight.scene, watcher) {
-            return compare_with_survey(sight, marks, watcher, in_range, ended_elsewhere, delta);
+    if !sight.scene.stores_view(profile) {
+        return;
+    }
+    let mut horizon = if profile.is_capped() { scratch.agenda.rankings.guess_horizon(sight, watcher) } else { None };
+    loop {
+        let named = compare_view(sight, scratch, watcher, horizon);
+        let Scratch { comparison, agenda, .. } = scratch;
+        if !profile.is_capped() || agenda.rankings.has_room_for_all(sight, watcher, comparison, horizon) {
+            comparison.gained.iter().for_each(|&target| delta.decide([watcher, target], false, true));
+            break;
+        } else if agenda.rankings.rank_view(sight, watcher, (comparison, named), horizon, delta) {
+            break;
         }
-        judge_each::<D, VIEW>(
-            sight,
-            finder,
-            marks,
-            watcher,
-            #[inline(always)]
-            |pair, [seen, sees]| {
-                if seen != sees && (sees || !ended_elsewhere(pair[1])) {
-                    delta.decide(pair, seen, sees);
-                }
-            },
+        horizon = None;
+    }
+    for &target in scratch.comparison.lost.iter() {
+        // A target that is removed in this change ends its pairs itself.
+        delta.decide(
+            [watcher, target],
+            true,
+            scratch.agenda.under_review.is_marked(target) && sight.is_removed(target),
         );
     }
 }
 
+/// Sorts all that a watcher sees or can see into kept, gained and lost, as if it had no limit. Riders are decided later.
+///
+/// Those that an override or a group names come first. Groups only add to a view, so the rest is still a survey's answer.
 #[inline(always)]
-fn compare_with_survey<const D: usize>(
+fn compare_view<const D: usize>(
     sight: Sight<D>,
-    marks: &mut Marks,
+    scratch: &mut Scratch<D>,
     watcher: Slot,
-    [inside, fringe]: [&[Slot]; 2],
-    ended_elsewhere: impl Fn(Slot) -> bool,
-    delta: &mut Delta,
-) {
-    let view = sight.view(watcher);
-    marks.reset_to_seen(view);
-    marks.set_seen(watcher);
-    marks.judge_all(inside, |target| delta.decide([watcher, target], false, true));
-    marks.judge_all(fringe, |_| {});
-    marks.for_each_seen(view, |target| {
-        delta.decide([watcher, target], true, is_rider(sight, target) || ended_elsewhere(target))
+    horizon: Option<Horizon>,
+) -> Named {
+    let (scene, view, Scratch { finder, marks, comparison, agenda, .. }) = (sight.scene, sight.view(watcher), scratch);
+    let own = scene.side(watcher);
+    let holds = |target, seen| rule::holds_between(scene, own, scene.side(target), seen);
+    comparison.begin(marks, view);
+    marks.set_judged(watcher);
+    let mut overridden = [0; 2];
+    rule::for_each_named_target(scene, watcher, |target, is_friend| {
+        if is_friend {
+            comparison.judge(marks, target, |seen| rule::holds_for_friend(own, scene.side(target), seen));
+        } else {
+            comparison.judge(marks, target, |seen| holds(target, seen));
+            overridden = comparison.lengths();
+        }
     });
-}
+    let named = Named { overridden, all: comparison.lengths() };
 
-/// That a target is out of range says nothing about a rider, which is decided later.
-#[inline(always)]
-fn is_rider<const D: usize>(sight: Sight<D>, target: Slot) -> bool {
-    sight.has_families() && sight.profile(target).status.is_rider
+    if own.profile.status.names(Tie::Member) && scene.has_lights() {
+        let lights_add = if agenda.is_complete { LightsAdd::to(scene, own.profile) } else { LightsAdd::Some };
+        for lit in rule::lit_sets(scene, watcher).take_while(|_| lights_add != LightsAdd::Nothing) {
+            if lights_add == LightsAdd::All {
+                lit.for_each_run(|run| comparison.accept(marks, run));
+            } else {
+                let holds = |target, seen| rule::can_see(scene, own, scene.side(target), seen, true);
+                lit.for_each(|target| comparison.judge(marks, target, |seen| holds(target, seen)));
+            }
+        }
+    }
+
+    let surveyed = finder.survey(scene, watcher, Purpose::View(horizon));
+    surveyed.unsure.iter().for_each(|&target| kernel::prefetch(&scene.position(target)[0]));
+    comparison.take_survey(marks, surveyed, |target, seen| rule::holds_by_range(scene, own, scene.side(target), seen));
+    comparison.end(marks, view);
+    let Comparison { kept, lost, missed, .. } = comparison;
+    for &target in missed.iter().filter(|&&target| !(sight.has_families() && sight.profile(target).status.is_rider)) {
+        let is_kept = horizon.is_some() && holds(target, true);
+        if is_kept { &mut *kept } else { &mut *lost }.push_if(true, target);
+    }
+    named
 }
 
 /// Decides who sees a target, but for the watchers that are under review.
@@ -70,61 +112,18 @@ pub fn review_watchers<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>
             return;
         }
     }
-    let Scratch { finder, marks, agenda } = scratch;
-    judge_each::<D, WATCHERS>(
-        sight,
-        finder,
-        marks,
-        target,
-        #[inline(always)]
-        |pair, verdicts| agenda.judge_for_target(sight, pair, verdicts, delta),
-    );
-}
-
-/// Calls `judged(pair, [seen, can see])` once for each pair on one side of an entity that is stored or may begin.
-#[inline(always)]
-fn judge_each<const D: usize, const SIDE: usize>(
-    sight: Sight<D>,
-    finder: &mut Finder<D>,
-    marks: &mut Marks,
-    slot: Slot,
-    mut judged: impl FnMut(Pair, [bool; 2]),
-) {
-    let (scene, partners) = (sight.scene, sight.store.pairs().set(slot, SIDE));
-    let mut unjudged = partners.len();
-    marks.reset_to_seen(partners);
-    for &near in finder.gather(scene, &Subject::of(scene, slot, if SIDE == VIEW { TARGETS } else { STORED_WATCHERS })) {
+    let (scene, watchers, Scratch { finder, marks, agenda, .. }) = (sight.scene, sight.watchers(target), scratch);
+    let mut judged = |watcher, verdicts| agenda.judge_for_target(sight, [watcher, target], verdicts, delta);
+    marks.reset_to_seen(watchers);
+    for &near in finder.gather(scene, &Subject::of(scene, target, STORED_WATCHERS)) {
         if let Some(seen) = marks.claim(near.slot) {
-            let pair = pair_on(SIDE, slot, near.slot);
-            unjudged -= usize::from(seen);
-            judged(pair, [seen, verdict(scene, near, pair, seen)]);
+            judged(near.slot, [seen, verdict(scene, near, [near.slot, target], seen)]);
         }
     }
-    let mut judge_distant = |other, is_lit| {
-        if let Some(seen) = marks.claim(other) {
-            let pair @ [watcher, target] = pair_on(SIDE, slot, other);
-            unjudged -= usize::from(seen);
-            judged(
-                pair,
-                [
-                    seen,
-                    if is_lit { sees_while_lit(scene, watcher, target, seen) } else { rule::holds(scene, pair, seen) },
-                ],
-            );
+    rule::for_each_distant_watcher(scene, target, |watcher| {
+        if let Some(seen) = marks.claim(watcher) {
+            judged(watcher, [seen, rule::holds(scene, [watcher, target], seen)]);
         }
-    };
-    if SIDE == VIEW {
-        rule::for_each_distant_target(scene, slot, judge_distant);
-    } else {
-        rule::for_each_distant_watcher(scene, slot, |other| judge_distant(other, false));
-    }
-    if unjudged > 0 {
-        marks.for_each_seen(partners, |other| {
-            judged(pair_on(SIDE, slot, other), [true, SIDE == VIEW && is_rider(sight, other)])
-        });
-    }
-}
-
-fn sees_while_lit<const D: usize>(scene: &Scene<D>, watcher: Slot, target: Slot, seen: bool) -> bool {
-    rule::can_see(scene, scene.side(watcher), scene.side(target), seen, true)
+    });
+    marks.for_each_seen(watchers, |watcher| judged(watcher, [true, false]));
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::taken::Taken;
 use crate::Slot;
-use crate::memory::Map;
+use crate::memory::{self, Map};
 use crate::sight::rule::{self, Verdict};
 use crate::sight::state::Sight;
 use crate::store::{Delta, Edit, Pair, VIEW};
@@ -24,6 +24,7 @@ struct Riders<'a, const D: usize> {
 /// A rider for whose new pairs there is no room goes to `delta.unsettled`.
 pub fn follow_parents<const D: usize>(
     sight: Sight<D>,
+    scratch: &mut Vec<Pair>,
     (taken, overridden): (&[Taken], Option<Pair>),
     has_room: &dyn Fn(&Delta) -> bool,
     delta: &mut Delta,
@@ -45,8 +46,16 @@ pub fn follow_parents<const D: usize>(
     overridden.into_iter().for_each(|pair| _ = riders.sees_afterwards(pair, delta));
     delta.unsettled.retain(|slot| !riders.left_out.contains(slot));
     delta.unsettled.extend(riders.left_out);
-    delta.leaves.sort_by_key(|pair| Reverse(families.generation(pair[1])));
-    delta.enters.sort_by_key(|pair| families.generation(pair[1]));
+
+    // A rider leaves before its parent, and enters after it. Few pairs are riders', so only those are sorted.
+    let generation = |pair: &Pair| families.generation(pair[1]);
+    scratch.extend(delta.leaves.extract_if(.., |pair| generation(pair) > 0));
+    scratch.sort_unstable_by_key(|pair| Reverse(generation(pair)));
+    delta.leaves.splice(..0, scratch.drain(..));
+    scratch.extend(delta.enters.extract_if(.., |pair| generation(pair) > 0));
+    scratch.sort_unstable_by_key(generation);
+    delta.enters.extend_from_slice(scratch);
+    memory::recycle(scratch);
 }
 
 impl<const D: usize> Riders<'_, D> {
@@ -58,7 +67,7 @@ impl<const D: usize> Riders<'_, D> {
             judge([slot, target]);
             families.children(target).for_each(|child| judge([slot, child]));
         }
-        rule::for_each_distant_target(sight.scene, slot, |target, _| judge([slot, target]));
+        rule::for_each_distant_target(sight.scene, slot, |target| judge([slot, target]));
         if let Some(parent) = families.parent(slot) {
             sight
                 .watchers(slot)

@@ -1,9 +1,11 @@
 //! All that deciding may write to, besides the delta.
 
 use super::agenda::Agenda;
+use super::compare::Comparison;
 use super::gather::Finder;
 use crate::Slot;
-use crate::store::{Marks, Renumbering};
+use crate::memory::Footprint;
+use crate::store::{Marks, Pair, Renumbering};
 
 /// Working memory, and what is kept only to save work.
 #[derive(Default)]
@@ -11,16 +13,19 @@ pub struct Scratch<const D: usize> {
     pub finder: Finder<D>,
     /// For the pairs of the one entity that is being judged.
     pub(super) marks: Marks,
+    pub(super) comparison: Comparison,
+    /// For putting the pairs of riders in order.
+    pub(super) pairs: Vec<Pair>,
     pub(super) agenda: Agenda,
 }
 
 impl<const D: usize> Scratch<D> {
     /// Starts deciding stored pairs among so many slots.
-    #[inline(always)]
-    pub(super) fn begin(&mut self, slots: usize, trusts_rankings: bool) {
+    #[inline]
+    pub(super) fn begin(&mut self, slots: usize, is_complete: bool) {
         self.marks.cover(slots as Slot);
         self.agenda.under_review.cover(slots as Slot);
-        self.agenda.begin(trusts_rankings);
+        self.agenda.begin(is_complete);
     }
 
     pub fn renumber(&mut self, renumbering: &Renumbering) {
@@ -37,6 +42,6 @@ impl<const D: usize> Scratch<D> {
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.finder.bytes() + self.marks.bytes() + self.agenda.bytes()
+        self.finder.bytes() + self.marks.bytes() + self.comparison.bytes() + self.pairs.bytes() + self.agenda.bytes()
     }
 }

@@ -33,11 +33,11 @@ pub fn step<const D: usize>(
     let is_capped = has_stored && before.profile.is_capped();
     if has_stored {
         scratch.begin(sight.capacity(), true);
-        sight.store.pairs().fetch(slot);
+        sight.store.pairs().prefetch(slot);
     }
     let wanted = if is_capped { ALL_WATCHERS } else { ALL_WATCHERS | TARGETS };
     let report = if tells_moves { Report::Either } else { Report::Crossed };
-    let Scratch { finder, marks, agenda } = scratch;
+    let Scratch { finder, marks, agenda, .. } = scratch;
     finder.gather_inline(scene, Subject { from, report, ..Subject::of(scene, slot, wanted) });
     if !scene.stores_all() {
         delta.implicit.subject = slot;
@@ -57,7 +57,13 @@ pub fn step<const D: usize>(
         review_called(sight, scratch, delta);
     }
     if sight.has_families() {
-        follow_parents(sight, (&[], None), &|delta| fits_one_change(delta, sight.config().max_bytes), delta);
+        follow_parents(
+            sight,
+            &mut scratch.pairs,
+            (&[], None),
+            &|delta| fits_one_change(delta, sight.config().max_bytes),
+            delta,
+        );
     }
 }
 
@@ -88,8 +94,8 @@ pub fn step_watchers<const D: usize>(
     delta: &mut Delta,
 ) {
     let subject = Subject { from, report: Report::Crossed, ..Subject::of(sight.scene, target, STORED_WATCHERS) };
-    let Scratch { finder, marks, agenda } = scratch;
-    sight.store.pairs().set(target, WATCHERS).fetch();
+    let Scratch { finder, marks, agenda, .. } = scratch;
+    sight.store.pairs().set(target, WATCHERS).prefetch();
     judge_stored(sight, (marks, agenda), finder.gather(sight.scene, &subject), target, delta);
     if sight.scene.census().capped > 0 {
         rank_distant_watchers(sight, &mut scratch.agenda, target, delta);
@@ -102,7 +108,13 @@ pub fn one_pair<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, pair:
     judge_by_rule(sight, &mut scratch.agenda, pair, delta);
     review_called(sight, scratch, delta);
     if sight.has_families() {
-        follow_parents(sight, (&[], Some(pair)), &|delta| fits_one_change(delta, sight.config().max_bytes), delta);
+        follow_parents(
+            sight,
+            &mut scratch.pairs,
+            (&[], Some(pair)),
+            &|delta| fits_one_change(delta, sight.config().max_bytes),
+            delta,
+        );
     }
 }
 

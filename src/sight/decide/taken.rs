@@ -1,9 +1,18 @@
 //! The entities that one change settles.
 
+use super::scratch::Scratch;
 use crate::Slot;
-use crate::geometry::Point;
+use crate::memory;
+use crate::sight::origins::Origins;
+use crate::sight::scene::Profile;
 use crate::sight::state::Sight;
-use crate::store::{Column, Edit};
+use crate::store::Edit;
+
+/// Finding all watchers takes a pass over the slots. One changed entity pays for about so many.
+const SLOTS_PER_CHANGE: usize = 32;
+
+/// A search costs about as much as looking at so many pairs.
+const PAIRS_PER_SEARCH: usize = 12;
 
 /// A changed entity to settle.
 #[derive(Clone, Copy)]
@@ -17,37 +26,61 @@ pub struct Taken {
 }
 
 /// Lists the `count` that have waited longest, the removed first.
-pub fn take_from_line<const D: usize>(
-    sight: Sight<D>,
-    origins: &Column<Point<D>>,
-    count: usize,
-    taken: &mut Vec<Taken>,
-) {
-    let (line, has_moves, mut removals) = (sight.store.line(), sight.config().moves, 0);
+pub fn take_from_line<const D: usize>(sight: Sight<D>, origins: &Origins<D>, count: usize, taken: &mut Vec<Taken>) {
+    let (line, has_moves) = (sight.store.line(), sight.config().moves);
     // Once other pairs are judged while an entity waits, what it has done since says too little about its own.
     let least = if count == line.len() && !sight.store.has_leftovers() { Edit::Harmless } else { Edit::Changed };
     taken.reserve_exact(count);
-    for &slot in line.range(..count) {
-        let record = &sight.store.records()[slot];
-        let has_moved = has_moves && !record.is_removed && origins[slot] != *sight.position(slot);
-        taken.push(Taken { slot, edit: record.edit.map_or(least, |edit| edit.max(least)), has_moved, is_relit: false });
-        removals += usize::from(record.is_removed);
+    let mut take = |removed: bool| {
+        for &slot in line.range(..count) {
+            let record = &sight.store.records()[slot];
+            if record.is_removed == removed {
+                let has_moved = has_moves && !removed && origins.has_moved(slot, sight.position(slot));
+                let edit = record.edit.map_or(least, |edit| edit.max(least));
+                taken.push(Taken { slot, edit, has_moved, is_relit: false });
+            }
+        }
+    };
+    if sight.store.records().slots_in_use() > sight.store.records().count() {
+        take(true);
     }
-    if removals > 0 {
-        taken.sort_by_key(|taken| !sight.is_removed(taken.slot));
-    }
+    take(false);
 }
 
 /// Has the watchers of the `relit` judged too. They may be listed twice, or be taken already.
-pub fn take_relit<const D: usize>(sight: Sight<D>, mut relit: Vec<Slot>, taken: &mut Vec<Taken>) {
-    relit.sort_unstable();
-    relit.dedup();
-    let mut is_taken = vec![false; relit.len()];
-    for taken in taken.iter_mut() {
-        if let Ok(at) = relit.binary_search(&taken.slot) {
-            (taken.is_relit, is_taken[at]) = (true, true);
-        }
+pub fn take_relit<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, relit: &[Slot], taken: &mut Vec<Taken>) {
+    let marks = &mut scratch.marks;
+    marks.reset();
+    relit.iter().for_each(|&slot| marks.set_seen(slot));
+    taken.iter_mut().for_each(|taken| taken.is_relit = marks.claim(taken.slot) == Some(true));
+    for &slot in relit.iter().filter(|&&slot| marks.claim(slot).is_some() && !sight.is_removed(slot)) {
+        memory::push(taken, Taken { slot, edit: Edit::Harmless, has_moved: false, is_relit: true });
     }
-    let others = relit.into_iter().zip(is_taken).filter(|&(slot, is_taken)| !is_taken && !sight.is_removed(slot));
-    taken.extend(others.map(|(slot, _)| Taken { slot, edit: Edit::Harmless, has_moved: false, is_relit: true }));
+}
+
+/// Some entities that look, such as all watchers, and their pairs.
+pub struct Lookers<Test> {
+    pub test: Test,
+    pub count: usize,
+    pub pair_count: usize,
+    /// Whether some have a limit, so that every move within their range must be looked at.
+    pub have_limits: bool,
+}
+
+impl<Test: Fn(&Profile) -> bool> Lookers<Test> {
+    /// Whether to go over the view of each, instead of asking who sees each of the `taken`.
+    pub fn are_all_worth_reviewing<const D: usize>(&self, sight: Sight<D>, taken: &[Taken]) -> bool {
+        if sight.capacity() > SLOTS_PER_CHANGE * taken.len() {
+            return false;
+        }
+        let (mut changed, mut unchanged_lookers) = (0, self.count);
+        for taken in taken.iter().filter(|taken| taken.edit > Edit::Harmless) {
+            changed += 1;
+            unchanged_lookers -= usize::from((self.test)(sight.profile(taken.slot)));
+        }
+        let per_view = self.pair_count / self.count.max(1);
+        let per_target = self.pair_count / sight.store.records().count().max(1) * if self.have_limits { 4 } else { 1 };
+        unchanged_lookers * (PAIRS_PER_SEARCH + per_view) <= changed * (PAIRS_PER_SEARCH + per_target)
+            && sight.capacity() <= SLOTS_PER_CHANGE * changed
+    }
 }

@@ -103,7 +103,7 @@ impl Batches {
         self.watchers.bytes() + self.lengths.bytes() + self.batch_of.bytes()
     }
 
-    #[inline(always)]
+    #[inline]
     fn batch_for<const D: usize>(&mut self, sight: Sight<D>, watcher: Slot) -> usize {
         match self.batch_of.get(watcher as usize) {
             Some(&number) if number > 0 => number as usize - 1,
@@ -125,7 +125,7 @@ impl Batches {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn for_each_event<const D: usize>(sight: Sight<D>, delta: &Delta, moves: Moves, mut visit: impl FnMut(usize, Pair)) {
     delta.implicit.for_each(|pair, begins| visit(begins.into(), pair));
     for (list, pairs) in [(0, &delta.leaves), (1, &delta.enters)] {

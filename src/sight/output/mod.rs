@@ -6,10 +6,10 @@ mod lod;
 use batches::{Batches, Moves};
 use lod::Lod;
 
+use super::origins::Origins;
 use super::state::Sight;
 use crate::events::{Kind, Queue};
-use crate::geometry::Point;
-use crate::store::{Column, Delta, ImplicitPairs, Marks, Renumbering};
+use crate::store::{Delta, ImplicitPairs, Marks, Renumbering};
 use crate::{Id, Slot};
 
 // The queue comes first, here and in a collider, so the binding reaches it without asking which it has.
@@ -26,12 +26,12 @@ impl Output {
         Self { queue: Queue::new(dims), batches: Batches::default(), lod: Lod::default(), marks: Marks::default() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn wants_moves(&self) -> bool {
         self.queue.wants(Kind::Move) || self.queue.wants(Kind::Batch)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn wants_leaves(&self) -> bool {
         self.queue.wants(Kind::Leave) || self.queue.wants(Kind::Batch)
     }
@@ -46,7 +46,7 @@ impl Output {
     ///
     /// `origins` has the settled positions of the entities that wait.
     #[inline(always)]
-    pub fn write<const D: usize>(&mut self, sight: Sight<D>, origins: &Column<Point<D>>, delta: &Delta) {
+    pub fn write<const D: usize>(&mut self, sight: Sight<D>, origins: &Origins<D>, delta: &Delta) {
         let id_of = |slot| sight.id(slot);
         self.queue.push_pairs(Kind::Leave, &delta.leaves, id_of);
         self.queue.push_pairs(Kind::Enter, &delta.enters, id_of);
@@ -80,10 +80,10 @@ impl Output {
     }
 
     #[inline(never)]
-    fn write_moves_and_batches<const D: usize>(&mut self, sight: Sight<D>, origins: &Column<Point<D>>, delta: &Delta) {
+    fn write_moves_and_batches<const D: usize>(&mut self, sight: Sight<D>, origins: &Origins<D>, delta: &Delta) {
         let has_lod = !sight.config().lod.is_empty();
         // A move that was held back tells where its target was settled, although it may have moved on since.
-        let settled = |slot| if has_lod && sight.is_waiting(slot) { &origins[slot] } else { sight.position(slot) };
+        let settled = |slot| if has_lod && sight.is_waiting(slot) { origins.of(slot) } else { sight.position(slot) };
         let mut moves =
             Moves { of_targets: if self.wants_moves() { &delta.moved } else { &[] }, of_pairs: &delta.implicit.moves };
         if has_lod {

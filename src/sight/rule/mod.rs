@@ -1,16 +1,18 @@
-//! Who may see whom, and why. This is the only statement of the rule: everything else narrows down whom to ask.
+//! Who may see whom, and why. [`judge`] is the whole rule.
+//!
+//! [`holds_between`] and `shortcuts` give its answer sooner where few options play a part. Tests hold them equal to it.
 
 mod range;
 mod shortcuts;
 mod verdict;
 
 pub use range::{figure_of, first_reach, obstacle};
-pub use shortcuts::Reaches;
+pub use shortcuts::{LightsAdd, RangeSays, Reaches};
 pub use verdict::Verdict;
 
 use super::scene::{Group, Override, Scene, Side, Tie};
 use crate::Slot;
-use crate::store::Pair;
+use crate::store::{Pair, SlotSet};
 
 /// Judges a pair, given whether the target was `seen` before this change, and whether it `is_known_lit` for the watcher.
 #[inline(always)]
@@ -87,6 +89,21 @@ pub fn holds_between<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target:
     }
 }
 
+/// [`holds_between`] for a target that has no override, and is `always_for` the watcher.
+#[inline]
+pub fn holds_for_friend<const D: usize>(watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
+    if target.profile.status.is_rider { seen } else { watcher.profile.role.watcher & target.profile.role.marker }
+}
+
+/// [`holds_between`] for a target that has no override, is no rider, and that no `always_for` or light shows out of range.
+#[inline]
+pub fn holds_by_range<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
+    watcher.profile.role.watcher
+        && (!target.profile.status.names(Tie::OnlyFor) || group_naming(scene, watcher, target, Tie::OnlyFor).is_some())
+        && (watcher.profile.fog & target.profile.category == 0 || group_lighting(scene, watcher, target.slot).is_some())
+        && has_in_range(scene, watcher, target, seen)
+}
+
 /// Whether a marker is in an entity's mask and range, whatever the overrides and groups. That is what a source lights.
 #[inline]
 pub fn has_in_range<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
@@ -103,21 +120,21 @@ pub fn lights<const D: usize>(scene: &Scene<D>, [source, target]: Pair, was_lit:
 }
 
 /// Whether a target that is seen goes first under a limit.
-#[inline(always)]
+#[inline]
 pub fn is_forced<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>) -> bool {
     override_of(scene, watcher, target) == Some(Override::Always)
         || group_naming(scene, watcher, target, Tie::AlwaysFor).is_some()
 }
 
 /// One of a watcher's groups that a target names in one way.
-#[inline(always)]
+#[inline]
 pub fn group_naming<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, tie: Tie) -> Option<Group> {
     let may_have_one = target.profile.status.names(tie) && watcher.profile.status.names(Tie::Member);
     if may_have_one { scene.details().common_group(watcher.slot, target.slot, tie) } else { None }
 }
 
 /// One of a watcher's groups for which a target is lit.
-#[inline(always)]
+#[inline]
 pub fn group_lighting<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Slot) -> Option<Group> {
     if !watcher.profile.status.names(Tie::Member) || scene.lights().pairs().count() == 0 {
         return None;
@@ -130,33 +147,45 @@ pub fn group_lighting<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target
         .find(|&group| scene.lights().is_lit(group, target))
 }
 
-#[inline(always)]
+#[inline]
 fn override_of<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>) -> Option<Override> {
     if watcher.profile.status.has_overrides { scene.overrides().get(watcher.slot, target.slot) } else { None }
 }
 
-/// Visits the others that a watcher may see out of range, and says which are lit for it. One may come twice.
-#[inline(always)]
-pub fn for_each_distant_target<const D: usize>(scene: &Scene<D>, watcher: Slot, mut visit: impl FnMut(Slot, bool)) {
+/// Visits the targets of a watcher's overrides, and then those that are `always_for` it, which it says of each.
+///
+/// One may come twice, and so may the watcher itself.
+#[inline]
+pub fn for_each_named_target<const D: usize>(scene: &Scene<D>, watcher: Slot, mut visit: impl FnMut(Slot, bool)) {
     let status = scene.profile(watcher).status;
     if status.has_overrides {
         scene.overrides().targets_of(watcher).for_each(|(target, _)| visit(target, false));
     }
     if status.names(Tie::Member) {
         for &group in scene.details().groups(watcher, Tie::Member) {
-            for (targets, is_lit) in
-                [(Some(scene.details().naming(group, Tie::AlwaysFor)), false), (scene.lights().lit_for(group), true)]
-            {
-                targets.into_iter().for_each(|targets| {
-                    targets.for_each(|target| _ = (target != watcher).then(|| visit(target, is_lit)))
-                });
-            }
+            scene.details().naming(group, Tie::AlwaysFor).for_each(|target| visit(target, true));
         }
     }
 }
 
+/// What is lit for each of a watcher's groups.
+pub fn lit_sets<const D: usize>(scene: &Scene<D>, watcher: Slot) -> impl Iterator<Item = &SlotSet> {
+    scene.details().groups(watcher, Tie::Member).iter().filter_map(|&group| scene.lights().lit_for(group))
+}
+
+/// Visits the others that a watcher may see out of range. One may come twice.
+pub fn for_each_distant_target<const D: usize>(scene: &Scene<D>, watcher: Slot, mut visit: impl FnMut(Slot)) {
+    let mut visit_other = |target| {
+        if target != watcher {
+            visit(target);
+        }
+    };
+    for_each_named_target(scene, watcher, |target, _| visit_other(target));
+    lit_sets(scene, watcher).for_each(|lit| lit.for_each(&mut visit_other));
+}
+
 /// Visits the others that may see a target out of range. One may come twice.
-#[inline(always)]
+#[inline]
 pub fn for_each_distant_watcher<const D: usize>(scene: &Scene<D>, target: Slot, mut visit: impl FnMut(Slot)) {
     if !scene.overrides().is_empty() || scene.details().has_groups() {
         visit_distant_watchers(scene, target, &mut visit);

@@ -7,7 +7,7 @@ use crate::plane::{self, Figure, Outline, Wedge};
 use crate::sight::scene::{Body, Scene, Side, TileNumber, View};
 
 /// A length of the watcher's, as a target's `beacon` and `seen_within` alter it.
-#[inline(always)]
+#[inline]
 pub(super) fn fit(length: f64, beacon: f64, seen_within: f64) -> f64 {
     lesser(greater(length, beacon), seen_within)
 }
@@ -36,7 +36,7 @@ pub(super) fn judge<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: 
 }
 
 /// The range of a default view, for a target without a body.
-#[inline(always)]
+#[inline]
 pub(super) fn is_within_radius<const D: usize>(
     scene: &Scene<D>,
     watcher: Side<D>,
@@ -51,7 +51,7 @@ pub(super) fn is_within_radius<const D: usize>(
     )
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn is_hidden<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>) -> bool {
     scene.tiles().is_some() && obstacle(scene, watcher, target).is_some()
 }
@@ -73,7 +73,7 @@ pub fn first_reach<const D: usize>(watcher: Side<D>, target: Side<D>) -> Option<
 }
 
 /// What a target covers, seen from a point.
-#[inline(always)]
+#[inline]
 pub fn figure_of<'a, const D: usize>(scene: &'a Scene<D>, target: Side<D>, from: &[f64; D]) -> Figure<'a> {
     let outline = match target.profile.body {
         Body::Point => Outline::Disc(0.0),
@@ -116,7 +116,7 @@ fn touches_view<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side
     }
 }
 
-#[inline(always)]
+#[inline]
 fn touches_rectangle<const D: usize>(
     metric: &Metric,
     watcher: Side<D>,

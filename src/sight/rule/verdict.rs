@@ -35,7 +35,7 @@ pub enum Verdict {
 
 impl Verdict {
     /// Whether the target is seen whoever else is.
-    #[inline(always)]
+    #[inline]
     pub fn sees(self) -> bool {
         matches!(self, Self::InRange | Self::Always | Self::AlwaysFor | Self::Lit)
     }

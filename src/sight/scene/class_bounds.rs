@@ -10,8 +10,8 @@ use crate::geometry::{greater, lesser};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(align(4))]
 pub struct ClassKey {
-    /// The scale of its reach.
-    pub level: u8,
+    /// The scale of its reach. Below 0 are the markers that are seen only from much nearer than most.
+    pub level: i8,
     /// Tells apart classes that differ only in their bounds.
     pub variant: u8,
     traits: u16,
@@ -36,7 +36,7 @@ impl ClassKey {
     /// The kind of its watchers' views is kept from this bit on.
     const VIEW: u16 = 1 << 8;
 
-    pub fn new(profile: &Profile, level: u8) -> Self {
+    pub fn new(profile: &Profile, level: i8) -> Self {
         let (Profile { role, status, body, .. }, view) = (*profile, ViewKind::of(&profile.view));
         let traits = [
             (Self::STORED, role.watcher && status.stores_view),
@@ -56,7 +56,7 @@ impl ClassKey {
         Self { variant, ..self }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn has(self, bit: u16) -> bool {
         self.traits & bit != 0
     }
@@ -106,10 +106,14 @@ pub struct WatcherBounds {
     /// How far the views extend along x and along y.
     pub lengths: [Range; 2],
     pub margin: Range,
-    /// The bits that every mask has.
+    /// The bits that every mask has, that any mask has, and that any fog has.
     pub common_mask: u32,
-    /// Whether, for some, anything but mask and range decides: an override, a group, fog, or not watching at all.
-    pub has_exceptions: bool,
+    pub any_mask: u32,
+    pub any_fog: u32,
+    /// Whether some have overrides, are members of groups, or are sources that do not watch.
+    pub has_overrides: bool,
+    pub has_members: bool,
+    pub has_blind: bool,
     pub minds_walls: bool,
 }
 
@@ -121,10 +125,11 @@ impl WatcherBounds {
             lengths: profile.view_lengths().map(Range::of),
             margin: Range::of(profile.margin),
             common_mask: profile.mask,
-            has_exceptions: status.has_overrides
-                || status.names(Tie::Member)
-                || profile.fog != 0
-                || !profile.role.watcher,
+            any_mask: profile.mask,
+            any_fog: profile.fog,
+            has_overrides: status.has_overrides,
+            has_members: status.names(Tie::Member),
+            has_blind: !profile.role.watcher,
             minds_walls: profile.minds_walls(),
         }
     }
@@ -135,7 +140,11 @@ impl WatcherBounds {
             lengths: [0, 1].map(|axis| self.lengths[axis].hull(other.lengths[axis])),
             margin: self.margin.hull(other.margin),
             common_mask: self.common_mask & other.common_mask,
-            has_exceptions: self.has_exceptions | other.has_exceptions,
+            any_mask: self.any_mask | other.any_mask,
+            any_fog: self.any_fog | other.any_fog,
+            has_overrides: self.has_overrides | other.has_overrides,
+            has_members: self.has_members | other.has_members,
+            has_blind: self.has_blind | other.has_blind,
             minds_walls: self.minds_walls | other.minds_walls,
         }
     }
@@ -147,12 +156,13 @@ impl WatcherBounds {
 }
 
 /// Bounds on the options of some markers.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct MarkerBounds {
     pub beacon: Range,
     pub seen_within: Range,
-    /// The bits that every category has.
+    /// The bits that every category has, and that any has.
     pub common_category: u32,
+    pub any_category: u32,
     /// The lowest bit of each category, unless one has none.
     pub lowest_bits: Option<u32>,
     pub top_priority: i64,
@@ -179,6 +189,7 @@ impl MarkerBounds {
             beacon: Range::of(profile.beacon),
             seen_within: Range::of(profile.seen_within),
             common_category: category,
+            any_category: category,
             lowest_bits: (category != 0).then_some(category & category.wrapping_neg()),
             top_priority: profile.priority,
             is_private: profile.status.names(Tie::OnlyFor),
@@ -194,6 +205,7 @@ impl MarkerBounds {
             beacon: self.beacon.hull(other.beacon),
             seen_within: self.seen_within.hull(other.seen_within),
             common_category: self.common_category & other.common_category,
+            any_category: self.any_category | other.any_category,
             lowest_bits: self.lowest_bits.zip(other.lowest_bits).map(|(a, b)| a | b),
             top_priority: self.top_priority.max(other.top_priority),
             is_private: self.is_private | other.is_private,

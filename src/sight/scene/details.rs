@@ -35,39 +35,39 @@ impl Details {
     }
 
     /// The unit vector of an entity's heading.
-    #[inline(always)]
+    #[inline]
     pub fn facing(&self, slot: Slot) -> Xy {
         self.headings[slot].facing
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn lists(&self, slot: Slot) -> Option<&Lists> {
         self.lists[slot].as_deref()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn polygon(&self, slot: Slot) -> &[Xy] {
         self.lists(slot).map_or(&[], |lists| &lists.polygon)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn path(&self, slot: Slot) -> &[Xy] {
         self.lists(slot).map_or(&[], |lists| &lists.path)
     }
 
     /// The groups that an entity names in one way.
-    #[inline(always)]
+    #[inline]
     pub fn groups(&self, slot: Slot, tie: Tie) -> &[Group] {
         self.lists(slot).map_or(&[], |lists| &lists.groups[tie as usize])
     }
 
     /// The entities that name a group in one way.
-    #[inline(always)]
+    #[inline]
     pub fn naming(&self, group: Group, tie: Tie) -> &SlotSet {
         self.named_by.get(&group).map_or(&self.nobody, |sets| &sets[tie as usize])
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn has_groups(&self) -> bool {
         !self.named_by.is_empty()
     }
@@ -79,14 +79,14 @@ impl Details {
         self.groups(member, Tie::Member).iter().copied().find(|group| named.contains(group))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn set_heading(&mut self, slot: Slot, radians: f64) {
         if self.heading(slot) != radians {
             self.headings[slot] = Heading { radians, facing: plane::direction(radians) };
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn set_lists(&mut self, slot: Slot, lists: Option<Box<Lists>>) {
         if self.lists[slot] != lists {
             self.replace_lists(slot, lists);

@@ -30,12 +30,12 @@ pub struct Families<const D: usize> {
 
 impl<const D: usize> Families<D> {
     /// Whether anything was ever attached.
-    #[inline(always)]
+    #[inline]
     pub fn is_in_use(&self) -> bool {
         self.is_in_use
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn parent(&self, slot: Slot) -> Option<Slot> {
         self.members[slot].parent
     }
@@ -44,19 +44,19 @@ impl<const D: usize> Families<D> {
         self.members[slot].offset
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn children(&self, slot: Slot) -> &SlotSet {
         &self.members[slot].children
     }
 
     /// Whether it has a parent or children.
-    #[inline(always)]
+    #[inline]
     pub fn involves(&self, slot: Slot) -> bool {
         self.is_in_use && (self.parent(slot).is_some() || !self.children(slot).is_empty())
     }
 
     /// 0 for an entity that was never attached.
-    #[inline(always)]
+    #[inline]
     pub fn generation(&self, slot: Slot) -> u64 {
         self.members[slot].generation
     }
@@ -72,7 +72,7 @@ impl<const D: usize> Families<D> {
     }
 
     /// Where a child belongs when its parent is at a point.
-    #[inline(always)]
+    #[inline]
     pub fn place_of(&self, child: Slot, parent: &Point<D>) -> Point<D> {
         let offset = self.offset(child);
         Aabb::at(std::array::from_fn(|axis| parent[axis] + offset[axis])).clamped().min

@@ -4,16 +4,19 @@ use std::array;
 
 use super::class_bounds::{ClassBounds, ClassKey};
 use super::config::{Config, Layer};
-use super::profile::Profile;
+use super::profile::{Body, Profile};
 use super::profiles::SharedProfile;
 use crate::Slot;
-use crate::geometry::{Aabb, MAX_CELL, Point, distance2, greater, lesser};
+use crate::geometry::{Aabb, MAX_CELL, MIN_CELL, Point, distance2, greater, lesser};
 use crate::index::{Classes, Entry, Item, Layout, Paths};
 use crate::metric::{Metric, Shape};
 use crate::plane::Xy;
 
 /// Each level reaches this many times as far as the one below.
 const LEVEL_STEP: f64 = 4.0;
+
+/// The lowest level. Its cells are 64 times narrower than the space's own.
+const FINEST_LEVEL: i8 = -3;
 
 /// How many kinds of entity get a class to themselves, for one level and one set of traits. The rest share one more.
 const UNIFORM_VARIANTS: u8 = 2;
@@ -91,6 +94,14 @@ impl<const D: usize> LayerIndex<D> {
         while bound < reach {
             (level, bound) = (level + 1, bound * LEVEL_STEP);
         }
+        // Nothing searches for such a marker from farther than its `seen_within`, so it gets cells to match.
+        if !profile.indexed_role().watcher && profile.body != Body::Path && self.metric.shape != Shape::Cell {
+            while (FINEST_LEVEL + 1..=0).contains(&level)
+                && self.cell_at(level - 1) >= greater(profile.seen_within + reach, MIN_CELL)
+            {
+                level -= 1;
+            }
+        }
         ClassKey::new(profile, level)
     }
 
@@ -114,7 +125,7 @@ impl<const D: usize> LayerIndex<D> {
     }
 
     /// Returns whether memory may have grown.
-    #[inline(always)]
+    #[inline]
     pub fn update(&mut self, slot: Slot, position: &Point<D>, profile: &Profile, class: ClassKey) -> bool {
         if !profile.indexed_role().takes_part() {
             return false;
@@ -170,21 +181,28 @@ impl<const D: usize> LayerIndex<D> {
         })
     }
 
+    /// The categories that any source lights.
+    pub fn lit_categories(&self) -> u32 {
+        let sources = self.classes.classes.iter().filter(|class| class.key.has(ClassKey::SOURCES));
+        sources.flat_map(|class| &class.summary.bounds.watchers).fold(0, |all, sources| all | sources.any_mask)
+    }
+
     /// The width of the cells, or leaves, at a level.
-    pub fn cell_at(&self, level: u8) -> f64 {
+    pub fn cell_at(&self, level: i8) -> f64 {
         match level {
             0 => self.base_layout.cell[0],
+            ..0 => self.base_layout.cell[0] * LEVEL_STEP.powi(level.into()),
             _ => lesser(self.base_reach * LEVEL_STEP.powi(level.into()) / 2.0, MAX_CELL),
         }
     }
 
-    fn layout(&self, level: u8) -> Layout<D> {
+    fn layout(&self, level: i8) -> Layout<D> {
         let cell = self.cell_at(level);
         let floor = lesser(greater(cell, self.height), MAX_CELL);
         Layout { cell: array::from_fn(|axis| if axis < self.metric.axes { cell } else { floor }), ..self.base_layout }
     }
 
-    #[inline(always)]
+    #[inline]
     fn item(&self, slot: Slot, position: &Point<D>, profile: &Profile, class: ClassKey) -> Item<D> {
         let view = (profile.indexed_role().watcher && self.classes.structure.keeps_views()).then(|| {
             let [across, along] = profile.view_lengths();

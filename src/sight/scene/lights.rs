@@ -2,8 +2,40 @@
 
 use super::options::Group;
 use crate::Slot;
-use crate::memory::{Footprint, Map};
+use crate::memory::{self, Footprint, Map};
 use crate::store::{Column, Pair, Pairs, Renumbering, SlotSet, VIEW, WATCHERS};
+
+/// What one change does to the lights.
+#[derive(Default)]
+pub struct LightDelta {
+    pub ended: Vec<Pair>,
+    pub begun: Vec<Pair>,
+    /// The sources whose lights count for their present groups from now on.
+    pub regrouped: Vec<Slot>,
+    pub removed: Vec<Slot>,
+    /// Written by the commit: the targets that are lit or darkened for a group. One may come twice.
+    pub relit: Vec<Slot>,
+}
+
+impl LightDelta {
+    /// Notes what a light was and is.
+    #[inline]
+    pub fn decide(&mut self, light: Pair, was_lit: bool, is_lit: bool) {
+        if was_lit != is_lit {
+            memory::push(if is_lit { &mut self.begun } else { &mut self.ended }, light);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        [&mut self.ended, &mut self.begun].into_iter().for_each(memory::recycle);
+        [&mut self.regrouped, &mut self.removed, &mut self.relit].into_iter().for_each(memory::recycle);
+    }
+
+    pub fn bytes(&self) -> usize {
+        let slots = self.regrouped.bytes() + self.removed.bytes() + self.relit.bytes();
+        size_of::<Self>() + self.ended.bytes() + self.begun.bytes() + slots
+    }
+}
 
 /// The lights as they were last settled.
 #[derive(Default)]
@@ -20,12 +52,12 @@ pub struct Lights {
 }
 
 impl Lights {
-    #[inline(always)]
+    #[inline]
     pub fn pairs(&self) -> &Pairs {
         &self.pairs
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_lit(&self, group: Group, target: Slot) -> bool {
         self.counts.contains_key(&(group, target))
     }
@@ -39,8 +71,17 @@ impl Lights {
         self.pairs.set(target, WATCHERS).iter().flat_map(|source| &self.shared_with[source]).copied()
     }
 
+    /// Applies a delta. Nothing else changes the lights. `groups_of` gives the groups that a source shares with now.
+    pub fn commit<'a>(&mut self, delta: &mut LightDelta, groups_of: impl Fn(Slot) -> &'a [Group]) {
+        let relit = &mut |target| memory::push(&mut delta.relit, target);
+        self.switch(&delta.ended, false, relit);
+        delta.regrouped.iter().for_each(|&source| self.share_with(source, groups_of(source), relit));
+        self.switch(&delta.begun, true, relit);
+        delta.removed.iter().for_each(|&slot| self.pairs.free(slot));
+    }
+
     /// Begins or ends some lights. Calls `relit` with each target that this lights or darkens for a group.
-    pub fn switch(&mut self, lights: &[Pair], on: bool, relit: &mut impl FnMut(Slot)) {
+    fn switch(&mut self, lights: &[Pair], on: bool, relit: &mut impl FnMut(Slot)) {
         for &[source, target] in lights {
             for at in 0..self.shared_with[source].len() {
                 self.count(self.shared_with[source][at], target, on, relit);
@@ -56,7 +97,7 @@ impl Lights {
 
     /// Has a source's lights count for other groups.
     #[inline]
-    pub fn share_with(&mut self, source: Slot, groups: &[Group], relit: &mut impl FnMut(Slot)) {
+    fn share_with(&mut self, source: Slot, groups: &[Group], relit: &mut impl FnMut(Slot)) {
         if self.shared_with[source].iter().eq(groups) {
             return;
         }
@@ -66,11 +107,6 @@ impl Lights {
             groups.iter().for_each(|&group| self.count(group, target, true, relit));
             old.iter().for_each(|&group| self.count(group, target, false, relit));
         }
-    }
-
-    /// Frees what was kept for a removed entity, whose lights have ended.
-    pub fn free(&mut self, slot: Slot) {
-        self.pairs.free(slot);
     }
 
     pub fn renumber(&mut self, renumbering: &Renumbering) {

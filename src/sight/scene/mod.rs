@@ -21,6 +21,7 @@ use details::Details;
 use families::Families;
 pub use families::MAX_CHAIN;
 pub use layer_index::LayerIndex;
+pub use lights::LightDelta;
 use lights::Lights;
 pub use options::{Group, Lists, Options, Tie};
 pub use overrides::{Override, Overrides};
@@ -84,46 +85,46 @@ impl<const D: usize> Scene<D> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn config(&self) -> &Config {
         &self.config
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn layers(&self) -> &[LayerIndex<D>] {
         self.population.layers()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn overrides(&self) -> &Overrides {
         &self.overrides
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn details(&self) -> &Details {
         &self.details
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn families(&self) -> &Families<D> {
         &self.families
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn lights(&self) -> &Lights {
         &self.lights
     }
 
-    pub fn lights_mut(&mut self) -> (&mut Lights, &Details) {
-        (&mut self.lights, &self.details)
+    pub fn commit_lights(&mut self, delta: &mut LightDelta) {
+        self.lights.commit(delta, |source| self.details.groups(source, Tie::SharesWith));
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn has_lights(&self) -> bool {
         self.census().sources + self.lights.pairs().count() > 0
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn tiles(&self) -> Option<&Tiles> {
         self.tiles.as_ref()
     }
@@ -133,58 +134,63 @@ impl<const D: usize> Scene<D> {
         self.population.slot_count()
     }
 
+    /// Visits the entities whose profile and class `pass`, which those of a removed one must not.
+    pub fn for_each_with(&self, pass: impl Fn(&Profile, ClassKey) -> bool, visit: impl FnMut(Slot)) {
+        self.population.for_each_with(pass, visit);
+    }
+
     pub fn options(&self, slot: Slot) -> Options {
         let lists = self.details.lists(slot).cloned().map(Box::new);
         Options { profile: *self.profile(slot), heading: self.details.heading(slot), lists }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn census(&self) -> &Census {
         self.population.census()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn edition(&self) -> u64 {
         self.population.edition
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn position(&self, slot: Slot) -> &Point<D> {
         self.population.position(slot)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn profile_key(&self, slot: Slot) -> ProfileKey {
         self.population.profile_key(slot)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn profile(&self, slot: Slot) -> &Profile {
         &self.population.shared_profile(slot).profile
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn side(&self, slot: Slot) -> Side<'_, D> {
         Side { slot, position: self.position(slot), profile: self.profile(slot) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn stores_all(&self) -> bool {
         self.stores_all
     }
 
     /// Whether the pairs of a watcher with this profile are stored.
-    #[inline(always)]
+    #[inline]
     pub fn stores_view(&self, profile: &Profile) -> bool {
         self.stores_all || profile.status.stores_view
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn has_stored_views(&self) -> bool {
         self.stores_all || self.census().storing_views > 0
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn has_implicit_views(&self) -> bool {
         !self.stores_all && self.census().plain_watchers > 0
     }
@@ -199,7 +205,7 @@ impl<const D: usize> Scene<D> {
     }
 
     /// Gives an entity its options, first or anew. It keeps its status, and takes the lists out of `options`.
-    #[inline(always)]
+    #[inline]
     pub fn set_options(&mut self, slot: Slot, options: &mut Options) {
         let mut status = self.profile(slot).status;
         status.stores_view |= options.needs_stored_view() && !self.stores_all;
@@ -215,13 +221,13 @@ impl<const D: usize> Scene<D> {
     }
 
     /// Gives a new entity a profile that is in use, with no heading and no lists.
-    #[inline(always)]
+    #[inline]
     pub fn share_profile(&mut self, slot: Slot, key: ProfileKey) {
         self.details.set_heading(slot, 0.0);
         self.population.insert_sharing(&self.config, &self.details, slot, key);
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn turn(&mut self, slot: Slot, heading: f64) {
         self.details.set_heading(slot, heading);
     }
@@ -278,6 +284,14 @@ impl<const D: usize> Scene<D> {
         self.population.tighten_if_due(&self.config);
     }
 
+    /// Starts what a move of an entity will touch on its way into the cache.
+    #[inline]
+    pub fn prefetch_for_move(&self, slot: Slot) {
+        if !self.config.layered {
+            self.population.prefetch(slot);
+        }
+    }
+
     #[inline(always)]
     pub fn move_to(&mut self, slot: Slot, to: Point<D>) -> Move<D> {
         let from = self.population.place(slot, to);
@@ -318,14 +332,14 @@ impl<const D: usize> Scene<D> {
         features + self.config.layers.bytes() + self.population.bytes() + self.overrides.bytes()
     }
 
-    #[inline(always)]
+    #[inline]
     fn keeps_its_cell(&self, from: &Point<D>, to: &Point<D>) -> bool {
         let metric = &self.layers()[0].metric;
         metric.same_cell(from, to) && (D == 2 || metric.axes == D || from[D - 1] == to[D - 1])
     }
 
     /// The early return of the cell shape: a move that changes neither its cell nor its window changes no pair.
-    #[inline(always)]
+    #[inline]
     fn is_harmless_within_a_cell(&self, shared: &SharedProfile, from: Point<D>, to: Point<D>) -> bool {
         let (SharedProfile { profile, sees_whole_cells, .. }, layer) = (shared, &self.layers()[0]);
         let same_window = move |reach| layer.metric.same_window(from, to, reach);
@@ -348,7 +362,7 @@ impl<const D: usize> Scene<D> {
         self.set_profile(slot, &mut Profile { status, ..*self.profile(slot) });
     }
 
-    #[inline(always)]
+    #[inline]
     fn set_profile(&mut self, slot: Slot, profile: &mut Profile) {
         let Config { layered, height, .. } = self.config;
         profile.status.is_plain = !layered && height.is_none() && profile.is_plain();

@@ -60,13 +60,13 @@ pub struct Options {
 
 impl Options {
     /// Whether its view can hold more than follows from the positions.
-    #[inline(always)]
+    #[inline]
     pub(in crate::sight) fn needs_stored_view(&self) -> bool {
         self.profile.has_history() || (self.profile.role.watcher && self.ties() >> Tie::Member as u8 & 1 != 0)
     }
 
     /// A bit for each [`Tie`] by which it names a group.
-    #[inline(always)]
+    #[inline]
     pub(super) fn ties(&self) -> u8 {
         let lists = self.lists.iter().flat_map(|lists| lists.groups.iter().enumerate());
         lists.map(|(tie, groups)| u8::from(!groups.is_empty()) << tie).sum()
@@ -74,7 +74,7 @@ impl Options {
 }
 
 impl From<&Profile> for Options {
-    #[inline(always)]
+    #[inline]
     fn from(profile: &Profile) -> Self {
         Self { profile: *profile, heading: 0.0, lists: None }
     }

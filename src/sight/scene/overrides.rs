@@ -24,7 +24,7 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    #[inline(always)]
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.by_watcher.is_empty()
     }

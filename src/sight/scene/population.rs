@@ -34,12 +34,12 @@ impl<const D: usize> Population<D> {
         Self { entities: Vec::new(), profiles: Profiles::default(), layers, edition: 1 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn layers(&self) -> &[LayerIndex<D>] {
         &self.layers
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn census(&self) -> &Census {
         &self.profiles.census
     }
@@ -48,19 +48,34 @@ impl<const D: usize> Population<D> {
         self.entities.len()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn position(&self, slot: Slot) -> &Point<D> {
         &self.entities[slot as usize].position
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn profile_key(&self, slot: Slot) -> ProfileKey {
         self.entities[slot as usize].profile
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn shared_profile(&self, slot: Slot) -> &SharedProfile {
         &self.profiles[self.profile_key(slot)]
+    }
+
+    /// Visits the entities whose profile and class `pass`, by rising slot.
+    pub fn for_each_with(&self, pass: impl Fn(&Profile, ClassKey) -> bool, mut visit: impl FnMut(Slot)) {
+        // Entities tend to come in runs of one kind.
+        let (mut key, mut is_wanted) = (ABSENT, false);
+        for (entity, slot) in self.entities.iter().zip(0..) {
+            if entity.profile != key {
+                let shared = &self.profiles[entity.profile];
+                (key, is_wanted) = (entity.profile, pass(&shared.profile, shared.class));
+            }
+            if is_wanted {
+                visit(slot);
+            }
+        }
     }
 
     /// Gives a new slot a position, and no profile yet.
@@ -84,7 +99,7 @@ impl<const D: usize> Population<D> {
     }
 
     /// [`Population::insert`] for a profile that is in use.
-    #[inline(always)]
+    #[inline]
     pub fn insert_sharing(&mut self, config: &Config, details: &Details, slot: Slot, key: ProfileKey) {
         if key != ABSENT {
             self.profiles.share(key);
@@ -92,7 +107,7 @@ impl<const D: usize> Population<D> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn index(&mut self, config: &Config, details: &Details, slot: Slot, key: ProfileKey, is_new: bool) {
         let entity = &mut self.entities[slot as usize];
         entity.profile = key;
@@ -122,14 +137,23 @@ impl<const D: usize> Population<D> {
         }
     }
 
+    /// Starts an entity's place in its index on its way into the cache. For a plain space.
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        let SharedProfile { profile, class, .. } = self.shared_profile(slot);
+        if profile.role.takes_part() {
+            self.layers[0].classes.prefetch(*class, slot);
+        }
+    }
+
     /// Returns where it was. The indexes learn of it from [`Population::update`].
-    #[inline(always)]
+    #[inline]
     pub fn place(&mut self, slot: Slot, position: Point<D>) -> Point<D> {
         std::mem::replace(&mut self.entities[slot as usize].position, position)
     }
 
     /// Tells the indexes of positions where an entity is now. Returns whether memory may have grown.
-    #[inline(always)]
+    #[inline]
     pub fn update(&mut self, config: &Config, slot: Slot) -> bool {
         let (Entity { position, profile }, mut has_grown) = (&self.entities[slot as usize], false);
         in_each_layer(
@@ -143,7 +167,7 @@ impl<const D: usize> Population<D> {
     }
 
     /// Puts an entity's line into the index of lines, or takes it out, if its body is a path.
-    #[inline(always)]
+    #[inline]
     pub fn edit_path(&mut self, details: &Details, slot: Slot, at: &Point<D>, edit: fn(&mut Paths, Slot, Xy, &[Xy])) {
         let class = self.shared_profile(slot).class;
         if class.has(ClassKey::PATHS) {
@@ -188,7 +212,7 @@ impl<const D: usize> Population<D> {
     }
 
     /// Now and then, narrows the bounds of each class to the profiles that are still in use.
-    #[inline(always)]
+    #[inline]
     pub fn tighten_if_due(&mut self, config: &Config) {
         if self.profiles.take_turnover() {
             self.tighten(config);

@@ -98,7 +98,7 @@ impl Status {
     const PLAIN: Self = Self { stores_view: false, has_overrides: false, is_rider: false, ties: 0, is_plain: false };
 
     /// Whether it names any group in this way.
-    #[inline(always)]
+    #[inline]
     pub(in crate::sight) fn names(self, tie: Tie) -> bool {
         self.ties >> tie as u8 & 1 != 0
     }
@@ -177,7 +177,7 @@ impl Profile {
         self.role.watcher && (self.margin > 0.0 || self.is_capped())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(in crate::sight) fn is_capped(&self) -> bool {
         self.role.watcher && self.limit != NO_LIMIT
     }
@@ -190,13 +190,13 @@ impl Profile {
             || (self.indexed_role().watcher && self.view != View::Default)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(in crate::sight) fn minds_walls(&self) -> bool {
         !self.through_walls && !matches!(self.view, View::Polygon { .. })
     }
 
     /// Its own part of [`Status::is_plain`].
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_plain(&self) -> bool {
         let Status { has_overrides, is_rider, ties, .. } = self.status;
         matches!((&self.view, &self.body), (View::Default, Body::Point))
@@ -207,13 +207,13 @@ impl Profile {
     }
 
     /// To an index, a source of light is a watcher.
-    #[inline(always)]
+    #[inline]
     pub(super) fn indexed_role(&self) -> Role {
         Role { watcher: self.role.watcher | self.status.names(Tie::SharesWith), ..self.role }
     }
 
     /// How far its view extends along x and along y, before any margin.
-    #[inline(always)]
+    #[inline]
     pub(super) fn view_lengths(&self) -> Xy {
         match self.view {
             View::Default => [self.radius; 2],

@@ -35,13 +35,15 @@ impl SharedProfile {
 /// How many profiles in use have each trait, so that the work for it is skipped while none has.
 #[derive(Default)]
 pub struct Census {
-    /// This one counts entities.
+    /// These two count entities.
     pub watchers: usize,
+    pub sources: usize,
     /// Watchers whose own status does not have their views stored.
     pub plain_watchers: usize,
     pub storing_views: usize,
     pub capped: usize,
-    pub sources: usize,
+    pub private: usize,
+    pub prioritised: usize,
     pub minding_exact_positions: usize,
 }
 
@@ -51,7 +53,8 @@ impl Census {
             |count: &mut usize, applies: bool| *count = count.wrapping_add_signed(change * isize::from(applies));
         tally(&mut self.plain_watchers, profile.role.watcher && !profile.status.stores_view);
         tally(&mut self.storing_views, profile.status.stores_view);
-        tally(&mut self.sources, profile.status.names(Tie::SharesWith));
+        tally(&mut self.private, profile.status.names(Tie::OnlyFor));
+        tally(&mut self.prioritised, profile.priority != 0);
         tally(&mut self.capped, profile.is_capped());
         tally(&mut self.minding_exact_positions, profile.minds_exact_positions());
     }
@@ -95,7 +98,7 @@ impl Profiles {
     }
 
     /// Counts one more user of a profile that has some.
-    #[inline(always)]
+    #[inline]
     pub fn share(&mut self, key: ProfileKey) {
         self.count_user(key, 1);
     }
@@ -143,11 +146,13 @@ impl Profiles {
         self.retired += 1;
     }
 
-    #[inline(always)]
+    #[inline]
     fn count_user(&mut self, key: ProfileKey, change: i32) -> u32 {
         let SharedProfile { profile, users, .. } = &mut self.shared[key as usize];
-        self.census.watchers =
-            self.census.watchers.wrapping_add_signed(change as isize * isize::from(profile.role.watcher));
+        let Census { watchers, sources, .. } = &mut self.census;
+        for (count, applies) in [(watchers, profile.role.watcher), (sources, profile.status.names(Tie::SharesWith))] {
+            *count = count.wrapping_add_signed(change as isize * isize::from(applies));
+        }
         *users = users.wrapping_add_signed(change);
         *users
     }
@@ -156,7 +161,7 @@ impl Profiles {
 impl Index<ProfileKey> for Profiles {
     type Output = SharedProfile;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, key: ProfileKey) -> &SharedProfile {
         &self.shared[key as usize]
     }

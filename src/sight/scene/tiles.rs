@@ -81,7 +81,7 @@ impl TileBox {
         (self != Self::EMPTY).then_some(self)
     }
 
-    #[inline(always)]
+    #[inline]
     fn contains(&self, [x, y]: TileNumber) -> bool {
         (self.min[0] <= x) & (x <= self.max[0]) & (self.min[1] <= y) & (y <= self.max[1])
     }
@@ -126,7 +126,7 @@ impl Tiles {
     }
 
     /// The tile that holds a point.
-    #[inline(always)]
+    #[inline]
     pub fn number_at(&self, point: &[f64]) -> TileNumber {
         [floor_to_integer(point[0] / self.size), floor_to_integer(point[1] / self.size)]
     }
@@ -158,8 +158,20 @@ impl Tiles {
             .nonempty()
     }
 
+    /// Whether nothing blocks any line within an area, as far as a look at a few chunks can tell.
+    #[inline]
+    pub fn are_open_in(&self, area: &Aabb<2>) -> bool {
+        let (min, max) = (self.number_at(&area.min), self.number_at(&area.max));
+        let TileBox { min: first, max: last } = self.written;
+        let [min, max] = [[0, 1].map(|axis| min[axis].max(first[axis])), [0, 1].map(|axis| max[axis].min(last[axis]))];
+        let is_open = |corner: TileNumber| self.chunks[self.place_of(corner).0].is_none();
+        (0..2).any(|axis| min[axis] > max[axis])
+            || ((0..2).all(|axis| max[axis] - min[axis] <= CHUNK_SIDE)
+                && [min, max, [min[0], max[1]], [max[0], min[1]]].into_iter().all(is_open))
+    }
+
     /// The first tile that blocks the line between the centres of two.
-    #[inline(always)]
+    #[inline]
     pub fn obstacle(&self, from: TileNumber, to: TileNumber) -> Option<TileNumber> {
         if !(self.written.contains(from) & self.written.contains(to)) {
             return self.obstacle_from_afar(from, to);
@@ -239,7 +251,7 @@ impl Tiles {
     }
 
     /// The chunk of a tile, and its place there.
-    #[inline(always)]
+    #[inline]
     fn place_of(&self, [x, y]: TileNumber) -> (usize, usize) {
         let (column, row) = ((x >> CHUNK_BITS) - self.first_chunk[0], (y >> CHUNK_BITS) - self.first_chunk[1]);
         let within = (y & (CHUNK_SIDE - 1)) << CHUNK_BITS | x & (CHUNK_SIDE - 1);
@@ -247,7 +259,7 @@ impl Tiles {
     }
 
     /// For a tile in a chunk that `written` touches.
-    #[inline(always)]
+    #[inline]
     fn digit(&self, tile: TileNumber) -> u8 {
         let (chunk, at) = self.place_of(tile);
         self.chunks[chunk].as_deref().map_or(0, |chunk| digit_in(chunk, at))
@@ -284,7 +296,7 @@ impl Tiles {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn digit_in(chunk: &Chunk, at: usize) -> u8 {
     // Narrow numbers divide faster, and the mask spares a check of the index.
     let at = at as u32 % (CHUNK_SIDE * CHUNK_SIDE) as u32;

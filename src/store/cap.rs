@@ -16,8 +16,19 @@ const TINY_CAP: usize = 16 << 20;
 /// What the leave of a pair takes in the queue.
 const BYTES_PER_QUEUED_LEAVE: usize = 16;
 
+/// How much memory a change may have taken. Each covers those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Growth {
+    /// None.
+    None,
+    /// At most in proportion to the number of entities, as a change to one of them does.
+    Small,
+    /// Any amount.
+    Any,
+}
+
 /// The cap of a space or a collider, and how it stands.
-pub struct Budget {
+pub struct MemoryCap {
     max_bytes: usize,
     counted: usize,
     /// Whether a limit was reached at the last count, so that the next change must look again.
@@ -26,8 +37,8 @@ pub struct Budget {
     grace: u8,
 }
 
-impl Budget {
-    /// A budget with nothing counted yet.
+impl MemoryCap {
+    /// A cap with nothing counted yet.
     pub fn new(max_bytes: usize) -> Self {
         Self { max_bytes, counted: 0, is_full: false, grace: 0 }
     }
@@ -38,16 +49,16 @@ impl Budget {
     }
 
     /// The memory as of the last change that may have raised it.
-    #[inline(always)]
+    #[inline]
     pub fn counted(&self) -> usize {
         self.counted
     }
 }
 
 /// A space or a collider, as the memory policy sees it.
-pub trait Budgeted {
-    /// Its budget and its store.
-    fn accounts(&mut self) -> (&mut Budget, &Store);
+pub trait Capped {
+    /// Its cap and its store.
+    fn accounts(&mut self) -> (&mut MemoryCap, &Store);
     /// The heap memory that it holds, queued events included.
     fn held_bytes(&self) -> usize;
     /// Whether an observer would hear leaves.
@@ -59,22 +70,22 @@ pub trait Budgeted {
 }
 
 /// The slot of an entity that may be changed. An unknown id is refused before a lack of memory is.
-#[inline(always)]
-pub fn slot_to_change(owner: &mut impl Budgeted, id: Id) -> Result<Slot> {
-    let (budget, store) = owner.accounts();
+#[inline]
+pub fn slot_to_change(owner: &mut impl Capped, id: Id) -> Result<Slot> {
+    let (cap, store) = owner.accounts();
     let slot = store.records().require(id)?;
-    if budget.is_full { make_room(owner).and_then(|()| owner.accounts().1.records().require(id)) } else { Ok(slot) }
+    if cap.is_full { make_room(owner).and_then(|()| owner.accounts().1.records().require(id)) } else { Ok(slot) }
 }
 
 /// Lets a change through if there is memory for it. Making room may give out new slots.
-#[inline(always)]
-pub fn check_budget(owner: &mut impl Budgeted) -> Result<()> {
+#[inline]
+pub fn check(owner: &mut impl Capped) -> Result<()> {
     if owner.accounts().0.is_full { make_room(owner) } else { Ok(()) }
 }
 
 /// Lets a change through if there is memory for it and for `bytes` more.
-pub fn check_room_for(owner: &mut impl Budgeted, bytes: usize) -> Result<()> {
-    check_budget(owner)?;
+pub fn check_room_for(owner: &mut impl Capped, bytes: usize) -> Result<()> {
+    check(owner)?;
     let max_bytes = owner.accounts().0.max_bytes;
     if bytes > 0 && owner.held_bytes().saturating_add(bytes) > max_bytes {
         Err(Error::OverLimit(max_bytes))
@@ -83,35 +94,35 @@ pub fn check_room_for(owner: &mut impl Budgeted, bytes: usize) -> Result<()> {
     }
 }
 
-/// Counts the memory again.
-#[inline(never)]
-pub fn recount_bytes(owner: &mut impl Budgeted) {
-    let (bytes, queues_leaves) = (owner.held_bytes(), owner.queues_leaves());
-    let (budget, store) = owner.accounts();
-    // Implicit pairs take no memory, until an observer removes the whole crowd and all their leaves are queued.
-    let owes_too_many_leaves =
-        queues_leaves && store.pair_count() * BYTES_PER_QUEUED_LEAVE > budget.max_bytes.max(DEFAULT_MAX_BYTES);
-    budget.counted = bytes;
-    budget.is_full = bytes > budget.max_bytes || store.records().slots_in_use() >= MAX_ENTITIES || owes_too_many_leaves;
-    let is_far_below = !budget.is_full && budget.max_bytes >= TINY_CAP && bytes < budget.max_bytes / UNCOUNTED_SHARE;
-    budget.grace = if is_far_below { UNCOUNTED_CHANGES } else { 0 };
+/// Follows a change. This is the one place where memory is counted.
+#[inline]
+pub fn count(owner: &mut impl Capped, growth: Growth) {
+    let cap = owner.accounts().0;
+    match growth {
+        Growth::None => {}
+        Growth::Small if cap.grace > 0 => cap.grace -= 1,
+        _ => recount(owner),
+    }
 }
 
-/// [`recount_bytes`] after a change to one entity, which takes memory at most in proportion to their number.
-#[inline(always)]
-pub fn recount_after_small_change(owner: &mut impl Budgeted) {
-    let budget = owner.accounts().0;
-    match budget.grace.checked_sub(1) {
-        Some(grace) => budget.grace = grace,
-        None => recount_bytes(owner),
-    }
+#[inline(never)]
+fn recount(owner: &mut impl Capped) {
+    let (bytes, queues_leaves) = (owner.held_bytes(), owner.queues_leaves());
+    let (cap, store) = owner.accounts();
+    // Implicit pairs take no memory, until an observer removes the whole crowd and all their leaves are queued.
+    let owes_too_many_leaves =
+        queues_leaves && store.pair_count() * BYTES_PER_QUEUED_LEAVE > cap.max_bytes.max(DEFAULT_MAX_BYTES);
+    cap.counted = bytes;
+    cap.is_full = bytes > cap.max_bytes || store.records().slots_in_use() >= MAX_ENTITIES || owes_too_many_leaves;
+    let is_far_below = !cap.is_full && cap.max_bytes >= TINY_CAP && bytes < cap.max_bytes / UNCOUNTED_SHARE;
+    cap.grace = if is_far_below { UNCOUNTED_CHANGES } else { 0 };
 }
 
 /// Gives back, after a commit, what is no longer worth keeping. The memory must be counted afterwards.
 #[inline]
-pub fn tidy(owner: &mut impl Budgeted) {
-    let (budget, store) = owner.accounts();
-    let is_full = budget.is_full || store.was_stopped;
+pub fn tidy(owner: &mut impl Capped) {
+    let (cap, store) = owner.accounts();
+    let is_full = cap.is_full || store.was_stopped;
     if is_sparse(store.records().slots_in_use(), store.records().capacity(), is_full) {
         owner.compact();
         owner.trim();
@@ -135,16 +146,16 @@ fn is_sparse(used: usize, slots: usize, is_full: bool) -> bool {
 }
 
 #[cold]
-fn make_room(owner: &mut impl Budgeted) -> Result<()> {
+fn make_room(owner: &mut impl Capped) -> Result<()> {
     owner.trim();
-    recount_bytes(owner);
-    let (budget, store) = owner.accounts();
+    count(owner, Growth::Any);
+    let (cap, store) = owner.accounts();
     // Tables grow in steps, and the last step passed the cap. With a few entities less, it is not taken again.
-    if budget.is_full && store.freed_since_compaction * GONE_PER_COMPACTION > store.records().slots_in_use() {
+    if cap.is_full && store.freed_since_compaction * GONE_PER_COMPACTION > store.records().slots_in_use() {
         owner.compact();
         owner.trim();
-        recount_bytes(owner);
+        count(owner, Growth::Any);
     }
-    let budget = owner.accounts().0;
-    if budget.is_full { Err(Error::OverLimit(budget.max_bytes)) } else { Ok(()) }
+    let cap = owner.accounts().0;
+    if cap.is_full { Err(Error::OverLimit(cap.max_bytes)) } else { Ok(()) }
 }

@@ -1,0 +1,122 @@
+//! Points in the plane, sorted into rows of full blocks. It is filled for one tick in which most watchers look around.
+//!
+//! A search of it reads a few runs of memory, where an index that can be edited follows a chain for each cell.
+
+use super::{Block, Found, LANES, Scratch};
+use crate::Slot;
+use crate::geometry::{Aabb, Point, greater};
+use crate::memory::{self, Footprint};
+
+/// Rows are half as high where a square of their height would hold more points than this.
+const CROWDED: f64 = 16.0;
+
+/// The numbers of so many blocks are written at once, whether or not a row has that many.
+const PICKED_AT_ONCE: usize = 8;
+
+#[derive(Default)]
+pub struct Packed<const D: usize> {
+    /// The points to pack. The owner lists them.
+    pub members: Vec<Slot>,
+    blocks: Vec<Block<D>>,
+    /// Row by row, the place of each cell's first point; then the end.
+    starts: Vec<u32>,
+    cells: Cells,
+}
+
+/// Points beyond the edge count as in the nearest cell.
+#[derive(Clone, Copy, Default)]
+struct Cells {
+    origin: [f64; 2],
+    per_unit: [f64; 2],
+    counts: [u32; 2],
+}
+
+impl Cells {
+    #[inline]
+    fn along(&self, axis: usize, coordinate: f64) -> usize {
+        (((coordinate - self.origin[axis]) * self.per_unit[axis]) as u32).min(self.counts[axis] - 1) as usize
+    }
+
+    #[inline]
+    fn number(&self, point: &[f64]) -> usize {
+        self.along(1, point[1]) * self.counts[0] as usize + self.along(0, point[0])
+    }
+}
+
+impl<const D: usize> Packed<D> {
+    /// Packs the members, which lie in `area`, for searches of about this `reach`.
+    ///
+    /// Returns false if they are spread too thinly for that, as two towns far apart are.
+    pub fn fill<'a>(&mut self, area: Aabb<2>, reach: f64, position: impl Fn(Slot) -> &'a Point<D>) -> bool {
+        let (count, [width, height]) =
+            (self.members.len(), [0, 1].map(|axis| greater(area.max[axis] - area.min[axis], reach)));
+        let area_per_point = width * height / count as f64;
+        let row_height = if reach * reach > CROWDED * area_per_point { reach / 2.0 } else { reach };
+        // There is about one cell for each point.
+        let (cell_width, rows) = (area_per_point / row_height, height / row_height);
+        if count == 0 || cell_width > 2.0 * reach || rows > count as f64 {
+            return false;
+        }
+        let counts = [(width / cell_width) as u32 + 1, rows as u32 + 1];
+        let cells = Cells { origin: area.min, per_unit: [1.0 / cell_width, 1.0 / row_height], counts };
+        self.cells = cells;
+
+        refill(&mut self.starts, counts[0] as usize * counts[1] as usize + 2, 0);
+        let starts = &mut self.starts[..];
+        self.members.iter().for_each(|&slot| starts[cells.number(position(slot)) + 2] += 1);
+        let mut total = 0;
+        for start in starts.iter_mut() {
+            total += *start;
+            *start = total;
+        }
+        refill(&mut self.blocks, count.div_ceil(LANES), Block { markers: (1 << LANES) - 1, ..Block::EMPTY });
+        self.blocks[(count - 1) / LANES].markers = (2 << ((count - 1) % LANES)) - 1;
+        for &slot in &self.members {
+            let point = position(slot);
+            let next = &mut starts[cells.number(point) + 1];
+            let (block, lane) = (&mut self.blocks[*next as usize / LANES], *next as usize % LANES);
+            *next += 1;
+            block.slots[lane] = slot;
+            for axis in 0..D {
+                block.coordinates[axis][lane] = point[axis];
+            }
+        }
+        true
+    }
+
+    /// At least the points in an area, as markers.
+    #[inline]
+    pub fn search<'a>(&'a self, area: &Aabb<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
+        let [[left, bottom], [right, top]] =
+            [&area.min, &area.max].map(|corner| [self.cells.along(0, corner[0]), self.cells.along(1, corner[1])]);
+        let (picks, mut picked, mut end) = (scratch.picks(self.blocks.len() + PICKED_AT_ONCE), 0, 0);
+        for row in (bottom..top + 1).map(|row| row * self.cells.counts[0] as usize) {
+            // Two rows may share a block, which must come only once.
+            let first = (self.starts[row + left] / LANES as u32).max(end);
+            end = self.starts[row + right + 1].div_ceil(LANES as u32);
+            let mut done = 0;
+            loop {
+                let numbers: [u32; PICKED_AT_ONCE] = std::array::from_fn(|at| first + done + at as u32);
+                picks[picked + done as usize..][..PICKED_AT_ONCE].copy_from_slice(&numbers);
+                done += PICKED_AT_ONCE as u32;
+                if first + done >= end {
+                    break;
+                }
+            }
+            picked += (end - first) as usize;
+        }
+        Found { blocks: &self.blocks, picks: &picks[..picked] }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.members.bytes() + self.blocks.bytes() + self.starts.bytes()
+    }
+}
+
+fn refill<T: Copy>(list: &mut Vec<T>, length: usize, value: T) {
+    memory::recycle(list);
+    if list.capacity() < length {
+        list.reserve_exact(length + length / 8);
+    }
+    list.resize(length, value);
+}

@@ -1,0 +1,60 @@
+//! Where the entities that wait were when they were last settled.
+
+use super::state::Sight;
+use crate::Slot;
+use crate::geometry::Point;
+use crate::store::{Column, Delta, Renumbering, SlotSet};
+
+pub struct Origins<const D: usize> {
+    positions: Column<Point<D>>,
+    /// Those that a new watcher saw elsewhere while they waited. Even a move back is news to that one.
+    glimpsed: SlotSet,
+}
+
+impl<const D: usize> Origins<D> {
+    pub fn new() -> Self {
+        Self { positions: Column::new(|| [0.0; D]), glimpsed: SlotSet::default() }
+    }
+
+    #[inline]
+    pub fn of(&self, slot: Slot) -> &Point<D> {
+        &self.positions[slot]
+    }
+
+    #[inline]
+    pub fn set(&mut self, slot: Slot, position: Point<D>) {
+        self.positions[slot] = position;
+    }
+
+    /// Whether any watcher of an entity that waits knows another position than this.
+    #[inline]
+    pub fn has_moved(&self, slot: Slot, position: &Point<D>) -> bool {
+        self.of(slot) != position || (!self.glimpsed.is_empty() && self.glimpsed.contains(slot))
+    }
+
+    /// Follows a delta that is being committed, if some entities wait before it or after it.
+    #[cold]
+    pub fn follow(&mut self, sight: Sight<D>, delta: &Delta) {
+        for &slot in delta.moved.iter().chain(&delta.removed) {
+            self.set(slot, *sight.position(slot));
+            if self.glimpsed.contains(slot) {
+                self.glimpsed.remove(slot);
+            }
+        }
+        for &[_, target] in delta.enters.iter().filter(|_| sight.config().moves) {
+            if sight.is_waiting(target) && self.of(target) != sight.position(target) && !self.glimpsed.contains(target)
+            {
+                self.glimpsed.insert(target);
+            }
+        }
+    }
+
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        self.positions.renumber(renumbering);
+        self.glimpsed = self.glimpsed.renumbered(|slot| renumbering.new_slot(slot));
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.positions.bytes() + self.glimpsed.bytes()
+    }
+}
