@@ -8,6 +8,13 @@ use crate::{Id, Slot};
 /// At the cap, a compaction is tried whenever one in this many entities has gone since the last.
 const GONE_PER_COMPACTION: usize = 200;
 
+/// Away from the cap, a compaction moves this many entities, and some more for each that the change has removed.
+const FEW_TO_COMPACT: usize = 1024;
+const COMPACTED_PER_FREED: usize = 4;
+
+/// With more slots than this for each entity, it is done however many are left.
+const MOST_SLOTS_PER_USED: usize = 200;
+
 /// Below this share of a cap that is not tiny, so many changes to single entities cannot reach it. They go uncounted.
 const UNCOUNTED_SHARE: usize = 64;
 const UNCOUNTED_CHANGES: u8 = 15;
@@ -123,7 +130,12 @@ fn recount(owner: &mut impl Capped) {
 pub fn tidy(owner: &mut impl Capped) {
     let (cap, store) = owner.accounts();
     let is_full = cap.is_full || store.was_stopped;
-    if is_sparse(store.records().slots_in_use(), store.records().capacity(), is_full) {
+    let (used, slots) = (store.records().slots_in_use(), store.records().capacity());
+    // A compaction takes time for each entity that is left. It waits until that is in proportion to the change, so
+    // that a large crowd which leaves slowly causes no long tick. Until then, newcomers use the room.
+    let is_quick =
+        used <= FEW_TO_COMPACT + COMPACTED_PER_FREED * store.last_freed || used < slots / MOST_SLOTS_PER_USED;
+    if is_sparse(used, slots, is_full) && (is_full || is_quick) {
         owner.compact();
         owner.trim();
     } else if is_full {

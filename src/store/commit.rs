@@ -25,6 +25,8 @@ pub struct Store {
     /// Targets whose count of watchers has passed through zero since the last commit.
     may_flip: Vec<Slot>,
     pub(super) freed_since_compaction: usize,
+    /// How many slots the last commit freed.
+    pub(super) last_freed: usize,
     /// Whether the last commit was cut short by `max_bytes`.
     pub(super) was_stopped: bool,
 }
@@ -191,6 +193,7 @@ impl Store {
             self.pairs.free(slot);
         }
         self.freed_since_compaction += delta.removed.len();
+        self.last_freed = delta.removed.len();
         self.was_stopped = !delta.unsettled.is_empty();
         if self.was_stopped {
             self.pairs.shrink_to_fit();

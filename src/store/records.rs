@@ -138,8 +138,10 @@ impl Records {
 
     pub(super) fn compact(&mut self) -> Renumbering {
         let old = std::mem::take(self);
-        old.slab.iter().for_each(|(_, &record)| _ = self.adopt(record));
         let renumbering = Renumbering::new(old.slab.iter().map(|(slot, _)| slot as Slot).collect());
+        for (_, old_slot) in renumbering.pairs() {
+            self.adopt(old[old_slot]);
+        }
         self.departed = old.departed.iter().map(|&(id, slot)| (id, renumbering.new_slot(slot))).collect();
         renumbering
     }
