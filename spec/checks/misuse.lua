@@ -51,13 +51,33 @@ local function attempt(call, arguments, count, what)
   return ok, result
 end
 
-local function snapshot(object)
-  local words = { scene.text(object:stats().pairs, object:ids()) }
-  for _, id in ipairs { 1, 2 } do
-    local options = object:get(id) or {}
-    words[#words + 1] = scene.text(options.radius, options.limit, options.mask, object:position(id))
+--- A value as text, with all that is in it. Unlike `scene.text` it keeps the order of lists, such as a polygon's.
+local function describe(value)
+  if type(value) ~= "table" then return scene.text(value) end
+  local fields = {}
+  for _, key in ipairs(scene.sorted_keys(value)) do fields[#fields + 1] = key .. "=" .. describe(value[key]) end
+  return "{" .. table.concat(fields, " ") .. "}"
+end
+
+--- Every entity with all its options, among them its view, body and groups; and of a space its pairs, lights and tiles.
+local function snapshot(object, kind)
+  local is_space, ids = kind.view == "visible", scene.sorted(object:ids())
+  local words = { scene.text(object:stats().pairs, ids) }
+  for _, id in ipairs(ids) do
+    words[#words + 1] = describe { object:get(id), object:position(id) } .. scene.text(object[kind.view](object, id))
+    if is_space then words[#words + 1] = scene.text(object:parent(id)) end
   end
+  if is_space then words[#words + 1] = describe { object:tiles() } .. scene.text(object:lit(1)) end
   return table.concat(words, "; ")
+end
+
+--- Gives a space and its entity 1 a tile, a view, a body and groups, so that a refusal has some to lose.
+local function furnish(space, kind)
+  space:set_tiles(40, 40, { "#*" })
+  space:set(1, { groups = { 1, 3 }, always_for = { 3 } })
+  if kind.constructor ~= "new_layered" then
+    space:set(1, { view = { polygon = { -9, -9, 9, -9, 0, 9 } }, body = { radius = 1 }, shares_with = { 1 } })
+  end
 end
 
 local rounds = check.setting("ROUNDS", check.size(4, #odd_values()))
@@ -89,12 +109,13 @@ for _, kind in ipairs(calls.KINDS) do
       local object, audit
       local function make_arguments()
         object, audit = calls.audited(kind)
+        if kind.view == "visible" then furnish(object, kind) end
         return { object, scene.spread(kind.arguments()[name]) }
       end
       spoil(random, make_arguments, function(arguments, count, what)
-        local before = snapshot(object)
+        local before = snapshot(object, kind)
         local ok = attempt(object[name], arguments, count, what)
-        if not ok then check.equal(before, snapshot(object), "the state after refusing " .. what) end
+        if not ok then check.equal(before, snapshot(object, kind), "the state after refusing " .. what) end
         -- These three end or alter views without events, by design.
         if not (ok and (name == "close" or name == "release" or name == "adopt")) then audit() end
       end)
