@@ -29,13 +29,13 @@ use crate::index::Found;
 use crate::memory::Footprint;
 use crate::metric::{Metric, Shape};
 
-/// Starts a value on its way into the cache.
+/// Starts a value on its way into the cache, on x86-64.
 #[inline]
-pub fn prefetch<T: Copy>(value: &T) {
+pub fn prefetch<T>(value: &T) {
     #[cfg(target_arch = "x86_64")]
     avx2::prefetch(value);
     #[cfg(not(target_arch = "x86_64"))]
-    std::hint::black_box(*value);
+    std::hint::black_box(value);
 }
 
 /// The lanes that this processor has.

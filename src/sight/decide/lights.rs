@@ -52,7 +52,10 @@ pub fn relight<const D: usize>(
         let (slot, begun, ended) = (scratch.agenda.called[at], delta.begun.len(), delta.ended.len());
         if at % PREFETCHED == 0 {
             let next = scratch.agenda.called[at..].iter().take(PREFETCHED);
-            next.for_each(|&source| scene.lights().pairs().set(source, VIEW).prefetch());
+            for &source in next {
+                scene.lights().pairs().set(source, VIEW).prefetch();
+                scene.details().prefetch(source, Tie::SharesWith);
+            }
         }
         review_lights(sight, scratch, slot, delta);
         if !reviews_all {

@@ -20,6 +20,7 @@ pub fn prefetch_views<const D: usize>(sight: Sight<D>, scratch: &Scratch<D>, wat
     if details.has_groups() {
         // Each loop follows one more pointer than the last.
         let groups = || watchers.iter().flat_map(|&watcher| details.groups(watcher, Tie::Member));
+        watchers.iter().for_each(|&watcher| details.prefetch(watcher, Tie::Member));
         groups().for_each(kernel::prefetch);
         groups().for_each(|&group| details.naming(group, Tie::AlwaysFor).prefetch());
     }

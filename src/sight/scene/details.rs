@@ -1,10 +1,10 @@
 //! The options that entities do not share: headings, outlines and groups. Only those who have one pay for it.
 
 use super::options::{Group, Lists, Tie};
-use crate::Slot;
 use crate::memory::{Footprint, Map};
 use crate::plane::{self, Xy};
 use crate::store::{Column, Renumbering, SlotSet};
+use crate::{Slot, kernel};
 
 #[derive(Clone, Copy)]
 struct Heading {
@@ -59,6 +59,14 @@ impl Details {
     #[inline]
     pub fn groups(&self, slot: Slot, tie: Tie) -> &[Group] {
         self.lists(slot).map_or(&[], |lists| &lists.groups[tie as usize])
+    }
+
+    /// Starts what [`Details::groups`] reads on its way into the cache.
+    #[inline]
+    pub fn prefetch(&self, slot: Slot, tie: Tie) {
+        if let Some(lists) = self.lists(slot) {
+            kernel::prefetch(&lists.groups[tie as usize]);
+        }
     }
 
     /// The entities that name a group in one way.
