@@ -25,6 +25,8 @@ pub enum Error {
     TilesTooFarApart(i64),
     /// Nothing changed, because of this `max_bytes`.
     OverLimit(usize),
+    /// No tile was written, because they may take so many bytes more, and there is this `max_bytes`.
+    TilesOverLimit(usize, usize),
     /// Only a part was settled, because of this `max_bytes`.
     Stopped(usize),
 }
@@ -48,6 +50,10 @@ impl fmt::Display for Error {
             Self::OverLimit(max) => {
                 write!(f, "refused at max_bytes ({max}); remove entities, or let queued events be delivered")
             }
+            Self::TilesOverLimit(bytes, max) => write!(
+                f,
+                "refused at max_bytes ({max}); these tiles may take {bytes} bytes, even the open ones, so write fewer or raise it"
+            ),
             Self::Stopped(max) => {
                 write!(f, "stopped at max_bytes ({max}); the rest waits, so remove or spread entities")
             }

@@ -267,6 +267,7 @@ describe("views and bodies", function()
     ["space:set(1, { view = {} })"] = { "view" },
     ["space:set(1, { view = { size = { 1, 1 }, angle = 1 } })"] = { "view" },
     ["space:set(1, { view = { size = { 1, 1 }, near = 1 } })"] = { "near" },
+    ["space:set(1, { view = { radius = 3 } })"] = { "radius goes beside view" },
     ["space:set(1, { view = { angel = 1 } })"] = { "angel", "angle" },
     ["space:set(1, { view = { size = { 1 } } })"] = { "size" },
     ["space:set(1, { view = { size = { 1, -1 } } })"] = { "size", "-1" },

@@ -108,6 +108,12 @@ describe("tiles", function()
       { space:tile(-1, -1), space:tile(0.9, -0.1), space:tile(-1, 0), space:tile(0, 0), space:tile(1e12, 0) })
   end)
 
+  it("start on an edge that the point misses only by rounding", function()
+    local space = scene.constructor("grid") { tile_size = 0.32 }
+    space:set_tiles(29 * 0.32, 0, { "#" })
+    assert.same({ ".", "#" }, { space:tile(28.5 * 0.32, 0), space:tile(29.5 * 0.32, 0) })
+  end)
+
   it("are given back by tiles, as set_tiles takes them", function()
     local space, copy = map { "....", ".#..", "..*." }, map { "." }
     assert.is_nil(copy:tiles())
@@ -151,6 +157,12 @@ describe("tiles", function()
     for y = 1, 2048 do rows[y] = ("#"):rep(2048) end
     assert.matches("max_bytes", scene.error_of(space.set_tiles, space, 0, 0, rows))
     assert.equal(".", space:tile(0, 0))
+  end)
+
+  it("are named as the cause when there is no room for them, even if they are open", function()
+    local space, rows = scene.constructor("grid") { tile_size = 1, max_bytes = 2 ^ 20 }, {}
+    for y = 1, 4096 do rows[y] = rows[1] or ("."):rep(4096) end
+    assert.matches("max_bytes.*these tiles may take %d+ bytes", scene.error_of(space.set_tiles, space, 0, 0, rows))
   end)
 
   local function prepare()

@@ -27,7 +27,8 @@ impl Outlined<View> {
         if is_false(view) {
             return Self { shape: View::Default, points: None };
         }
-        let options = Options::read(view, &["size", "angle", "near", "polygon"]);
+        let options = Options::read(view, &["size", "angle", "near", "polygon", "radius"]);
+        options.forbid(&["radius"], "goes beside view, not in it; a view has size, angle or polygon");
         match only_kind(view, &options, ["size", "angle", "polygon"]) {
             (1, angle) => {
                 let angle = angle.number("above 0 and at most 2 pi, in radians and not degrees", |angle| {

@@ -63,7 +63,7 @@ impl<'a, const D: usize> Game<'a, D> {
         self.check_memory();
         match outcome {
             Ok(true) if !self.space.config().deferred => self.referee.judge(&mut self.space, usize::MAX),
-            Ok(_) | Err(Error::OverLimit(_)) => assert!(self.space.queue().is_idle()),
+            Ok(_) | Err(Error::OverLimit(_) | Error::TilesOverLimit(..)) => assert!(self.space.queue().is_idle()),
             Err(error) => panic!("{error}"),
         }
     }

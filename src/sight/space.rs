@@ -112,9 +112,11 @@ impl<const D: usize> Space<D> {
 
     /// Writes rows of these `lengths`, from the tile of a point on. `read_row` appends the tiles of the row with a number.
     pub fn set_tiles(&mut self, at: Xy, lengths: &[usize], read_row: impl FnMut(usize, &mut Vec<Tile>)) -> Result<()> {
-        let first = self.tiles()?.number_at(&at);
+        let first = self.tiles()?.first_at(&at);
         let growth = self.tiles()?.growth_for(first, lengths)?;
-        cap::check_room_for(&mut self.engine, growth)?;
+        self.check_budget()?;
+        cap::check_room_for(&mut self.engine, growth)
+            .map_err(|_| Error::TilesOverLimit(growth, self.config().max_bytes))?;
         let changed = self.engine.scene.write_tiles(first, lengths, read_row);
         changed.iter().for_each(|area| self.engine.enqueue_around(area));
         self.engine.after_enqueuing()

@@ -68,7 +68,9 @@ fn finish(handle: &Handle, moment: Moment, outcome: Result<Reply>) -> c_int {
     }
     match outcome {
         // The queue may be what fills the memory, so these deliver before they are raised.
-        Ok(_) | Err(Error::OverLimit(_) | Error::Stopped(_)) if is_due => driver::deliver(handle, outcome),
+        Ok(_) | Err(Error::OverLimit(_) | Error::TilesOverLimit(..) | Error::Stopped(_)) if is_due => {
+            driver::deliver(handle, outcome)
+        }
         Ok(reply) => reply.push(handle),
         Err(error) => handle.caller.refuse(format_args!("{error}")),
     }

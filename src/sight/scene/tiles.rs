@@ -131,6 +131,14 @@ impl Tiles {
         [floor_to_integer(point[0] / self.size), floor_to_integer(point[1] / self.size)]
     }
 
+    /// The tile at which rows that are written from a point begin.
+    ///
+    /// Such a point is often meant to be on an edge, as `29 * 0.32` is, and rounding may leave it just short.
+    pub fn first_at(&self, point: &Xy) -> TileNumber {
+        const ROUNDING: f64 = 1e-9;
+        point.map(|coordinate| floor_to_integer(coordinate / self.size + ROUNDING))
+    }
+
     /// The middle of a tile.
     pub fn centre_of(&self, tile: TileNumber) -> Xy {
         tile.map(|number| (number as f64 + 0.5) * self.size)
