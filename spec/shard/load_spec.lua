@@ -42,6 +42,25 @@ describe("a crowd that teleports over a border", function()
     end
   end)
 
+  it("gets each event once, and the jumps as teleports, however long a client had to wait", function()
+    local events, jumps = {}, 0
+    for _, region in pairs(net.regions) do
+      region:on("sync", function(watcher, messages)
+        for _, message in ipairs(messages) do
+          if message.event then events[watcher] = (events[watcher] or "") .. message.event end
+          jumps = jumps + (message.teleport and 1 or 0)
+        end
+      end)
+    end
+    net:flush "1-1"
+    west:emit(1, "a")
+    net:run(8)
+    net:holder(1):emit(1, "b")
+    net:run(1)
+    for id = 2, CROWD do assert.equal("ab", events[id]) end
+    assert.equal(CROWD * (CROWD - 1), jumps)
+  end)
+
   it("keeps the game's pause of a client that had to wait", function()
     for id = 1, CROWD do west:pause(id) end
     net:run(8)

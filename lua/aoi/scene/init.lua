@@ -110,7 +110,9 @@ function Scene:teleport(id, ...)
 end
 
 local function fill(self, id, state)
-  self.states:update(id, state)
+  if next(state) then
+    self.states:write(id, state, {})
+  end
   self.overrides:target_added(id)
 end
 

@@ -21,16 +21,12 @@ function States.new(sync, synced)
   }, States)
 end
 
----Checks a delta, and writes it. If that fails, nothing has changed.
+---Writes a delta that `plain.delta` has made, and uses its tables up. If that fails, nothing has changed.
 ---@param id integer
----@param state any
----@param removed any
-function States:update(id, state, removed)
+---@param fields aoi.State
+---@param names string[] the fields to delete
+function States:write(id, fields, names)
   local sync, synced = self.sync, self.synced
-  if sync and not synced and removed == nil then
-    return sync:update(id, state)
-  end
-  local fields, names = plain.delta(state, removed)
   for _, name in ipairs(names) do
     fields[name] = nil -- clients need not hear of a field that is written and deleted at once
   end
@@ -48,6 +44,18 @@ function States:update(id, state, removed)
   end
   for _, name in ipairs(names) do
     self.unsynced:set(id, name, nil)
+  end
+end
+
+---Checks a delta, and writes it.
+---@param id integer
+---@param state any
+---@param removed any
+function States:update(id, state, removed)
+  if self.synced or removed ~= nil then
+    self:write(id, plain.delta(state, removed))
+  else
+    self.sync:update(id, state)
   end
 end
 

@@ -137,18 +137,18 @@ end
 -- For an entity that the region owns. The other commands are the scene's alone. One that fails has changed nothing.
 local run = {}
 
-local function place(self, method, id, x, y, z)
-  self.scene[method](self.scene, id, self:check_move(id, x, y, z))
+local function place(self, holder, method, id, x, y, z)
+  holder[method](holder, id, self:check_move(id, x, y, z))
   self.publisher:touch(id, "position")
   self.entities:relocated(id)
 end
 
 function run.move(self, ...)
-  place(self, "move", ...)
+  place(self, self.scene.space, "move", ...)
 end
 
 function run.teleport(self, id, ...)
-  place(self, "teleport", id, ...)
+  place(self, self.scene, "teleport", id, ...)
   self.emits:record(id, nil)
 end
 

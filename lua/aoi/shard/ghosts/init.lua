@@ -228,7 +228,7 @@ function Ghosts:settle()
       end
     end
   end
-  self.stale = plain.shallow(self.stale) -- a table keeps its greatest size, and is walked whole
+  self.stale = plain.shallow(self.stale) -- an emptied table keeps its size, and is walked whole
   for id in pairs(unclaimed) do
     remove(local_space, id, unclaimed)
   end

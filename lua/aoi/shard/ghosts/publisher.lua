@@ -217,6 +217,14 @@ local function publish_in(self, id, regions, moves)
   self.published[id] = next(regions) and published
 end
 
+-- Parents go before their children.
+local function publish_with_riders(self, id, regions, moves)
+  publish_in(self, id, regions, moves)
+  for _, child in ipairs(self.local_space:riders(id)) do
+    publish_with_riders(self, child, regions, moves)
+  end
+end
+
 -- Widens the footprint for the entity and its riders. Returns the regions that subscribe to any of them, if any do.
 local function survey(self, footprint, subscribed, id, dx, dy)
   local local_space = self.local_space
@@ -253,9 +261,7 @@ end
 
 local function publish_family(self, root, moves)
   local zone = find_zone(self, root)
-  for _, member in ipairs(self.local_space:family(root)) do
-    publish_in(self, member, zone.regions, moves)
-  end
+  publish_with_riders(self, root, zone.regions, moves)
   if zone.is_home and not (self.transit.leaving[root] or self.transit.boarding[root]) then
     border.set_zone(self.local_space.space, root, zone, zone.peers)
   end

@@ -119,9 +119,8 @@ local function send_offers(self, departed, offered)
   end
   repeat
     local before = weight
-    for _, link in ipairs(self.peers.list) do
-      local queue = self.queues[link.name]
-      local departure = queue and queue.unanswered < WINDOW and queue[queue.first] and queue[queue.first].departure
+    for _, queue in pairs(self.queues) do
+      local departure = queue.unanswered < WINDOW and queue[queue.first] and queue[queue.first].departure
       if departure then
         self.offers:complete(departure.offer)
         pop(self, queue)
@@ -168,6 +167,7 @@ local function answered(self, root)
   local departure = self.transit.leaving[root]
   local queue = self.queues[departure.to]
   queue.unanswered = queue.unanswered - weight_of(departure)
+  self.queues[departure.to] = (queue.unanswered > 0 or queue[queue.first]) and queue or nil
   return departure
 end
 

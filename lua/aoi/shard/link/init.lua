@@ -29,7 +29,6 @@
 ---@field package heard_at number
 ---@field package heard_back boolean
 ---@field package spoke_at number
----@field package latest_when_spoke integer
 ---@field package resend_at number
 ---@field package owes_reply boolean
 ---@field package operations aoi.shard.Operation[]
@@ -57,7 +56,7 @@ end
 ---@param epoch? integer its new life, if that is known
 function Link:start_over(epoch)
   self.least_epoch = epoch or (self.epoch and self.epoch + 1) or self.least_epoch
-  self.epoch, self.up, self.known, self.latest, self.latest_when_spoke = epoch, false, 0, 0, 0
+  self.epoch, self.up, self.known, self.latest = epoch, false, 0, 0
   self.heard_at, self.spoke_at, self.resend_at = -math.huge, -math.huge, -math.huge
   self.heard_back, self.owes_reply = false, false
   self.operations, self.unconfirmed, self.early, self.sent, self.received = {}, {}, {}, 0, 0
@@ -84,7 +83,9 @@ end
 function Link:accept(packet, now)
   local addressed = packet.hears == self.settings.epoch
   if packet.clock > self.latest then
-    self.owes_reply = self.owes_reply or not (addressed and self:works(now))
+    -- The peer counts silence in its own flushes. A much slower region answers each packet, or would seem dead.
+    local is_slower = packet.clock - self.latest > 2 * (now - self.heard_at)
+    self.owes_reply = self.owes_reply or is_slower or not (addressed and self:works(now))
     self.latest, self.heard_at, self.heard_back = packet.clock, now, addressed
   end
   if not (addressed and self:works(now)) then
@@ -138,12 +139,10 @@ end
 function Link:next_packet(now)
   local settings = self.settings
   local busy = self.up and (self.neighbour or self.operations[1] or (self.unconfirmed[1] and now >= self.resend_at))
-  -- The peer counts silence in its own flushes. The faster clock must count, or a slow region would seem dead.
-  local silence = math.max(now - self.spoke_at, self.latest - self.latest_when_spoke)
-  if not (busy or self.owes_reply or silence >= settings.timeout / 4) then
+  if not (busy or self.owes_reply or now - self.spoke_at >= settings.timeout / 4) then
     return nil
   end
-  self.spoke_at, self.latest_when_spoke, self.owes_reply = now, self.latest, false
+  self.spoke_at, self.owes_reply = now, false
   local batches = self.up and due_batches(self, now) or {}
   return {
     protocol = Link.PROTOCOL, map = settings.map.signature, from = settings.name, to = self.name,
