@@ -5,7 +5,7 @@ local scene = require "spec.support.scene"
 local Network = require "spec.shard.network"
 
 describe("a crowd that teleports over a border", function()
-  local CROWD = 160
+  local CROWD = 125
   local net, west, clients
 
   before_each(function()

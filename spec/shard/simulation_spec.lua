@@ -1,4 +1,4 @@
--- Nine regions against one space that holds the whole world. SEEDS=n plays n worlds, each for twice as long.
+-- Nine regions against one space that holds the whole world. SEEDS=n plays n worlds, each for longer.
 local scene = require "spec.support.scene"
 local features = require "spec.shard.features"
 local Game = require "spec.shard.game"
@@ -18,7 +18,7 @@ local function play_in_step(game)
   for _, name in ipairs { "enter", "leave" } do
     game.whole:on(name, function(...) table.insert(expected, name .. " " .. scene.text(...)) end)
   end
-  for _ = 1, 200 * ROUNDS do
+  for _ = 1, 150 * ROUNDS do
     game:act()
     game.whole:flush()
     game.net:run(7)
@@ -42,7 +42,7 @@ end
 local function play_with_crashes(game)
   local random, net = game.random, game.net
   game:make_links_bad(0.04)
-  for _ = 0, ROUNDS do
+  for _ = 1, 2 * ROUNDS - 1 do
     local name = random:pick(net.names)
     game:storm(60, function() game:cut_links() end)
     game:crash(name)

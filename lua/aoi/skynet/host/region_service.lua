@@ -15,7 +15,7 @@ local Mailbox = require "aoi.skynet.mailbox"
 -- What a relay may ask about an entity's connection.
 local FEED_METHODS = { subscription = true, hold = true, drop = true }
 
-local function serve(host, feed, regions)
+local function serve(host, feed, regions, in_touch)
   local region, requests = host.region, {}
 
   for _, kind in ipairs { "call", "await", "close" } do
@@ -54,10 +54,13 @@ local function serve(host, feed, regions)
     return host:run("add", id, ...)
   end
 
+  -- A watcher on its way to a region that is up is "moving". It may be long in the queue, and nothing is amiss.
   function requests.subscriptions(_, ids)
     local found = {}
     for _, id in ipairs(ids) do
-      found[id] = region:status(id) == "owned" and feed:subscription(id) or nil
+      local status = region:status(id)
+      found[id] = status == "owned" and feed:subscription(id)
+        or status == "leaving" and in_touch[region:owner(id)] and "moving" or nil
     end
     return "ok", found
   end
@@ -147,7 +150,7 @@ return function(world, name, node)
   function host.on_close()
     wire.tell_relays("region_closed", world.name)
   end
-  serve(host, feed, world.regions)
+  serve(host, feed, world.regions, in_touch)
   skynet.register(service)
   assert(skynet.localname(service) == skynet.self(), "aoi: another service started this region at the same time")
   host:start_ticking()

@@ -115,6 +115,8 @@ local function audit_region(self, router, name, subscribers)
   for _, subscriber in ipairs(subscribers) do
     if not answered then
       conclude(self, subscriber, "unreachable")
+    elseif answer[2][subscriber.watcher] == "moving" then
+      conclude(self, subscriber, nil)
     elseif answer[2][subscriber.watcher] then
       conclude(self, subscriber, compare(subscriber, answer[2][subscriber.watcher]))
     else
