@@ -111,6 +111,7 @@ bench: need-lua build ## the benchmarks, with ARGS=<their options>
 ifndef ARGS
 	@$(MAKE) bench-packets
 	@$(run_chosen) bench/shard.lua
+	@$(run_chosen) bench/siege.lua
 	@$(if $(AOI_PEERS),$(run_chosen) bench/adapters.lua)
 endif
 
