@@ -117,6 +117,35 @@ describe("a budget", function()
     end)
   end)
 
+  describe("with self", function()
+    --- Returns in how many of 40 ticks each entity was updated. All change in each, and the client's own ranks lowest.
+    local function count_updates(budget)
+      local space, sync = row.new(20, { encode = "protobuf", self = true })
+      space:set(0, { priority = -1 })
+      sync:flush()
+      sync:budget(0, budget)
+      local counts = {}
+      for tick = 1, 40 do
+        for id = 0, 20 do sync:update(id, { hp = tick }) end
+        local packet = sync:flush()[0]
+        local list = aoi.sync.decode(packet)
+        assert.is_true(#list == 1 or #packet <= budget)
+        for _, message in ipairs(list) do counts[message.id] = (counts[message.id] or 0) + 1 end
+      end
+      return counts
+    end
+
+    it("sends the client's own entity in every tick", function()
+      assert.equal(40, count_updates(60)[0])
+    end)
+
+    it("has it take turns with the rest if there is room for only one", function()
+      local counts = count_updates(20)
+      assert.equal(20, counts[0])
+      assert.is_true(#scene.sorted_keys(counts) > 10)
+    end)
+  end)
+
   it("counts every byte of a protobuf packet", function()
     local whole = #select(2, row.new(9, { encode = "protobuf" })):flush()[0]
     assert.equal(10, #row.list(select(2, row.new(9, { encode = "protobuf", budget = whole }))))

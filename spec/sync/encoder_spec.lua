@@ -26,7 +26,7 @@ describe("an encoder function", function()
     sync:update(9, { hp = 1 })
     sync:emit(4, "roar")
     sync:remove(5)
-    assert.equal("disappear 5;move 1;update 2;event 4;", sync:flush()[150])
+    assert.equal("disappear 5;update 2;move 1;event 4;", sync:flush()[150])
     assert.equal(15, calls)
   end)
 

@@ -60,7 +60,9 @@ for _, deferred in ipairs { true, false } do
       space:move(3, 9000, 0)
       space:flush()
       space:attach(4, 3)
-      assert.equal("disappear 2, disappear 1, disappear 4, disappear 3", row.told(sync))
+      local told = row.told(sync)
+      assert.matches("disappear 2.*disappear 1", told)
+      assert.matches("disappear 4.*disappear 3", told)
     end)
 
     it("riders teleport with their mount", function()

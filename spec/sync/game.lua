@@ -138,7 +138,7 @@ function actions.connect(game, id)
   local sync = game.clients[id] and game.clients[id].sync or game.syncs[1]
   sync:connect(id)
   game.clients[id] = Client.new()
-  game.clients[id].sync = sync
+  game.clients[id].sync, game.clients[id].lost, game.clients[id].heard = sync, {}, {}
 end
 
 function actions.toggle_pause(game, id)
@@ -213,8 +213,13 @@ end
 
 local STAGES = { reset = 1, disappear = 3, appear = 4, update = 4, move = 4 }
 
---- Checks a list's order and teleport flags. Returns its events, and how many entities a budget could spare.
-local function inspect(client, list)
+function Game:head_of(id)
+  local parent = self.truth[id] and self.space:parent(id)
+  return parent and self:head_of(parent) or id
+end
+
+--- Checks a list's order and teleport flags. Returns its events, and how many families a budget could spare.
+function Game:inspect(client, list)
   local serials, stage, leaving, optional = {}, 0, {}, {}
   for _, message in ipairs(list) do
     if message.type == "disappear" then leaving[message.id] = true end
@@ -223,7 +228,7 @@ local function inspect(client, list)
     local now = STAGES[message.type] or leaving[message.id] and 2 or 5
     assert(now >= stage, message.type .. " is out of order")
     stage = now
-    if now == 4 then optional[message.id] = true end
+    if now == 4 then optional[self:head_of(message.id)] = true end
     if message.type == "disappear" then leaving[message.id] = nil end
     if message.type == "event" then serials[#serials + 1] = message.event.serial end
     if message.type == "move" then
@@ -244,18 +249,42 @@ function Game:deliver(client, packet)
     local list = self.decode(packet)
     list.seq = list.seq or (client.seq or 0) + 1
     local optional
-    heard, optional = inspect(client, list)
+    heard, optional = self:inspect(client, list)
     assert(optional < 2 or not self.options.budget or #packet <= self.options.budget, "a packet is over its budget")
     client:apply(list)
   end
   local after = lives_held(client)
   for _, is_held_after in ipairs { false, true } do
     for _, event in ipairs(self.events) do
-      local is_due = (before[event.life] or after[event.life]) and (after[event.life] or false) == is_held_after
-      if is_due then expected[#expected + 1] = event.serial end
+      local is_due = after[event.life] or before[event.life] and (self.is_behind or not client.lost[event.life])
+      if is_due and (after[event.life] or false) == is_held_after then expected[#expected + 1] = event.serial end
     end
   end
-  assert.same(expected, heard)
+  if not self.is_behind then assert.same(expected, heard) end
+  for _, serial in ipairs(heard) do
+    assert(scene.has(expected, serial) and not client.heard[serial], "an event is not for this client")
+    client.heard[serial] = true
+  end
+end
+
+--- Notes what a paused client holds although it is out of sight.
+function Game:note_lost(watcher, client)
+  local in_sight = { [watcher] = true }
+  for _, id in ipairs(self.space:visible(watcher)) do in_sight[id] = true end
+  client.lost = {}
+  for id, held in pairs(client.is_paused and client.world or {}) do
+    local is_same = self.truth[id] and self.truth[id].state.life == held.state.life
+    client.lost[held.state.life] = not (in_sight[id] and is_same)
+  end
+end
+
+--- The heading and the speed that clients get. Under `predict` a rider takes those of its mount.
+function Game:course_of(id)
+  local own, parent = self.truth[id], self.space:parent(id)
+  if not (parent and self.rules.predict) then return own.heading, own.speed end
+  local heading, speed = self:course_of(parent)
+  if own.speed == 0 and (speed or 0) == 0 then return own.heading, own.speed end
+  return heading, speed
 end
 
 local function distance(a, b)
@@ -273,7 +302,7 @@ function Game:compare(watcher, client, has_rested)
     local is_friend = id == watcher or self.space:get(watcher).groups and self.space:get(id).always_for
     if options.audience and not is_friend then state.mana = nil end
     if options.bands and distance(eye, position) > BAND - 1e-9 then state.hp = held.state.hp end
-    assert.same({ state, truth.heading, truth.speed }, { held.state, held.heading, held.speed })
+    assert.same({ state, self:course_of(id) }, { held.state, held.heading, held.speed })
     assert(not held.is_owed_teleport, "a teleport is missing")
     if has_rested or not self.rules.lod then
       local off = distance({ held.x, held.y, held.z }, position)
@@ -297,6 +326,8 @@ function Game:flush(has_rested)
       assert(self.clients[watcher].sync == sync and not self.clients[watcher].is_paused, "a packet for nobody")
     end
   end
+  -- The events of an entity that waits go once it is settled, so they cannot be foretold until nothing has waited.
+  self.is_behind = self.is_behind or waiting > 0
   for _, watcher in ipairs(scene.sorted_keys(self.clients)) do
     local client = self.clients[watcher]
     if not client.is_paused then
@@ -306,8 +337,9 @@ function Game:flush(has_rested)
         compared = compared + 1
       end
     end
+    self:note_lost(watcher, client)
   end
-  self.events = {}
+  if waiting == 0 then self.events, self.is_behind = {}, false end
   return compared
 end
 

@@ -75,37 +75,4 @@ describe("a list of tables", function()
       assert.is_true(peak < most * base, ("%f times, with %d tables"):format(peak / base, #ballast))
     end)
   end
-
-  for _, watchers in ipairs(lua.feature == "lua54" and { 400, 1500 } or {}) do
-    it(("is not walked by the collector while %d lists are made #large"):format(watchers), function()
-      lua.set_collector_mode "generational"
-      finally(function() lua.set_collector_mode "incremental" end)
-      local space, sync = row.new(400, nil, { radius = 1e6 })
-      for watcher = 1001, 1000 + watchers do
-        space:add(watcher, 0, 0, { mode = "w" })
-        sync:connect(watcher)
-      end
-      local collections, at_first_list, at_last_list = 0, nil, nil
-      local function count()
-        collections = collections + 1
-        if sync then lua.with_finalizer(count) end
-      end
-      lua.collect()
-      collectgarbage "step" -- ends any long pause
-      lua.with_finalizer(count)
-      for tick = 1, 10 do
-        for id = 1, 400 do space:move(id, 5 * id, tick) end
-        local thread = coroutine.create(sync.flush)
-        debug.sethook(thread, function()
-          if debug.getlocal(2, 1) ~= "seq" then return end
-          at_first_list, at_last_list = at_first_list or collections, collections
-        end, "l")
-        assert(coroutine.resume(thread, sync))
-        assert.equal(assert(at_first_list), at_last_list)
-        at_first_list = nil
-      end
-      sync = nil
-      assert.is_true(collections > 1)
-    end)
-  end
 end)

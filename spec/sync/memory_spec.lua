@@ -77,6 +77,65 @@ describe("a sync's memory", function()
     assert.equal(21, #sync:flush()[0])
   end)
 
+  for _, format in ipairs { "tables", "protobuf" } do
+    it("refuses a flush of " .. format .. " that would pass max_bytes, and goes on once clients are paused", function()
+      local CLIENTS, EVENTS = 1000, 3000
+      local space, sync = row.new(1, { encode = format ~= "tables" and format or nil }, { max_bytes = 2 * MIB })
+      for id = 2, CLIENTS do
+        space:add(id, 0, 0, { mode = "w" })
+        sync:connect(id)
+      end
+      sync:flush()
+      for number = 1, EVENTS do sync:emit(1, number) end
+      space:move(1, 6, 0)
+      assert.matches("max_bytes; pause some clients", scene.error_of(sync.flush, sync))
+      for id = 2, CLIENTS do sync:pause(id) end
+      assert.equal(1 + EVENTS, #row.list(sync))
+      sync:resume(2)
+      assert.same({ 2 }, scene.sorted_keys((sync:flush())))
+    end)
+  end
+
+  it("is at most 200 bytes for an entity with one integer field", function()
+    local space, sync = row.new(5000, nil, { radius = 1 })
+    sync:flush()
+    local before = space:stats().bytes
+    for id = 1, 5000 do sync:update(id, { hp = id }) end
+    sync:flush()
+    assert.is_true(space:stats().bytes - before <= 200 * 5000)
+  end)
+
+  it("is given back when a crowd leaves, and the rest are still right", function()
+    local space, sync = row.new(6000, nil, { radius = 1e6 })
+    for id = 1, 6000 do sync:update(id, { number = id }) end
+    sync:flush()
+    local before = space:stats().bytes
+    for id = 1, 5998 do sync:remove(id) end
+    assert.equal(5998, #row.list(sync))
+    sync:update(6000, { number = 0 })
+    assert.equal("update 6000", row.told(sync))
+    assert.same({ number = 5999 }, sync:state(5999))
+    assert.is_true(space:stats().bytes < before / 20)
+  end)
+
+  it("does not set off the collector for what each tick takes and gives back #large", function()
+    local _, sync = row.new(1, { encode = "protobuf" }, { radius = 1 })
+    local collections, is_counting, ballast = 0, true, {}
+    for i = 1, 50000 do ballast[i] = {} end
+    local function count()
+      collections = collections + 1
+      if is_counting then lua.with_finalizer(count) end
+    end
+    lua.collect()
+    lua.with_finalizer(count)
+    for _ = 1, 100 do
+      for number = 1, 5000 do sync:emit(1, number) end
+      sync:flush()
+    end
+    is_counting = false
+    assert.is_true(collections <= 1, ("%d collections beside %d tables"):format(collections, #ballast))
+  end)
+
   it("stays flat while names come and go, and a client is paused or never flushed", function()
     local space, sync = row.new(1, { log = 2 }, { deferred = false })
     sync:flush()

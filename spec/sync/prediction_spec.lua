@@ -42,6 +42,20 @@ describe("prediction", function()
     assert.equal("move 1", walk(8, 8))
   end)
 
+  it("sends one move for a walker that is aimed at the same point in every tick", function()
+    for _, goal in ipairs { { 105, 70 }, { -900, 1e-13 } } do
+      local moves, x, y = 0, space:position(1)
+      for _ = 1, 100 do
+        local heading = (math.atan2 or math.atan)(goal[2] - y, goal[1] - x) -- luacheck: ignore 143
+        x, y = x + math.cos(heading), y + math.sin(heading)
+        space:move(1, x, y)
+        sync:steer(1, heading, 4)
+        moves = moves + #row.list(sync)
+      end
+      assert.equal(1, moves)
+    end
+  end)
+
   it("gives a newcomer the published position, which the others have too", function()
     walk(6, 6)
     space:move(1, 7.25, 0)

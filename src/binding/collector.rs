@@ -57,45 +57,25 @@ pub fn prepare(stack: Stack) {
     stack.pop(1);
 }
 
-/// Notes that a world now holds so many bytes. May collect, if that is more than before.
+/// Notes that a world now holds so many bytes. May collect, if that is more than ever before.
 #[cold]
 pub fn account(handle: &Handle, bytes: usize) {
     let stack = handle.stack();
     let growth = bytes as i64 - handle.with(|host| replace(&mut host.charged_bytes, bytes)) as i64;
+    // What a world takes in each tick and gives back at its end is charged only once.
+    let beyond_peak = bytes.saturating_sub(handle.with(|host| host.peak_bytes));
+    handle.with(|host| host.peak_bytes += beyond_peak);
     if HAS_GENERATIONS {
         let ledger = Ledger::read(stack);
         Ledger { total: ledger.total.saturating_add(growth), ..ledger }.write(stack);
     }
-    if growth <= 0 || !stack.is_collector_running() {
+    if beyond_peak == 0 || !stack.is_collector_running() {
         return;
     }
-    stack.charge_collector(growth as usize);
+    stack.charge_collector(beyond_peak);
     if HAS_GENERATIONS && Ledger::read(stack).calls_for_collection(bytes, stack.heap_bytes()) {
         stack.collect_garbage();
         let total = Ledger::read(stack).total;
         Ledger { total, lowest: total }.write(stack);
-    }
-}
-
-/// Has the collector do now the work for bytes that are about to be allocated, none of which can be garbage yet.
-///
-/// A collection in their midst would walk all that are made by then, and would age them. Only Lua 5.4 has both
-/// generations and a way to take the charge back. May collect.
-#[cfg(feature = "lua54")]
-pub fn pay_in_advance(stack: Stack, bytes: usize) {
-    const LEAST_TO_PAY: usize = 256 << 10;
-    /// Less garbage than this stays in the cache, where a second walk over it costs little.
-    const CACHED: usize = 4 << 20;
-    if bytes >= LEAST_TO_PAY && stack.is_collector_running() {
-        // Lua sets its next pause by a size that counts all garbage newer than the newest live object.
-        stack.push_table(0, 0);
-        if bytes > CACHED.max(stack.heap_bytes() / 2) {
-            // The charge would start a major collection, which walks the garbage twice. A step is mostly a minor one.
-            // It ends the incremental collector's pause, but the heap is then small beside the work to come.
-            stack.step_collector();
-        }
-        stack.charge_collector(bytes);
-        stack.credit_collector(bytes);
-        stack.pop(1);
     }
 }

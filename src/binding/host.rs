@@ -79,6 +79,8 @@ pub struct Host {
     pub lists_made: u32,
     /// The native memory that Lua's collector has been told of.
     pub charged_bytes: usize,
+    /// The most that this has been.
+    pub peak_bytes: usize,
     /// The last number given to a body's own callback.
     pub last_callback: i64,
     /// A sync is calling the game's encoder, in the middle of making its lists.

@@ -27,9 +27,9 @@ impl Avx2 {
 
 /// See [`super::prefetch`].
 #[inline]
-pub fn prefetch<T>(value: &T) {
-    // SAFETY: every x86-64 has SSE, and a prefetch reads nothing that the program sees.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
+pub fn prefetch(address: *const u8) {
+    // SAFETY: every x86-64 has SSE, and a prefetch of any address reads nothing that the program sees.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }
 
 #[target_feature(enable = "avx2,popcnt")]

@@ -32,10 +32,34 @@ use crate::metric::{Metric, Shape};
 /// Starts a value on its way into the cache, on x86-64.
 #[inline]
 pub fn prefetch<T>(value: &T) {
+    prefetch_at(std::ptr::from_ref(value).cast());
+}
+
+/// [`prefetch`] for a value that may lie across two cache lines.
+#[inline]
+pub fn prefetch_ends<T>(value: &T) {
+    prefetch(value);
+    prefetch_at(std::ptr::from_ref(value).wrapping_add(1).cast::<u8>().wrapping_sub(1));
+}
+
+/// [`prefetch`] for each cache line of a value, or of the start of a long one.
+#[inline]
+pub fn prefetch_all<T: ?Sized>(value: &T) {
+    const LINE: usize = 64;
+    const MOST_BYTES: usize = 16 * LINE;
+    let start = std::ptr::from_ref(value).cast::<u8>();
+    let skipped = start.addr() % LINE;
+    for line in 0..(skipped + size_of_val(value).min(MOST_BYTES)).div_ceil(LINE) {
+        prefetch_at(start.wrapping_add(line * LINE));
+    }
+}
+
+#[inline]
+fn prefetch_at(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
-    avx2::prefetch(value);
+    avx2::prefetch(address);
     #[cfg(not(target_arch = "x86_64"))]
-    std::hint::black_box(value);
+    let _ = address;
 }
 
 /// The lanes that this processor has.

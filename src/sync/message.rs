@@ -26,9 +26,6 @@ pub struct Pose {
 /// A field and its new value, or none if it is removed.
 pub type FieldChange = (Name, Option<Value>);
 
-/// A [`FieldChange`] that is only borrowed.
-pub type LentField<'a> = (&'a Name, Option<&'a Value>);
-
 /// One of the messages in docs/sync.md.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
@@ -39,4 +36,21 @@ pub enum Message {
     Update { id: Id, fields: Vec<FieldChange>, is_full: bool },
     Move { id: Id, pose: Pose, is_teleport: bool },
     Event { id: Id, event: Value },
+}
+
+impl Message {
+    /// The fields of an appearance or an update.
+    pub fn fields(&self) -> &[FieldChange] {
+        match self {
+            Self::Appear { fields, .. } | Self::Update { fields, .. } => fields,
+            _ => &[],
+        }
+    }
+
+    /// The memory that it would hold if it shared none.
+    pub(super) fn bytes(&self) -> usize {
+        let event = if let Self::Event { event, .. } = self { Some(event) } else { None };
+        let values = self.fields().iter().flat_map(|(_, value)| value).chain(event);
+        size_of::<Self>() + size_of_val(self.fields()) + values.map(Value::bytes).sum::<usize>()
+    }
 }

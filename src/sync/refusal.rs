@@ -24,7 +24,7 @@ pub enum Refusal {
     BadRecord(&'static str),
     /// A field's name cannot be a protobuf string.
     NameNotUtf8,
-    /// The encoded messages of one flush pass `max_bytes`.
+    /// What one flush makes would pass `max_bytes`.
     TooManyBytes,
 }
 
@@ -44,7 +44,9 @@ impl fmt::Display for Refusal {
             Self::Closed => f.write_str("the sync is closed"),
             Self::NotInSpace(id) => write!(f, "id {id} is not in the space"),
             Self::NotConnected(id) => write!(f, "watcher {id} is not connected"),
-            Self::TooManyBytes => f.write_str("the encoded messages of this tick do not fit within max_bytes"),
+            Self::TooManyBytes => f.write_str(
+                "the encoded messages of this tick do not fit within max_bytes; pause some clients, and flush again",
+            ),
             Self::Flushing => f.write_str("the sync is already making its lists"),
             Self::BudgetWithoutEncoder => f.write_str("budget counts bytes, so it needs the option encode"),
             Self::BadRecord(part) => write!(f, "record must be a result of export, but its {part} is wrong"),

@@ -2,9 +2,6 @@
 
 use std::collections::BTreeMap;
 
-/// The budget that limits nothing.
-pub const NO_BUDGET: usize = usize::MAX;
-
 /// The most decimal places of a coordinate in a packet. With more, the edge of the world would not fit in 64 bits.
 pub const MAX_DECIMALS: u32 = 6;
 
@@ -22,6 +19,26 @@ pub enum Format {
     },
 }
 
+impl Format {
+    /// Whether messages have a length, which a budget can count.
+    pub fn makes_bytes(self) -> bool {
+        self != Self::Tables
+    }
+
+    /// Whether a field may have this name.
+    pub fn takes_name(self, name: &[u8]) -> bool {
+        !matches!(self, Self::Protobuf { .. }) || str::from_utf8(name).is_ok()
+    }
+}
+
+/// How long a packet may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Budget {
+    Unlimited,
+    Bytes(usize),
+}
+
 /// Which clients get a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
@@ -31,6 +48,16 @@ pub enum Audience {
     Friends,
     /// The entity's own client.
     Owner,
+}
+
+impl Audience {
+    pub(super) fn includes(self, is_owner: bool, is_friend: bool) -> bool {
+        match self {
+            Self::Everyone => true,
+            Self::Friends => is_friend,
+            Self::Owner => is_owner,
+        }
+    }
 }
 
 /// Who gets a field, and from how far.
@@ -66,10 +93,24 @@ pub struct Settings {
     pub access: BTreeMap<Box<[u8]>, Access>,
     /// What `flush` returns.
     pub format: Format,
-    /// The bytes of a packet, for a client with no budget of its own.
-    pub budget: usize,
+    /// For a client with no budget of its own.
+    pub budget: Budget,
     /// Whether a client holds its own entity.
     pub includes_self: bool,
     /// Without it, every change of position is sent.
     pub prediction: Option<Prediction>,
+}
+
+impl Settings {
+    /// The squares of the distances at which some field's band ends, from near to far.
+    pub(super) fn band_edges(&self) -> Vec<f64> {
+        let mut edges: Vec<_> = self.access.values().map(|access| access.band2).filter(|b| b.is_finite()).collect();
+        edges.sort_by(f64::total_cmp);
+        edges.dedup();
+        edges
+    }
+
+    pub(super) fn has_friends_fields(&self) -> bool {
+        self.access.values().any(|access| access.audience == Audience::Friends)
+    }
 }

@@ -66,7 +66,7 @@ impl Value {
         match self {
             Self::Boolean(_) | Self::Number(_) => 0,
             Self::Text(text) => SHARING_BYTES + text.len(),
-            Self::Table(table) => table.bytes,
+            Self::Table(table) => table.bytes(),
         }
     }
 
@@ -86,7 +86,7 @@ impl Value {
     }
 
     /// The table, if it is one.
-    pub fn as_table(&self) -> Option<&Table> {
+    pub fn as_table(&self) -> Option<&Rc<Table>> {
         if let Self::Table(table) = self { Some(table) } else { None }
     }
 }
@@ -152,6 +152,11 @@ impl Table {
     /// The other keys, in order, and their values.
     pub fn entries(&self) -> &[(Value, Value)] {
         &self.entries
+    }
+
+    /// The heap memory that it would hold if it shared none.
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     /// The value under a string.

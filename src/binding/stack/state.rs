@@ -40,17 +40,6 @@ api! {
     /// Runs a full collection. May collect.
     fn collect_garbage(state) { ffi::lua_gc(state, ffi::LUA_GCCOLLECT, 0); }
 
-    /// Has the collector take its smallest step, even if it is stopped. May collect.
-    #[cfg(feature = "lua54")]
-    fn step_collector(state) { ffi::lua_gc(state, ffi::LUA_GCSTEP, 0); }
-
-    /// Lets Lua allocate so many more bytes before its collector works again. May collect.
-    #[cfg(feature = "lua54")]
-    fn credit_collector(state, bytes: usize) {
-        // Lua 5.4 adds the size of a step to the collector's debt, whatever its sign.
-        ffi::lua_gc(state, ffi::LUA_GCSTEP, -step_size(bytes));
-    }
-
     /// Has a running collector work as if Lua had allocated these bytes. May collect.
     fn charge_collector(state, bytes: usize) {
         if cfg!(feature = "lua51") {

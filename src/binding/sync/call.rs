@@ -22,7 +22,7 @@ macro_rules! on_sync {
     ($call:expr, $host:expr, |$sync:ident| $body:expr) => {
         $crate::binding::host::on_space!($host.world, |space| {
             #[allow(unused_mut)]
-            $crate::sync::Facade::open(space, $call.key).and_then(|mut $sync| $body)
+            $crate::sync::SyncApi::open(space, $call.key).and_then(|mut $sync| $body)
         })
     };
 }

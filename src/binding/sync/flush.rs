@@ -8,7 +8,7 @@ use crate::binding::handle::Handle;
 use crate::binding::host::Host;
 use crate::binding::stack::{Stack, Type};
 use crate::binding::value::Shown;
-use crate::sync::{Format, Outbox, Tick};
+use crate::sync::{Flush, List, Message, Outbox, Output};
 
 /// The stack of [`make_lists`], above the space.
 const NEW_LIST_INDEX: c_int = 2;
@@ -20,7 +20,7 @@ const MAX_CONSTRUCTED_LENGTH: usize = 512;
 /// What Rust holds while Lua may raise an error.
 #[derive(Default)]
 struct Held {
-    tick: Option<Tick>,
+    flush: Option<Flush>,
     packet: Vec<u8>,
 }
 
@@ -38,22 +38,25 @@ pub extern "C-unwind" fn make_lists(stack: Stack) -> c_int {
     let mut held = Held::default();
     let is_sent = stack.protect::<Host>(|stack| {
         let call = Call { handle: Handle::even_if_closed(stack, "flush"), key: call.key };
-        let tick = held.tick.insert(call.read(|host| on_sync!(call, host, |sync| sync.begin_flush())));
-        if !call.read(|host| on_sync!(call, host, |sync| sync.plan(tick))) {
-            plan_with_encoder(&call, tick);
+        let flush = held.flush.insert(call.read(|host| on_sync!(call, host, |sync| sync.begin_flush())));
+        if !call.read(|host| on_sync!(call, host, |sync| sync.serve(flush))) {
+            serve_with_encoder(&call, flush);
         }
-        match tick.outbox().format() {
-            Format::Tables => push_lists(stack, tick.outbox()),
-            _ => push_packets(stack, tick.outbox(), &mut held.packet),
+        let outbox = flush.outbox();
+        match outbox.output() {
+            Output::Messages(messages) => push_lists(stack, outbox, messages),
+            Output::Packets(packets) => push_by_watcher(stack, outbox, |list| {
+                stack.push_bytes(packets.packet(outbox.keys_of(list), list.seq, &mut held.packet));
+            }),
         }
     });
     // The closure takes all that is held, so none is left here if this call raises an error.
     call.handle.with(move |host| {
-        if let Some(mut tick) = { held }.tick {
+        if let Some(mut flush) = { held }.flush {
             host.is_encoding = false;
             // A finalizer may have closed the sync or the space.
             let _ = on_sync!(call, host, |sync| {
-                sync.end_flush(&mut tick, is_sent);
+                sync.end_flush(&mut flush, is_sent);
                 Ok(())
             });
         }
@@ -61,8 +64,8 @@ pub extern "C-unwind" fn make_lists(stack: Stack) -> c_int {
     if is_sent { 1 } else { stack.raise() }
 }
 
-/// Completes the plan, calling the game's encoder for each message. Nothing may change until that is done.
-fn plan_with_encoder(call: &Call, tick: &mut Tick) {
+/// Completes the lists, calling the game's encoder for each message. Nothing may change until that is done.
+fn serve_with_encoder(call: &Call, flush: &mut Flush) {
     let stack = call.handle.stack();
     call.handle.with(|host| host.is_encoding = true);
     let (top, tables) = (stack.top(), Tables::lending(stack));
@@ -71,7 +74,7 @@ fn plan_with_encoder(call: &Call, tick: &mut Tick) {
     stack.set_top(stack.top() + SHAPES as c_int);
     let mut is_made = [false; SHAPES];
     loop {
-        while let Some(message) = tick.outbox().unencoded() {
+        while let Some((message, encoded)) = flush.outbox().unencoded() {
             stack.push_copy(ENCODER_INDEX);
             match messages::shape_of(message) {
                 Some(shape) if is_made[shape] => {
@@ -87,7 +90,6 @@ fn plan_with_encoder(call: &Call, tick: &mut Tick) {
                 None => tables.push(message),
             }
             stack.call(1, 1);
-            let encoded = tick.outbox().encoded_mut();
             if stack.read_string(-1, |bytes| encoded.push(bytes)).is_none() {
                 call.handle
                     .caller
@@ -95,7 +97,7 @@ fn plan_with_encoder(call: &Call, tick: &mut Tick) {
             }
             stack.pop(1);
         }
-        if call.read(|host| on_sync!(call, host, |sync| sync.plan(tick))) {
+        if call.read(|host| on_sync!(call, host, |sync| sync.serve(flush))) {
             break;
         }
     }
@@ -103,13 +105,11 @@ fn plan_with_encoder(call: &Call, tick: &mut Tick) {
     stack.set_top(top);
 }
 
-fn push_lists(stack: Stack, outbox: &Outbox) {
-    #[cfg(feature = "lua54")]
-    crate::binding::collector::pay_in_advance(stack, table_bytes(outbox));
+fn push_lists(stack: Stack, outbox: &Outbox, all: &[Message]) {
     let tables = Tables::new(stack);
-    stack.push_table(outbox.messages().len(), 0);
+    stack.push_table(all.len(), 0);
     let messages = stack.top();
-    for (message, key) in outbox.messages().iter().zip(1..) {
+    for (message, key) in all.iter().zip(1..) {
         tables.push(message);
         stack.raw_set(messages, key);
     }
@@ -127,21 +127,7 @@ fn push_lists(stack: Stack, outbox: &Outbox) {
     });
 }
 
-/// About what the tables of a flush take in Lua 5.4.
-#[cfg(feature = "lua54")]
-fn table_bytes(outbox: &Outbox) -> usize {
-    const PER_MESSAGE: usize = 200;
-    const PER_LIST: usize = 96;
-    const PER_ELEMENT: usize = 16;
-    let [messages, elements] = outbox.size();
-    messages * PER_MESSAGE + outbox.lists().len() * PER_LIST + elements * PER_ELEMENT
-}
-
-fn push_packets(stack: Stack, outbox: &Outbox, buffer: &mut Vec<u8>) {
-    push_by_watcher(stack, outbox, |list| stack.push_bytes(outbox.packet(list, buffer)));
-}
-
-fn push_by_watcher(stack: Stack, outbox: &Outbox, mut push: impl FnMut(&crate::sync::List)) {
+fn push_by_watcher(stack: Stack, outbox: &Outbox, mut push: impl FnMut(&List)) {
     // The table is made at its full size. Ids that count up from 1 go in its array part.
     let lists = outbox.lists();
     let is_low = |id| (1..=2 * lists.len() as i64).contains(&id);

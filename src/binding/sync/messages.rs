@@ -99,7 +99,7 @@ impl<'call> Tables<'call> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn start(self, kind: Word, id: Id, pose: Option<&Pose>) {
         let stack = self.stack;
         self.push_word(Word::Type);
@@ -115,7 +115,7 @@ impl<'call> Tables<'call> {
         self.set_rest_of(pose);
     }
 
-    #[inline(always)]
+    #[inline]
     fn set_rest_of(self, pose: &Pose) {
         let stack = self.stack;
         if let Some(z) = pose.z {
@@ -154,21 +154,21 @@ impl<'call> Tables<'call> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn set_flag(self, key: Word, is_set: bool) {
         if is_set {
             self.set(key, || self.stack.push_boolean(true));
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn set(self, key: Word, push: impl FnOnce()) {
         self.push_word(key);
         push();
         self.stack.set(-3);
     }
 
-    #[inline(always)]
+    #[inline]
     fn push_word(self, word: Word) {
         self.stack.push_copy(self.first_word + word as c_int);
     }

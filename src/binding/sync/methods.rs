@@ -12,7 +12,7 @@ use crate::binding::host::{Host, on_space};
 use crate::binding::method::Method;
 use crate::binding::stack::{Stack, Type};
 use crate::binding::value::Value as Argument;
-use crate::sync::{Facade, MAX_DEPTH, Motion, Result, Value};
+use crate::sync::{MAX_DEPTH, Motion, Result, SyncApi, Value};
 
 pub const METHODS: &[Method] = &[
     Method::plain("update", update),
@@ -32,17 +32,12 @@ pub const METHODS: &[Method] = &[
 extern "C-unwind" fn update(stack: Stack) -> c_int {
     let call = Call::open(stack, "update");
     let id = call.id(2, "id");
-    call.read(|host| on_sync!(call, host, |sync| sync.require(id)));
     stack.set_top(4);
     let (state, removed) = (call.value(3, "state"), call.value(4, "removed"));
     let indexes = (state.table(), removed.optional().map(Argument::table));
-    let outcome = change_with_data(&call, &[state, removed], MAX_DEPTH + 1, |host, mut reader| {
-        on_sync!(call, host, |sync| {
-            reader.room = sync.room();
-            reader
-                .writes(indexes.0, indexes.1)
-                .map_or_else(|fault| Ok(Err(fault)), |writes| sync.update(id, writes).map(Ok))
-        })
+    let outcome = change_with_data(&call, &[state, removed], MAX_DEPTH + 1, |host, reader| {
+        on_sync!(call, host, |sync| sync
+            .update(id, |writes, room| Reader { room, ..reader }.writes(indexes.0, indexes.1, writes)))
     });
     outcome.map_or_else(|fault| fault.refuse(state, FieldName(Excerpt::at(stack, 5))), |()| 0)
 }
@@ -82,7 +77,7 @@ fn change_with_value(
 type Reading = std::result::Result<(), Fault>;
 
 /// Makes a change that reads some arguments as plain data. If they have metatables, it tries again with copies.
-#[inline(always)]
+#[inline]
 fn change_with_data(
     call: &Call,
     arguments: &[Argument],
@@ -139,7 +134,7 @@ extern "C-unwind" fn export(stack: Stack) -> c_int {
     let call = Call::open(stack, "export");
     let id = call.id(2, "watcher");
     stack.set_top(1);
-    // An export tidies the client's records, which a flush in progress has a copy of.
+    // While an encoder runs, the clients are half served.
     push_value(&call, |_, host| {
         let host = host.unlocked()?;
         on_sync!(call, host, |sync| Ok(sync.export(id)))
@@ -211,7 +206,7 @@ extern "C-unwind" fn close(stack: Stack) -> c_int {
     stack.push_copy(1);
     let (handle, Some(key)) = Call::even_if_closed(stack, "close") else { return 0 };
     handle.core(|host| {
-        on_space!(host.unlocked()?.world, |space| Facade::open(space, key).map(Facade::close));
+        on_space!(host.unlocked()?.world, |space| SyncApi::open(space, key).map(SyncApi::close));
         Some(())
     });
     for key in [KEY, ENCODER] {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::binding::caller::Excerpt;
 use crate::binding::stack::{Stack, Type};
 use crate::binding::value::{Shown, Value as Argument};
-use crate::sync::{MAX_DEPTH, Number, Table, Value, Write};
+use crate::sync::{MAX_DEPTH, Number, Table, Value, Writes};
 
 /// A record has this many tables round a field's value.
 pub const RECORD_DEPTH: usize = MAX_DEPTH + 4;
@@ -41,22 +41,25 @@ pub struct Reader<'call> {
 
 impl Reader<'_> {
     /// The arguments of an `update`. If a value is at fault, its name is the first thing that was pushed.
-    pub fn writes(&mut self, state: c_int, removed: Option<c_int>) -> Result<Vec<Write>, Fault> {
-        let (stack, mut writes) = (self.stack, Vec::new());
+    pub fn writes(&mut self, state: c_int, removed: Option<c_int>, writes: &mut Writes) -> Result<(), Fault> {
+        let (stack, mut name) = (self.stack, Vec::with_capacity(32));
+        let read_name = |index, name: &mut Vec<u8>| stack.read_string(index, |text| text.clone_into(name));
         self.start(state)?;
         while stack.next(state) {
-            let name = self.text(-2)?.ok_or_else(|| self.fault_in_key(Fault::BadName))?;
-            writes.push((name, Some(self.value(MAX_DEPTH)?)));
+            read_name(-2, &mut name).ok_or_else(|| self.fault_in_key(Fault::BadName))?;
+            self.spend(name.len())?;
+            writes.push(&name, Some(self.value(MAX_DEPTH)?));
         }
         if let Some(removed) = removed {
             self.start(removed)?;
             while stack.next(removed) {
                 // Removing frees memory, so it needs no room.
-                writes.push((stack.read_string(-1, |name| Rc::from(name)).ok_or(Fault::BadRemovedName)?, None));
+                read_name(-1, &mut name).ok_or(Fault::BadRemovedName)?;
+                writes.push(&name, None);
                 stack.pop(1);
             }
         }
-        Ok(writes)
+        Ok(())
     }
 
     /// Pops a value, in which tables may be nested so deep.

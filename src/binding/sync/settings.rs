@@ -10,7 +10,7 @@ use crate::binding::host::{Host, on_space};
 use crate::binding::options::Options;
 use crate::binding::stack::{Stack, Type};
 use crate::binding::value::{Shown, Value};
-use crate::sync::{Access, Audience, Facade, Format, MAX_DECIMALS, NO_BUDGET, Prediction, Settings};
+use crate::sync::{Access, Audience, Budget, Format, MAX_DECIMALS, Prediction, Settings, SyncApi};
 
 const KEYS: [&str; 8] = ["log", "bands", "encode", "decimals", "budget", "self", "audience", "predict"];
 const AUDIENCES: [(&str, Audience); 2] = [("self", Audience::Owner), ("friends", Audience::Friends)];
@@ -29,8 +29,8 @@ pub extern "C-unwind" fn new(stack: Stack) -> c_int {
     let is_count = |number: f64| number >= 1.0 && number.fract() == 0.0;
     let log = options.get("log").map_or(DEFAULT_LOG, |log| log.number("an integer from 1", is_count) as usize);
     let format = read_format(&options);
-    let budget = options.get("budget").map_or(NO_BUDGET, read_budget);
-    if format == Format::Tables {
+    let budget = options.get("budget").map_or(Budget::Unlimited, read_budget);
+    if !format.makes_bytes() {
         options.forbid(&["budget"], "counts bytes, so it needs the option encode");
     }
     let includes_self = options.get("self").is_some_and(Value::boolean);
@@ -58,7 +58,7 @@ pub extern "C-unwind" fn new(stack: Stack) -> c_int {
             access.entry(name).or_default().audience = AUDIENCES[at as usize].1
         });
         on_space!(host.unlocked()?.world, |space| {
-            Facade::create(space, Settings { log, access, format, budget, includes_self, prediction })
+            SyncApi::create(space, Settings { log, access, format, budget, includes_self, prediction })
         })
     });
     match created {
@@ -70,8 +70,11 @@ pub extern "C-unwind" fn new(stack: Stack) -> c_int {
 }
 
 /// The bytes of a packet.
-pub fn read_budget(bytes: Value) -> usize {
-    bytes.count(0)
+pub fn read_budget(bytes: Value) -> Budget {
+    match bytes.count(0) {
+        usize::MAX => Budget::Unlimited,
+        bytes => Budget::Bytes(bytes),
+    }
 }
 
 fn open_space(stack: Stack) -> Handle {

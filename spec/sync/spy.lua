@@ -1,0 +1,189 @@
+-- A random game full of secrets, and clients that check each thing that they are sent against what they may know.
+--
+-- A second space, which is always flushed whole, says who is entitled to what. Players, walls and lights change only in
+-- ticks that are flushed whole, since a view may lag behind those. Monsters change in any tick.
+local aoi = require "aoi"
+
+local PLAYERS, LAST_MONSTER, TICKS = 4, 16, 60
+local BAND, TOLERANCE, ROUNDING, FOGGED = 12, 0.75, 0.01, 2
+
+local Spy = {}
+Spy.__index = Spy
+
+--- `leak` names a rule that the server is not told of.
+local function new(random, format, leak)
+  local game = setmetatable({ random = random, leak = leak, truth = {}, clients = {}, serial = 0 }, Spy)
+  local lod = random:chance(0.5) and { { distance = 8, every = 1 }, { distance = 25, every = 3 } } or nil
+  game.space = aoi.new_grid { radius = 25, tile_size = 4, deferred = true, moves = true, lod = lod }
+  game.judge = aoi.new_grid { radius = 25, tile_size = 4, deferred = true }
+  game.options = {
+    encode = format ~= "tables" and format or nil, self = random:chance(0.5), log = random:pick { 1, 8 },
+    bands = leak ~= "bands" and { hp = BAND } or nil,
+    audience = leak ~= "audience" and { gold = "self", mana = "friends" } or nil,
+    budget = format ~= "tables" and random:chance(0.5) and 60 or nil,
+    predict = random:chance(0.5) and { tolerance = TOLERANCE, interval = 0.25 } or nil,
+  }
+  game.syncs = { aoi.sync.new(game.space, game.options), aoi.sync.new(game.space, game.options) }
+  return game
+end
+
+function Spy:tell(call, ...)
+  for _, sync in ipairs(self.syncs) do sync[call](sync, ...) end
+end
+
+--- Changes both spaces, unless the change is of the kind that leaks.
+function Spy:change(kind, call, ...)
+  self.judge[call](self.judge, ...)
+  if kind ~= self.leak then self.space[call](self.space, ...) end
+end
+
+--- No value is used twice, so each shows when it was true.
+function Spy:fresh()
+  self.serial = self.serial + 1
+  return self.serial
+end
+
+function Spy:place()
+  return self.random:real(-30, 30), self.random:real(-30, 30)
+end
+
+function Spy:spawn(id)
+  local x, y = self:place()
+  local team = { id % 2 }
+  self:change("", "add", id, x, y, id <= PLAYERS and { groups = team, shares_with = id > 2 and team or nil }
+    or { mode = "m", category = id % 2 + 1 })
+  self.truth[id] = { state = {} }
+  if id > PLAYERS then return end
+  self:change("fog", "set", id, { fog = FOGGED })
+  self.clients[id] = { sync = self.syncs[1], known = {}, saw = {} }
+  self.syncs[1]:connect(id)
+end
+
+local anyone, players = {}, {}
+
+function anyone.step(game, id, random)
+  local x, y = game.judge:position(id)
+  game:change("", "move", id, x + random:real(-4, 4), y + random:real(-4, 4))
+end
+
+function anyone.teleport(game, id)
+  local x, y = game:place()
+  game.judge:move(id, x, y)
+  game:tell("teleport", id, x, y)
+end
+
+function anyone.write(game, id, random)
+  local name, value = random:pick { "name", "hp", "gold", "mana" }, game:fresh()
+  game.truth[id].state[name] = value
+  game:tell("update", id, { [name] = value })
+end
+
+function anyone.steer(game, id, random)
+  game.truth[id].heading = game:fresh()
+  game:tell("steer", id, game.truth[id].heading, random:integer(0, 2))
+end
+
+function anyone.emit(game, id)
+  game:tell("emit", id, game:fresh())
+end
+
+function anyone.hide(game, id, random)
+  game:change("only_for", "set", id, { only_for = random:pick { {}, {}, { 0 }, { 9 } } })
+end
+
+function anyone.befriend(game, id, random)
+  game:change("", "set", id, { always_for = random:pick { {}, {}, { 1 } } })
+end
+
+function players.build(game, _, random)
+  local x, y = game:place()
+  game:change("walls", "set_tiles", x, y, { random:pick { "###", "...", "**" } })
+end
+
+function players.toggle_pause(game, id)
+  local client = game.clients[id]
+  client.is_paused = not client.is_paused
+  client.sync[client.is_paused and "pause" or "resume"](client.sync, id)
+end
+
+function players.hand_over(game, id)
+  local client = game.clients[id]
+  local record = client.sync:export(id)
+  client.sync:disconnect(id)
+  client.sync = game.syncs[client.sync == game.syncs[1] and 2 or 1]
+  client.sync:adopt(record)
+end
+
+local ANYONE = { "step", "step", "teleport", "write", "write", "write", "steer", "emit", "emit", "hide", "befriend" }
+
+function Spy:act(is_whole)
+  local random = self.random
+  local id = random:integer(is_whole and 1 or PLAYERS + 1, LAST_MONSTER)
+  if id <= PLAYERS and random:chance(0.5) then
+    return players[random:pick { "build", "toggle_pause", "hand_over" }](self, id, random)
+  end
+  anyone[random:pick(ANYONE)](self, id, random)
+end
+
+--- Adds what is true now of all that a client may see to what it may know. Returns the set of those entities.
+function Spy:entitle(watcher, client)
+  local targets, eye_x, eye_y = self.judge:visible(watcher), self.judge:position(watcher)
+  local in_sight = {}
+  targets[#targets + 1] = watcher
+  for _, id in ipairs(targets) do
+    local truth, x, y = self.truth[id], self.judge:position(id)
+    local known = client.known[id] or { places = {}, values = {} }
+    local may_have = {
+      name = true, hp = (x - eye_x) ^ 2 + (y - eye_y) ^ 2 <= BAND ^ 2, gold = id == watcher,
+      mana = id == watcher or watcher % 2 == 1 and self.judge:get(id).always_for,
+    }
+    for name, value in pairs(truth.state) do known.values[value] = known.values[value] or may_have[name] end
+    known.values[truth.heading or false], known.places[#known.places + 1] = true, { x, y }
+    client.known[id], in_sight[id] = known, true
+  end
+  return in_sight
+end
+
+local function was_near(places, x, y, most)
+  for _, place in ipairs(places) do
+    if (place[1] - x) ^ 2 + (place[2] - y) ^ 2 <= most ^ 2 then return true end
+  end
+end
+
+function Spy:inspect(watcher, client, list, counts)
+  local in_sight, leaving = self:entitle(watcher, client), {}
+  for _, message in ipairs(list) do leaving[message.id or false] = message.type == "disappear" end
+  for _, message in ipairs(list) do
+    local known = client.known[message.id] or { places = {}, values = {} }
+    local function check(what, is_allowed)
+      if not is_allowed then error(("%d was not entitled to the %s of %d"):format(watcher, what, message.id), 0) end
+      counts[what] = (counts[what] or 0) + 1
+    end
+    local most = (self.options.predict and TOLERANCE or 0) + ROUNDING
+    if message.x then check("position", was_near(known.places, message.x, message.y, most)) end
+    if message.heading then check("course", known.values[message.heading]) end
+    for _, value in pairs(message.state or {}) do check("field", known.values[value]) end
+    if message.event then check("event", in_sight[message.id] or leaving[message.id] and client.saw[message.id]) end
+  end
+  client.saw = {}
+  for _, id in ipairs(self.space:visible(watcher)) do client.saw[id] = true end
+end
+
+--- Plays one game, and counts what its clients have checked, by kind.
+function Spy.play(random, format, counts, leak)
+  local game = new(random, format, leak)
+  for id = 1, LAST_MONSTER do game:spawn(id) end
+  for tick = 1, TICKS do
+    local is_whole = tick == 1 or random:chance(0.5)
+    for _ = 1, random:pick { 2, 8, 20 } do game:act(is_whole) end
+    game.judge:flush()
+    local packets = { [game.syncs[1]] = game.syncs[1]:flush(not is_whole and random:integer(0, 3) or nil) }
+    packets[game.syncs[2]] = game.syncs[2]:flush(0)
+    for watcher, client in ipairs(game.clients) do
+      local list = packets[client.sync][watcher] or {}
+      game:inspect(watcher, client, type(list) == "string" and aoi.sync.decode(list) or list, counts)
+    end
+  end
+end
+
+return Spy

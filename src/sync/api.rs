@@ -1,0 +1,262 @@
+//! The calls of a sync. Each checks all that it can refuse before it changes anything.
+
+use super::flush::Flush;
+use super::handover::{self, Record};
+use super::message::{FieldChange, Motion};
+use super::names::Names;
+use super::refusal::{Refusal, Result};
+use super::settings::{Budget, Settings};
+use super::state::{Client, Emission, Entities, State};
+use super::synchronizer::Synchronizer;
+use super::value::{Table, Value};
+use crate::error::Error;
+use crate::geometry::Point;
+use crate::kernel::prefetch_all;
+use crate::sight::{ReaderKey, Sight, Space};
+use crate::{Id, Slot};
+
+/// Room for so many writes is kept from one `update` to the next.
+const KEPT_WRITES: usize = 32;
+
+/// The memory of a sync is counted again once it has changed by this share of `max_bytes`.
+const COUNTED_SHARE: usize = 1 << 14;
+
+/// The fields of one `update`. Of two writes to one, the later counts.
+pub struct Writes<'a> {
+    names: &'a mut Names,
+    settings: &'a Settings,
+    list: &'a mut Vec<FieldChange>,
+}
+
+impl Writes<'_> {
+    /// Writes a field, or without a value removes it.
+    pub fn push(&mut self, name: &[u8], value: Option<Value>) {
+        self.list.push((self.names.name(name, &self.settings.access), value));
+    }
+}
+
+/// One of a space's syncs, for the length of a call.
+pub struct SyncApi<'a, const D: usize> {
+    space: &'a mut Space<D>,
+    key: ReaderKey,
+}
+
+impl<'a, const D: usize> SyncApi<'a, D> {
+    /// Gives a space a new sync.
+    pub fn create(space: &mut Space<D>, settings: Settings) -> Result<ReaderKey> {
+        space.check_budget()?;
+        Ok(space.add_reader(Box::new(Synchronizer::<D>::new(settings))))
+    }
+
+    /// Refuses a sync that is closed.
+    #[inline]
+    pub fn open(space: &'a mut Space<D>, key: ReaderKey) -> Result<Self> {
+        space.reader::<Synchronizer<D>>(key).ok_or(Refusal::Closed)?;
+        Ok(Self { space, key })
+    }
+
+    /// Frees it. The space stays open.
+    pub fn close(self) {
+        self.space.remove_reader(self.key);
+    }
+
+    /// The bytes that may still be taken under `max_bytes`.
+    pub fn room(&mut self) -> usize {
+        let has_any = self.space.check_budget().is_ok();
+        if has_any { self.space.config().max_bytes.saturating_sub(self.space.counted_bytes()) } else { 0 }
+    }
+
+    /// The space's cap.
+    pub fn max_bytes(&self) -> usize {
+        self.space.config().max_bytes
+    }
+
+    fn require(&mut self, id: Id) -> Result<Slot> {
+        self.parts().1.find(id).ok_or(Refusal::NotInSpace(id))
+    }
+
+    /// Writes and removes the fields that `read` lists, unless it gives up. It is told how many bytes they may take.
+    pub fn update<E>(
+        &mut self,
+        id: Id,
+        read: impl FnOnce(&mut Writes, usize) -> std::result::Result<(), E>,
+    ) -> Result<std::result::Result<(), E>> {
+        let room = self.room();
+        let cap = if room == 0 { self.space.check_budget() } else { Ok(()) };
+        self.change(id, |State { entities, names, settings, writes, .. }, sight, slot| {
+            entities.find(slot).inspect(|&handle| prefetch_all(entities[handle].fields.all()));
+            let outcome = read(&mut Writes { names, settings, list: writes }, room);
+            let refusal = match writes.iter().all(|(name, _)| settings.format.takes_name(name.text())) {
+                true if writes.iter().all(|(_, value)| value.is_none()) => Ok(()),
+                true => cap.map_err(Refusal::Space),
+                false => Err(Refusal::NameNotUtf8),
+            };
+            if outcome.is_ok() && refusal.is_ok() {
+                let handle = entities.touch(slot, sight);
+                entities.write(handle, writes);
+            }
+            writes.clear();
+            writes.shrink_to(KEPT_WRITES);
+            if outcome.is_ok() { refusal.map(Ok) } else { Ok(outcome) }
+        })?
+    }
+
+    /// Sets the heading and speed that go with the position.
+    pub fn steer(&mut self, id: Id, motion: Motion) -> Result<()> {
+        self.space.check_budget()?;
+        self.change(id, |State { entities, .. }, sight, slot| {
+            let handle = entities.touch(slot, sight);
+            entities.course_mut(handle).steered = motion;
+        })
+    }
+
+    /// Moves an entity, and flags its move and those of its riders. The space may then have events to deliver.
+    pub fn teleport(&mut self, id: Id, to: Point<D>) -> Result<()> {
+        self.require(id)?;
+        let outcome = self.space.move_to(id, to);
+        if matches!(outcome, Ok(()) | Err(Error::Stopped(_))) {
+            self.change(id, |state, sight, slot| flag_teleport(&mut state.entities, sight, slot))?;
+        }
+        Ok(outcome?)
+    }
+
+    /// Sends an event with the next flush.
+    pub fn emit(&mut self, id: Id, event: Value) -> Result<()> {
+        self.space.check_budget()?;
+        self.change(id, |State { entities, emissions, .. }, sight, slot| {
+            emissions.push_back(Emission::new(entities.touch(slot, sight), event, None));
+        })
+    }
+
+    /// An entity's whole state, or one field.
+    pub fn state(&mut self, id: Id, field: Option<&[u8]>) -> Option<Value> {
+        let (Synchronizer { state: State { entities, .. }, .. }, sight) = self.parts();
+        let fields = entities.find(sight.find(id)?).map(|handle| &entities[handle].fields);
+        let all = fields.iter().flat_map(|fields| fields.all()).map(|field| (field.name.text(), field.value.clone()));
+        match field {
+            Some(name) => fields?.get(name).cloned(),
+            None => Some(Table::with_fields(all).into()),
+        }
+    }
+
+    /// Starts a watcher's messages, or starts them over.
+    pub fn connect(&mut self, id: Id) -> Result<()> {
+        self.prepare_client(id)?;
+        self.change(id, |State { clients, .. }, _, slot| {
+            let (seq, budget) = clients.remove(id).map_or((0, None), |old| (old.progress.seq, old.budget));
+            clients.insert(Client { budget, ..Client::new(id, Some(slot), seq) });
+        })
+    }
+
+    /// Returns whether the watcher was connected.
+    pub fn disconnect(&mut self, id: Id) -> bool {
+        let was_connected = self.settled().0.clients.remove(id).is_some();
+        if was_connected {
+            self.recount();
+        }
+        was_connected
+    }
+
+    /// Holds a watcher's messages back, or lets it catch up.
+    pub fn set_paused(&mut self, id: Id, is_paused: bool) -> Result<()> {
+        self.change_client(id, |client| client.is_paused = is_paused)
+    }
+
+    /// Gives a watcher a budget of its own, or the sync's again.
+    pub fn set_budget(&mut self, id: Id, budget: Option<Budget>) -> Result<()> {
+        if !self.parts().0.state.settings.format.makes_bytes() {
+            return Err(Refusal::BudgetWithoutEncoder);
+        }
+        self.change_client(id, |client| client.budget = budget)
+    }
+
+    /// What a watcher's client knows, if it is connected.
+    pub fn export(&mut self, id: Id) -> Option<Value> {
+        let (state, sight) = self.settled();
+        Some(handover::export(state, sight, &state.clients.list()[state.clients.find(id)?]))
+    }
+
+    /// Connects a watcher that another sync exported.
+    pub fn adopt(&mut self, record: &Value) -> Result<()> {
+        let record = Record::read(record)?;
+        let format = self.parts().0.state.settings.format;
+        if !record.copies.iter().flat_map(|copy| copy.names()).all(|name| format.takes_name(name)) {
+            return Err(Refusal::NameNotUtf8);
+        }
+        self.prepare_client(record.id)?;
+        self.change(record.id, |state, sight, slot| handover::adopt(state, sight, slot, &record))
+    }
+
+    /// Starts to make the lists of a tick. [`SyncApi::end_flush`] must follow, whatever happens.
+    pub fn begin_flush(&mut self) -> Result<Flush> {
+        let (sync, sight) = self.parts();
+        if sync.is_flushing() {
+            return Err(Refusal::Flushing);
+        }
+        for id in sync.follow_ids(sight) {
+            self.space.store_view(id)?;
+        }
+        let held_bytes = self.space.counted_bytes();
+        let (sync, sight) = self.parts();
+        Ok(sync.begin_flush(sight, held_bytes))
+    }
+
+    /// Returns whether the lists are ready. If not, encode the outbox's messages and call again, with no change between.
+    pub fn serve(&mut self, flush: &mut Flush) -> Result<bool> {
+        let (sync, sight) = self.parts();
+        sync.serve(sight, flush)
+    }
+
+    /// If the lists are not sent, the next flush makes up for them.
+    pub fn end_flush(&mut self, flush: &mut Flush, is_sent: bool) {
+        let (sync, sight) = self.parts();
+        sync.end_flush(sight, flush, is_sent);
+        self.recount();
+    }
+
+    fn parts(&mut self) -> (&mut Synchronizer<D>, Sight<'_, D>) {
+        self.space.reader(self.key).expect("the sync is open")
+    }
+
+    /// The state, for a call that a finalizer may be making in the middle of a flush.
+    fn settled(&mut self) -> (&mut State<D>, Sight<'_, D>) {
+        let (sync, sight) = self.parts();
+        sync.commit();
+        (&mut sync.state, sight)
+    }
+
+    fn change<T>(&mut self, id: Id, change: impl FnOnce(&mut State<D>, Sight<D>, Slot) -> T) -> Result<T> {
+        let (sync, sight) = self.parts();
+        let slot = sight.find(id).ok_or(Refusal::NotInSpace(id))?;
+        sync.commit();
+        let result = change(&mut sync.state, sight, slot);
+        if sync.state.bytes().abs_diff(sync.counted_bytes) > sight.config().max_bytes / COUNTED_SHARE {
+            self.recount();
+        }
+        Ok(result)
+    }
+
+    fn recount(&mut self) {
+        let sync = self.parts().0;
+        sync.counted_bytes = sync.state.bytes();
+        self.space.recount_bytes();
+    }
+
+    fn change_client(&mut self, id: Id, change: impl FnOnce(&mut Client)) -> Result<()> {
+        let clients = &mut self.settled().0.clients;
+        clients.change(clients.find(id).ok_or(Refusal::NotConnected(id))?, change);
+        Ok(())
+    }
+
+    fn prepare_client(&mut self, id: Id) -> Result<()> {
+        self.require(id)?;
+        self.space.check_budget()?;
+        Ok(self.space.store_view(id)?)
+    }
+}
+
+fn flag_teleport<const D: usize>(entities: &mut Entities<D>, sight: Sight<D>, slot: Slot) {
+    let handle = entities.touch(slot, sight);
+    entities[handle].is_teleported = true;
+    sight.children(slot).iter().for_each(|rider| flag_teleport(entities, sight, rider));
+}

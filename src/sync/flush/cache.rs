@@ -1,0 +1,218 @@
+//! Finds the message that says something, and makes it only if no other client has needed it in this flush.
+
+use std::ops::Range;
+
+use super::FlushContext;
+use super::selection::{Selection, Standing};
+use crate::kernel;
+use crate::sync::message::Message;
+use crate::sync::names::Name;
+use crate::sync::state::{FieldSet, FieldSets, Handle, Pair, Word};
+use crate::sync::wire::{Chosen, Form, Item, Key, NONE, Outbox, StateMessage};
+
+/// Only so many of an entity's newest answers are searched. Clients that lag in more ways may have a message made twice.
+const SEARCHED: usize = 16;
+
+/// Clients that ask the same of an entity get the same answer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Question {
+    owed: FieldSet,
+    /// One of the two constants below, or else the client's band and audience.
+    kind: u32,
+}
+
+const DISAPPEARANCE: u32 = u32::MAX;
+const TELEPORT: u32 = u32::MAX - 1;
+
+struct Answer {
+    question: Question,
+    key: Key,
+    withheld: FieldSet,
+    /// Its form and its part of `chosen`, by which another question may find the same message.
+    content: Option<(Form, Range<u32>)>,
+    /// One more than the place of the entity's answer before it, or 0.
+    previous: u32,
+}
+
+pub struct MessageCache {
+    pub outbox: Outbox,
+    /// By handle: the plain move, and one more than the place of the newest answer.
+    moves: Vec<Key>,
+    newest: Vec<u32>,
+    answers: Vec<Answer>,
+    chosen: Vec<Chosen>,
+    withheld: Vec<Name>,
+    events: Vec<Key>,
+    reset: Key,
+}
+
+impl MessageCache {
+    pub fn new(outbox: Outbox, handles: usize, events: usize) -> Self {
+        let (moves, newest, events) = (vec![NONE; handles], vec![0; handles], vec![NONE; events]);
+        let (answers, chosen, withheld) = Default::default();
+        Self { outbox, moves, newest, answers, chosen, withheld, events, reset: NONE }
+    }
+
+    /// Starts what an entity's appearance or disappearance will read on its way into the cache.
+    #[inline]
+    pub fn prefetch<const D: usize>(&self, context: &FlushContext<D>, target: Handle) {
+        context.entities.prefetch(target);
+        kernel::prefetch(&self.newest[target as usize]);
+    }
+
+    pub fn reset(&mut self) -> Key {
+        get_or_add(&mut self.reset, &mut self.outbox, || Message::Reset)
+    }
+
+    #[inline]
+    pub fn event<const D: usize>(&mut self, context: &FlushContext<D>, place: u32) -> Key {
+        get_or_add(&mut self.events[place as usize], &mut self.outbox, || {
+            let emission = &context.emissions.list()[place as usize];
+            Message::Event { id: context.entities[emission.source].id, event: emission.event.clone() }
+        })
+    }
+
+    #[inline]
+    pub fn movement<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
+        get_or_add(&mut self.moves[target as usize], &mut self.outbox, || {
+            let entity = &context.entities[target];
+            Message::Move { id: entity.id, pose: entity.pose(), is_teleport: false }
+        })
+    }
+
+    /// Appends the plain moves of some pairs to a list. Most have been made, so the rest are made afterwards.
+    #[inline]
+    pub fn list_steps<const D: usize>(
+        &mut self,
+        context: &FlushContext<D>,
+        words: &[Word],
+        steps: &[u32],
+        list: &mut Vec<Item>,
+    ) {
+        let (start, moves, target) = (list.len(), &self.moves[..], |at: u32| words[at as usize].target());
+        let mut greatest = 0;
+        list.extend(steps.iter().map(|&at| {
+            let key = moves[target(at) as usize];
+            greatest = key.max(greatest);
+            Item { key, pair: at }
+        }));
+        for item in list[start..].iter_mut().take_while(|_| greatest == NONE).filter(|item| item.key == NONE) {
+            item.key = self.movement(context, target(item.pair));
+        }
+    }
+
+    pub fn teleport<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
+        let entity = &context.entities[target];
+        self.stateless(target, TELEPORT, || Message::Move { id: entity.id, pose: entity.pose(), is_teleport: true })
+    }
+
+    #[inline]
+    pub fn disappearance<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
+        self.stateless(target, DISAPPEARANCE, || Message::Disappear { id: context.entities[target].id })
+    }
+
+    /// The appearance or update that a pair is due, or [`NONE`], and the fields that it is still owed afterwards.
+    #[inline]
+    pub fn state<const D: usize>(
+        &mut self,
+        context: &FlushContext<D>,
+        sets: &mut FieldSets,
+        pair: &Pair,
+        standing: Standing,
+    ) -> (Key, FieldSet) {
+        let band = context.band_edges.iter().filter(|&&edge| standing.distance2 > edge).count() as u32;
+        let facts = [pair.is_held(), standing.is_owner, standing.is_friend, standing.was_friend];
+        let kind = facts.into_iter().fold(band, |kind, fact| kind << 1 | u32::from(fact));
+        let question = Question { owed: pair.debt.fields, kind };
+        let known = self.find(pair.target, question).map(|answer| (answer.key, answer.withheld));
+        known.unwrap_or_else(|| self.answer(context, sets, pair, standing, question))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.outbox.bytes().saturating_add(size_of_val(&self.answers[..]) + size_of_val(&self.chosen[..]))
+    }
+
+    #[inline(never)]
+    fn answer<const D: usize>(
+        &mut self,
+        context: &FlushContext<D>,
+        sets: &mut FieldSets,
+        pair: &Pair,
+        standing: Standing,
+        question: Question,
+    ) -> (Key, FieldSet) {
+        let (entity, fields) = (&context.entities[pair.target], context.entities.settled_fields(pair.target));
+        let start = self.chosen.len();
+        let mut selection = Selection { standing, sent: &mut self.chosen, withheld: &mut self.withheld };
+        let form = match pair.debt.fields {
+            _ if !pair.is_held() => Form::Appearance,
+            FieldSet::ALL => Form::FullUpdate,
+            _ => Form::Update,
+        };
+        match form {
+            Form::Update => selection.delta(fields, sets.names(pair.debt.fields)),
+            _ => selection.whole(fields),
+        }
+        let withheld = sets.of(&self.withheld, 0);
+        self.withheld.clear();
+
+        let chosen = &self.chosen[start..];
+        let has_same = |answer: &&Answer| {
+            let content = answer.content.as_ref().filter(|content| content.0 == form);
+            content.is_some_and(|(_, part)| self.chosen[part.start as usize..part.end as usize] == *chosen)
+        };
+        let same = self.answers_of(pair.target).find(has_same).map(|answer| answer.key);
+        let (key, content) = match same.or((form == Form::Update && chosen.is_empty()).then_some(NONE)) {
+            Some(key) => {
+                self.chosen.truncate(start);
+                (key, None)
+            }
+            None => {
+                let message = StateMessage { id: entity.id, form, pose: entity.pose(), fields, chosen };
+                (self.outbox.wire.add_state(&message), Some((form, start as u32..self.chosen.len() as u32)))
+            }
+        };
+        self.remember(pair.target, Answer { question, key, withheld, content, previous: 0 });
+        (key, withheld)
+    }
+
+    #[inline]
+    fn stateless(&mut self, target: Handle, kind: u32, make: impl FnOnce() -> Message) -> Key {
+        let question = Question { owed: FieldSet::EMPTY, kind };
+        let known = self.find(target, question).map(|answer| answer.key);
+        known.unwrap_or_else(|| {
+            let key = self.outbox.wire.add(make());
+            self.remember(target, Answer { question, key, withheld: FieldSet::EMPTY, content: None, previous: 0 });
+            key
+        })
+    }
+
+    #[inline]
+    fn find(&self, target: Handle, question: Question) -> Option<&Answer> {
+        self.answers_of(target).find(|answer| answer.question == question)
+    }
+
+    #[inline]
+    fn answers_of(&self, target: Handle) -> impl Iterator<Item = &Answer> {
+        let at = |link: u32| self.answers.get((link as usize).wrapping_sub(1));
+        let mut link = self.newest[target as usize];
+        std::iter::from_fn(move || at(link).inspect(|answer| link = answer.previous)).take(SEARCHED)
+    }
+
+    fn remember(&mut self, target: Handle, answer: Answer) {
+        let previous = std::mem::replace(&mut self.newest[target as usize], self.answers.len() as u32 + 1);
+        self.answers.push(Answer { previous, ..answer });
+    }
+}
+
+#[inline]
+fn get_or_add(known: &mut Key, outbox: &mut Outbox, make: impl FnOnce() -> Message) -> Key {
+    #[inline(never)]
+    fn add(outbox: &mut Outbox, make: impl FnOnce() -> Message) -> Key {
+        outbox.wire.add(make())
+    }
+    if *known == NONE {
+        *known = add(outbox, make);
+    }
+    *known
+}

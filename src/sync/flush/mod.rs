@@ -1,0 +1,236 @@
+//! One flush of a sync: it publishes the entities, and then gives each client its turn.
+//!
+//! A turn changes the client at once. The [`Journal`] takes that back if the lists never reach Lua.
+
+mod adopted;
+mod budget;
+mod builder;
+mod cache;
+mod dirty;
+mod families;
+mod journal;
+mod lod;
+mod pass;
+mod priority;
+mod publish;
+mod selection;
+mod turn_order;
+mod unserved;
+mod view_diff;
+
+use builder::{PacketBuilder, Turn, Viewer};
+use cache::MessageCache;
+use dirty::DirtyBits;
+pub(super) use families::leaving_order;
+use journal::Journal;
+use turn_order::Ticket;
+
+use super::refusal::{Refusal, Result};
+use super::settings::{Budget, Settings};
+use super::state::{Emissions, Entities, Handle, NOBODY, Pair, State};
+use super::wire::Outbox;
+use crate::geometry::distance2;
+use crate::sight::Sight;
+use crate::{Id, Slot};
+
+/// What one flush tells the next.
+#[derive(Clone, Copy, Default)]
+pub struct History {
+    flushes: u64,
+    /// The sizes of the last one's lists, which the next allocates at once.
+    outbox: [usize; 2],
+    journal: [usize; 2],
+}
+
+/// All that the clients' turns read.
+pub struct FlushContext<'a, const D: usize> {
+    sight: Sight<'a, D>,
+    settings: &'a Settings,
+    entities: &'a Entities<D>,
+    emissions: &'a Emissions,
+    news: &'a DirtyBits,
+    band_edges: &'a [f64],
+    /// How many flushes came before.
+    number: u64,
+    has_lod: bool,
+    has_friends_fields: bool,
+    has_waiting: bool,
+}
+
+/// What is fixed once the entities are published.
+struct Published {
+    news: DirtyBits,
+    band_edges: Vec<f64>,
+    number: u64,
+}
+
+/// A flush under way. Whoever hands its lists to Lua owns it, so that it outlives whatever happens meanwhile.
+pub struct Flush {
+    published: Published,
+    cache: MessageCache,
+    builder: PacketBuilder,
+    journal: Journal,
+    /// The clients that have yet to have their turn, the next last.
+    turns: Vec<Ticket>,
+    /// That turn waits for its messages to be encoded.
+    is_turn_open: bool,
+    /// The clients' memory when the flush began.
+    client_bytes: usize,
+}
+
+impl Flush {
+    /// Publishes the entities, and so ends the tick for all that is written from now on. It may take `room` bytes.
+    pub(super) fn begin<const D: usize>(
+        state: &mut State<D>,
+        sight: Sight<D>,
+        history: &mut History,
+        room: usize,
+    ) -> Self {
+        let band_edges = state.settings.band_edges();
+        let (news, announced) = publish::publish(state, sight, !band_edges.is_empty());
+        let published = Published { news, band_edges, number: history.flushes };
+        let (paused, turns) = turn_order::choose(&mut state.clients, sight, &announced);
+        history.flushes += 1;
+        let with_spare = |size: usize| size + size / 8;
+        let outbox = Outbox::new(state.settings.format, room, history.outbox.map(with_spare));
+        let mut flush = Self {
+            published,
+            cache: MessageCache::new(outbox, state.entities.capacity(), state.emissions.list().len()),
+            builder: PacketBuilder::default(),
+            journal: Journal::with_capacity(history.journal.map(with_spare)),
+            turns,
+            is_turn_open: false,
+            client_bytes: state.clients.bytes(),
+        };
+        flush.hold_back(state, sight, paused);
+        // If clients are likely to need most moves, making them in a row is quicker.
+        if flush.cache.outbox.wire.can_waste() && history.outbox[1] > 2 * announced.len() {
+            let context =
+                &FlushContext::new(sight, &state.settings, &state.entities, &state.emissions, &flush.published);
+            for target in state.entities.handles_at(&announced) {
+                if context.news.of(target) & (dirty::STEP | dirty::MOVE) != 0 {
+                    flush.cache.movement(context, target);
+                }
+            }
+        }
+        flush
+    }
+
+    /// The messages and lists so far.
+    pub fn outbox(&mut self) -> &mut Outbox {
+        &mut self.cache.outbox
+    }
+
+    /// Gives the clients their turns, and returns whether the lists are ready. It stops early for the game's encoder.
+    pub(super) fn serve<const D: usize>(&mut self, state: &mut State<D>, sight: Sight<D>) -> Result<bool> {
+        let State { settings, entities, emissions, clients, names, sets, .. } = state;
+        let Self { published, cache, builder, journal, turns, is_turn_open, client_bytes } = self;
+        let context = &FlushContext::new(sight, settings, entities, emissions, published);
+        while let Some(&Ticket { place, watcher: slot }) = turns.last() {
+            turn_order::prefetch(clients, sight, turns);
+            let own = context.own_entity(slot).unwrap_or(NOBODY);
+            let viewer = Viewer { id: clients.list()[place as usize].id, slot, eye: *sight.position(slot), own };
+            let turn = &mut Turn { context, viewer, cache, sets, journal };
+            let is_done = clients.change(place as usize, |client| {
+                if !*is_turn_open {
+                    let is_caught_up = adopted::catch_up(context, names, turn.sets, client);
+                    turn.journal.begin_turn(place, client);
+                    builder.open(turn, client, is_caught_up);
+                }
+                let budget = client.budget.unwrap_or(settings.budget);
+                *is_turn_open = budget != Budget::Unlimited && turn.cache.outbox.wire.unencoded().is_some();
+                if !*is_turn_open {
+                    builder.close(turn, client, budget);
+                }
+                !*is_turn_open
+            });
+            let bytes = cache.bytes().saturating_add(journal.bytes() + clients.bytes().saturating_sub(*client_bytes));
+            if !cache.outbox.has_room_for(bytes) {
+                return Err(Refusal::TooManyBytes);
+            } else if !is_done {
+                return Ok(false);
+            }
+            turns.pop();
+        }
+        if cache.outbox.wire.unencoded().is_some() {
+            return Ok(false);
+        }
+        cache.outbox.check_lists(cache.bytes()).map(|()| true)
+    }
+
+    /// Ends a flush that has made its lists.
+    pub(super) fn note_sizes(&self, history: &mut History) {
+        (history.outbox, history.journal) = (self.cache.outbox.size(), self.journal.size());
+    }
+
+    /// Ends a flush whose lists will not be sent. The next one makes up for it.
+    pub(super) fn undo<const D: usize>(&mut self, state: &mut State<D>, sight: Sight<D>) {
+        std::mem::take(&mut self.journal).undo(&mut state.clients);
+        let unserved = (0..).zip(state.clients.list()).filter(|(_, client)| !client.is_paused).map(|(place, _)| place);
+        self.hold_back(state, sight, unserved.collect());
+        state.emissions.age();
+    }
+
+    fn hold_back<const D: usize>(&mut self, state: &mut State<D>, sight: Sight<D>, places: Vec<u32>) {
+        let State { settings, entities, emissions, clients, names, sets, .. } = state;
+        let context = &FlushContext::new(sight, settings, entities, emissions, &self.published);
+        for place in places {
+            clients.change(place as usize, |client| {
+                let is_caught_up = adopted::catch_up(context, names, sets, client);
+                unserved::hold_back(context, sets, &mut self.builder.diff, client, is_caught_up);
+            });
+        }
+    }
+}
+
+impl<'a, const D: usize> FlushContext<'a, D> {
+    fn new(
+        sight: Sight<'a, D>,
+        settings: &'a Settings,
+        entities: &'a Entities<D>,
+        emissions: &'a Emissions,
+        Published { news, band_edges, number }: &'a Published,
+    ) -> Self {
+        let (has_lod, has_waiting) = (!sight.config().lod.is_empty(), !sight.store.line().is_empty());
+        let (number, has_friends_fields) = (*number, settings.has_friends_fields());
+        Self {
+            sight,
+            settings,
+            entities,
+            emissions,
+            news,
+            band_edges,
+            number,
+            has_lod,
+            has_friends_fields,
+            has_waiting,
+        }
+    }
+
+    /// A watcher's own entity, if clients hold theirs.
+    fn own_entity(&self, watcher: Slot) -> Option<Handle> {
+        self.settings.includes_self.then(|| self.entities.handle_at(watcher))
+    }
+
+    #[inline]
+    fn distance2(&self, viewer: Viewer<D>, target: Handle) -> f64 {
+        distance2(&viewer.eye, &self.entities.places[target as usize].position, D)
+    }
+
+    /// It is false for an entity without fields for friends, so that its friends need no record.
+    #[inline]
+    fn is_friend(&self, viewer: Viewer<D>, target: Handle) -> bool {
+        let entity = &self.entities[target];
+        entity.has_friends_fields && (target == viewer.own || self.sight.is_friend(viewer.slot, entity.slot))
+    }
+
+    /// The places of the events of a pair's target that its client may hear.
+    #[inline]
+    fn events_for(&self, watcher: Id, pair: &Pair) -> impl Iterator<Item = u32> {
+        let lost_for = pair.debt.lost_for;
+        self.news.events(pair.target).filter(move |&place| {
+            let emission = &self.emissions.list()[place as usize];
+            emission.age >= lost_for && emission.only_for.is_none_or(|id| id == watcher)
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! The one pass over a view. It sorts the pairs by what they are due, so that each kind of message has a loop of its own.
+
+use super::{FlushContext, dirty};
+use crate::geometry::{Point, distance2};
+use crate::sync::state::Word;
+
+/// So many pairs are sorted at once, as the bits of one number.
+pub const CHUNK: usize = 64;
+
+/// Places in a view. A pair that is `unusual` is in no other list.
+#[derive(Default)]
+pub struct Due {
+    /// It was put off, or its target has teleported, changed its options, or is not settled.
+    pub unusual: Vec<u32>,
+    /// Its target's fields have changed, or it has come within a band.
+    pub updates: Vec<u32>,
+    pub steps: Vec<u32>,
+    pub events: Vec<u32>,
+}
+
+impl Due {
+    pub fn clear(&mut self) {
+        [&mut self.unusual, &mut self.updates, &mut self.steps, &mut self.events].into_iter().for_each(Vec::clear);
+    }
+
+    /// What a pair is due is a toss-up, so no branch here depends on it.
+    pub fn sort<const D: usize>(&mut self, context: &FlushContext<D>, eye: &Point<D>, words: &[Word]) {
+        let (bits, places) = (&context.news.bits[..], &context.entities.places[..]);
+        for (chunk, start) in words.chunks(CHUNK).zip((0..).step_by(CHUNK)) {
+            let mut due = [0; CHUNK];
+            for (due, word) in due.iter_mut().zip(chunk) {
+                *due = word.flags(Word::STEP | Word::WITHHELD | Word::LATE) | bits[word.target() as usize];
+            }
+            let due = &due.as_chunks().0[..chunk.len().div_ceil(8)];
+            let any = due.iter().fold(0, |any, &bytes| any | u64::from_le_bytes(bytes));
+            let with = |flags: u8| if any & every_byte(flags) == 0 { 0 } else { mask_of(due, flags) };
+            let unusual = with(Word::LATE | dirty::TELEPORT | dirty::REGROUPED | dirty::UNSETTLED);
+            let mut updates = with(dirty::FIELDS);
+            if let Some(&widest) = context.band_edges.last() {
+                let is_near =
+                    |at: u32| distance2(eye, &places[chunk[at as usize].target() as usize].position, D) <= widest;
+                updates =
+                    places_in(with(Word::WITHHELD), 0).fold(updates, |all, at| all | u64::from(is_near(at)) << at);
+            }
+            self.unusual.extend(places_in(unusual, start));
+            self.updates.extend(places_in(updates & !unusual, start));
+            self.steps.extend(places_in(with(dirty::STEP | dirty::MOVE) & !unusual, start));
+            self.events.extend(places_in(with(dirty::EVENTS) & !unusual, start));
+        }
+    }
+}
+
+fn every_byte(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+/// A bit for each byte that has any of the flags.
+#[inline]
+fn mask_of(bytes: &[[u8; 8]], flags: u8) -> u64 {
+    bytes.iter().rev().fold(0, |mask, &eight| {
+        let set = u64::from_le_bytes(eight) & every_byte(flags);
+        // Adding carries any low bit into the top one. Multiplying then gathers the eight top bits.
+        let tops = (((set & every_byte(0x7F)) + every_byte(0x7F)) | set) & every_byte(0x80);
+        mask << 8 | tops.wrapping_mul(0x0002_0408_1020_4081) >> 56
+    })
+}
+
+/// The numbers of the bits that are set, counted from `start`.
+#[inline]
+pub fn places_in(mut bits: u64, start: u32) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| start + bits.trailing_zeros());
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}

@@ -1,0 +1,334 @@
+//! The entities that a sync has a use for: those with state, and those that a client sees or holds.
+
+use std::ops::{Index, IndexMut};
+
+use super::entity::{Course, Entity, Life, Overdue, Sealed};
+use super::field_sets::{FieldSet, FieldSets};
+use super::fields::Fields;
+use crate::geometry::Point;
+use crate::kernel::{self, prefetch_all};
+use crate::memory::{self, Footprint, Map};
+use crate::sight::Sight;
+use crate::store::Renumbering;
+use crate::sync::names::Name;
+use crate::sync::settings::Audience;
+use crate::sync::value::Value;
+use crate::{Id, Slot};
+
+/// An entity's place in [`Entities`]. Unlike a slot it outlasts a removal, so a client can be told who has gone.
+pub type Handle = u32;
+
+/// No entity.
+pub const NOBODY: Handle = Handle::MAX >> 1;
+
+/// In `by_slot`, beside the handle: the slot is in the list of the touched.
+const TOUCHED: u32 = !NOBODY;
+
+/// What bands, `lod` and budgets read of a target. It is kept apart from the entity, so that many fit in the cache.
+#[derive(Clone, Copy)]
+pub struct Place<const D: usize> {
+    /// Where it truly was, when last published.
+    pub position: Point<D>,
+    /// The low bits of its id. Taking turns by them spreads the far moves over the flushes.
+    pub turn: u32,
+    /// The head of its family, or [`NOBODY`] if it has none.
+    pub root: Handle,
+}
+
+#[derive(Default)]
+pub struct Entities<const D: usize> {
+    list: Vec<Entity<D>>,
+    pub places: Vec<Place<D>>,
+    by_slot: Vec<u32>,
+    /// The slots to publish at the next flush.
+    pub touched: Vec<Slot>,
+    pub overdue: Map<Handle, Overdue<D>>,
+    gone: Vec<Handle>,
+    /// It may list handles that [`Entities::shrink`] has cut off since.
+    vacant: Vec<Handle>,
+    count: usize,
+    /// What the entities and the overdue point to.
+    held_bytes: usize,
+    changed: Vec<Name>,
+}
+
+impl<const D: usize> Entities<D> {
+    /// Every handle is below this.
+    pub fn capacity(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn gone_count(&self) -> usize {
+        self.gone.len()
+    }
+
+    pub fn get(&self, handle: Handle) -> Option<&Entity<D>> {
+        self.list.get(handle as usize)
+    }
+
+    pub fn find(&self, slot: Slot) -> Option<Handle> {
+        self.by_slot.get(slot as usize).map(|link| link & !TOUCHED).filter(|&handle| handle != NOBODY)
+    }
+
+    /// [`Entities::find`] for a slot that has been touched.
+    #[inline]
+    pub fn handle_at(&self, slot: Slot) -> Handle {
+        self.by_slot[slot as usize] & !TOUCHED
+    }
+
+    pub fn handles_at(&self, slots: &[Slot]) -> impl DoubleEndedIterator<Item = Handle> + Clone {
+        let by_slot = &self.by_slot[..];
+        slots.iter().map(move |&slot| by_slot[slot as usize] & !TOUCHED)
+    }
+
+    /// The fields that clients may be sent.
+    pub fn settled_fields(&self, handle: Handle) -> &Fields {
+        self.overdue.get(&handle).and_then(|overdue| overdue.fields.as_ref()).unwrap_or(&self[handle].fields)
+    }
+
+    /// Has the entity published at the next flush.
+    #[inline]
+    pub fn touch(&mut self, slot: Slot, sight: Sight<D>) -> Handle {
+        let handle = self.find(slot).unwrap_or_else(|| self.add(slot, sight));
+        self.link_and_touch(slot, handle);
+        handle
+    }
+
+    /// [`Entities::touch`], unless the sync has no use for the entity.
+    #[inline]
+    pub fn touch_if_known(&mut self, slot: Slot, sight: Sight<D>) -> Option<Handle> {
+        self.find(slot).map(|_| self.touch(slot, sight))
+    }
+
+    /// Empties the list of the touched, and returns it.
+    pub fn take_touched(&mut self) -> Vec<Slot> {
+        self.touched.iter().for_each(|&slot| self.by_slot[slot as usize] &= !TOUCHED);
+        std::mem::take(&mut self.touched)
+    }
+
+    /// Starts what the coming entities will need on its way into the cache: first they, then what they point to.
+    #[inline]
+    pub fn prefetch_for_publishing(&self, coming: &[Slot], sight: Sight<D>) {
+        if let Some((slot, handle)) = coming.get(16).and_then(|&slot| Some((slot, self.find(slot)?))) {
+            self.prefetch(handle);
+            kernel::prefetch(&self.places[handle as usize]);
+            kernel::prefetch(sight.position(slot));
+        }
+        if let Some(entity) = coming.get(8).and_then(|&slot| Some(&self[self.find(slot)?])) {
+            entity.course.as_deref().into_iter().for_each(kernel::prefetch_ends);
+            if entity.is_written {
+                prefetch_all(entity.fields.all());
+            }
+        }
+    }
+
+    #[inline]
+    pub fn prefetch(&self, handle: Handle) {
+        kernel::prefetch_ends(&self[handle]);
+    }
+
+    /// Stands for an entity that a client holds, but that is not in this space.
+    pub fn add_stranger(&mut self, id: Id) -> Handle {
+        let handle = self.insert(Entity::new(id, 0, Life::Gone));
+        memory::push(&mut self.gone, handle);
+        handle
+    }
+
+    pub fn write(&mut self, handle: Handle, writes: &mut Vec<(Name, Option<Value>)>) {
+        let entity = &mut self.list[handle as usize];
+        if !entity.has_friends_fields && writes.iter().any(|(name, _)| name.access().audience == Audience::Friends) {
+            (entity.has_friends_fields, entity.is_regrouped) = (true, true);
+        }
+        entity.is_written = true;
+        self.held_bytes = self.held_bytes.wrapping_add_signed(entity.fields.write(writes));
+    }
+
+    pub fn course_mut(&mut self, handle: Handle) -> &mut Course {
+        self.list[handle as usize].course.get_or_insert_with(|| {
+            self.held_bytes += size_of::<Course>();
+            Box::default()
+        })
+    }
+
+    /// Takes the changes of an entity that is settled, with those that were sealed earlier and never published.
+    #[inline(always)]
+    pub fn seal(
+        &mut self,
+        handle: Handle,
+        sight: Sight<D>,
+        sets: &mut FieldSets,
+        earlier: Option<Sealed<D>>,
+    ) -> Sealed<D> {
+        let entity = &mut self.list[handle as usize];
+        let mut sealed = Sealed {
+            position: *sight.position(entity.slot),
+            motion: entity.course.as_ref().map(|course| course.steered).unwrap_or_default(),
+            changed: FieldSet::EMPTY,
+            is_teleported: std::mem::take(&mut entity.is_teleported),
+            is_regrouped: std::mem::take(&mut entity.is_regrouped),
+        };
+        if std::mem::take(&mut entity.is_written) {
+            self.held_bytes -= entity.fields.take_changes(&mut self.changed);
+            sealed.changed = sets.of(&self.changed, 1);
+            self.changed.clear();
+        }
+        if let Some(earlier) = earlier {
+            sealed.changed = sets.union(earlier.changed, sealed.changed);
+            sealed.is_teleported |= earlier.is_teleported;
+            sealed.is_regrouped |= earlier.is_regrouped;
+        }
+        sealed
+    }
+
+    /// Follows a commit: seals the overdue that it has settled.
+    pub fn seal_overdue(&mut self, sight: Sight<D>, sets: &mut FieldSets) {
+        let mut all = std::mem::take(&mut self.overdue);
+        for (&handle, Overdue { sealed, fields }) in &mut all {
+            let is_waiting = sight.is_waiting(self[handle].slot);
+            if is_waiting || self[handle].is_written {
+                self.held_bytes -= fields.take().map_or(0, |fields| fields.bytes());
+            }
+            if !is_waiting {
+                *sealed = Some(self.seal(handle, sight, sets, *sealed));
+                fields.get_or_insert_with(|| {
+                    self.held_bytes += self[handle].fields.bytes();
+                    self[handle].fields.clone()
+                });
+            }
+        }
+        self.overdue = all;
+    }
+
+    /// Makes an entity no longer overdue. Returns what was sealed of it.
+    #[inline]
+    pub fn end_overdue(&mut self, handle: Handle) -> Option<Sealed<D>> {
+        if self.overdue.is_empty() {
+            return None;
+        }
+        let Overdue { sealed, fields } = self.overdue.remove(&handle)?;
+        self.held_bytes -= fields.map_or(0, |fields| fields.bytes());
+        if self.overdue.is_empty() {
+            self.overdue = Map::default();
+        }
+        sealed
+    }
+
+    /// Follows the removal of a slot's entity.
+    pub fn bury(&mut self, slot: Slot) {
+        let Some(handle) = self.find(slot) else { return };
+        self.by_slot[slot as usize] |= NOBODY;
+        self.end_overdue(handle);
+        self.held_bytes -= self[handle].bytes();
+        let entity = &mut self[handle];
+        (entity.life, entity.fields, entity.course) = (Life::Gone, Fields::default(), None);
+        memory::push(&mut self.gone, handle);
+    }
+
+    pub fn free_gone_except(&mut self, in_use: impl Iterator<Item = Handle>) {
+        let mut gone = std::mem::take(&mut self.gone);
+        gone.iter().for_each(|&handle| self[handle].life = Life::Vacant);
+        for handle in in_use {
+            if self[handle].life == Life::Vacant {
+                self[handle].life = Life::Gone;
+                memory::push(&mut self.gone, handle);
+            }
+        }
+        gone.retain(|&handle| self[handle].life == Life::Vacant);
+        self.count -= gone.len();
+        gone.into_iter().for_each(|handle| memory::push(&mut self.vacant, handle));
+    }
+
+    /// If over half the handles are vacant, cuts up to `most` off the end, and moves their entities into the gaps.
+    ///
+    /// Returns what has become of each handle. Small steps keep a crowd's departure from stalling one tick.
+    pub fn shrink(&mut self, most: usize) -> Option<impl Fn(Handle) -> Handle + use<D>> {
+        if self.list.len() < 2 * self.count + 64 {
+            return None;
+        }
+        let length = self.list.len().saturating_sub(most).max(self.count);
+        let mut moved = vec![NOBODY; self.list.len() - length];
+        for old in (length..self.list.len()).filter(|&old| self.list[old].life != Life::Vacant).collect::<Vec<_>>() {
+            let mut gaps = std::iter::from_fn(|| self.vacant.pop()).filter(|&gap| (gap as usize) < length);
+            let new = gaps.next().expect("there are no more entities than handles that stay");
+            self.list.swap(new as usize, old);
+            self.places.swap(new as usize, old);
+            moved[old - length] = new;
+            if self[new].is_present() {
+                // Publishing it again gives its riders its new handle.
+                self.link_and_touch(self[new].slot, new);
+            }
+        }
+        self.list.truncate(length);
+        self.places.truncate(length);
+        if self.vacant.len() > 2 * (length - self.count) {
+            self.vacant.retain(|&gap| (gap as usize) < length);
+        }
+        self.list.shrink_to_fit();
+        self.places.shrink_to_fit();
+        self.vacant.shrink_to_fit();
+        let new_handle = move |old: Handle| (old as usize).checked_sub(length).map_or(old, |at| moved[at]);
+        self.gone.iter_mut().for_each(|handle| *handle = new_handle(*handle));
+        self.overdue = self.overdue.drain().map(|(handle, overdue)| (new_handle(handle), overdue)).collect();
+        Some(new_handle)
+    }
+
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        let old = std::mem::take(&mut self.by_slot);
+        self.by_slot = renumbering.pairs().map_while(|(_, slot)| old.get(slot as usize).copied()).collect();
+        self.touched = self.touched.iter().filter_map(|&slot| renumbering.get(slot)).collect();
+        for slot in 0..self.by_slot.len() as Slot {
+            if let Some(handle) = self.find(slot) {
+                self[handle].slot = slot;
+            }
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let lists = self.by_slot.bytes() + self.touched.bytes() + self.gone.bytes() + self.vacant.bytes();
+        self.list.bytes() + self.places.bytes() + lists + self.overdue.bytes() + self.held_bytes
+    }
+
+    #[inline]
+    fn link_and_touch(&mut self, slot: Slot, handle: Handle) {
+        if std::mem::replace(&mut self.by_slot[slot as usize], handle | TOUCHED) & TOUCHED == 0 {
+            memory::push(&mut self.touched, slot);
+        }
+    }
+
+    #[cold]
+    fn add(&mut self, slot: Slot, sight: Sight<D>) -> Handle {
+        while self.by_slot.len() <= slot as usize {
+            memory::push(&mut self.by_slot, NOBODY);
+        }
+        self.insert(Entity::new(sight.id(slot), slot, Life::New))
+    }
+
+    fn insert(&mut self, entity: Entity<D>) -> Handle {
+        let place = Place { position: [0.0; D], turn: entity.id as u32, root: NOBODY };
+        self.count += 1;
+        // The list grows only when `vacant` is empty, so a handle that was cut off never comes back through it.
+        while let Some(handle) = self.vacant.pop() {
+            if (handle as usize) < self.list.len() {
+                (self[handle], self.places[handle as usize]) = (entity, place);
+                return handle;
+            }
+        }
+        memory::push(&mut self.list, entity);
+        memory::push(&mut self.places, place);
+        self.list.len() as Handle - 1
+    }
+}
+
+impl<const D: usize> Index<Handle> for Entities<D> {
+    type Output = Entity<D>;
+
+    fn index(&self, handle: Handle) -> &Entity<D> {
+        &self.list[handle as usize]
+    }
+}
+
+impl<const D: usize> IndexMut<Handle> for Entities<D> {
+    fn index_mut(&mut self, handle: Handle) -> &mut Entity<D> {
+        &mut self.list[handle as usize]
+    }
+}

@@ -1,0 +1,78 @@
+//! Packets as aoi.proto describes them.
+//!
+//! A packet is its messages, each with its own tag and length, and then a trailer with `decimals` and `seq`.
+//! So a message's bytes suit every client. And since `seq` is never 0, a packet that is cut anywhere shows it.
+
+mod decode;
+mod encode;
+mod schema;
+
+pub use decode::{Damage, Packet};
+use encode::{MAX_TRAILER, write_message, write_state, write_trailer};
+
+use super::{Encoded, Item, Key, Output, Packets, StateMessage, Wire};
+use crate::sync::message::Message;
+
+pub(super) struct Protobuf {
+    decimals: u32,
+    encoded: Encoded,
+}
+
+impl Protobuf {
+    pub fn new(decimals: u32, expected: usize, room: usize) -> Self {
+        Self { decimals, encoded: Encoded::new(expected, room) }
+    }
+}
+
+impl Wire for Protobuf {
+    fn add(&mut self, message: Message) -> Key {
+        write_message(&message, self.decimals, &mut self.encoded);
+        self.encoded.count() as Key - 1
+    }
+
+    fn add_state(&mut self, message: &StateMessage) -> Key {
+        write_state(message, self.decimals, &mut self.encoded);
+        self.encoded.count() as Key - 1
+    }
+
+    fn can_waste(&self) -> bool {
+        true
+    }
+
+    fn count(&self) -> usize {
+        self.encoded.count()
+    }
+
+    fn length_of(&self, item: Item) -> usize {
+        self.encoded.length_of(item.key)
+    }
+
+    fn longest(&self) -> usize {
+        self.encoded.longest()
+    }
+
+    fn frame_length(&self, seq: i64) -> usize {
+        write_trailer(seq, self.decimals, &mut [0; MAX_TRAILER])
+    }
+
+    fn output(&self) -> Output<'_> {
+        Output::Packets(self)
+    }
+
+    fn bytes(&self) -> usize {
+        self.encoded.bytes()
+    }
+}
+
+impl Packets for Protobuf {
+    fn packet<'a>(&self, keys: &[Key], seq: i64, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+        let length = self.encoded.join(keys, MAX_TRAILER, buffer);
+        let length = length + write_trailer(seq, self.decimals, &mut buffer[length..]);
+        &buffer[..length]
+    }
+}
+
+/// What coordinates are multiplied by.
+fn scale(decimals: u32) -> f64 {
+    [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6][decimals as usize]
+}
