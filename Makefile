@@ -40,7 +40,7 @@ ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
 endif
 
-.PHONY: build skynet install rock clean demo demo-skynet bench bench-packets bench-skynet \
+.PHONY: build skynet install rock clean demo demo-skynet bench bench-games bench-packets bench-skynet \
 	test first-lane second-lane test-builds lint-and-test-rust test-rust test-lua \
 	test-page test-skynet test-rock $(CHECKS) fuzz lint lint-rust lint-lua lint-types lint-page help \
 	need-lua need-skynet need-test-tools
@@ -107,6 +107,9 @@ bench-skynet: skynet ## how many clients a scene and a world hold, optionally be
 	@"$(SKYNET_DIR)/3rd/lua/lua" bench/skynet/run.lua "$(SKYNET_DIR)" $(BASELINE)
 
 bench: need-lua build ## the benchmarks, with ARGS=<their options>
+ifndef ARGS
+	@$(MAKE) bench-games
+endif
 	@$(run_chosen) bench/run.lua $(ARGS)
 ifndef ARGS
 	@$(MAKE) bench-packets
@@ -115,10 +118,16 @@ ifndef ARGS
 	@$(if $(AOI_PEERS),$(run_chosen) bench/adapters.lua)
 endif
 
+IS_LUA54 = $(filter lua54,$(shell $(LUA) scripts/feature.lua))
+
+bench-games: need-lua build ## six games with many features each, on Lua 5.4; ARGS=<games>, BASELINE=<an older aoi.so>
+	@$(if $(IS_LUA54),BASELINE="$(BASELINE)" $(run_chosen) bench/games.lua $(ARGS), \
+	  echo "The games did not run: they need LUA=lua5.4.")
+
 HAS_AVX2 = $(shell grep -s -m1 -ow avx2 /proc/cpuinfo)
 
-bench-packets: need-lua build ## the whole tick with aoi.sync, on Lua 5.4; ARGS=<race, features, bytes>
-	@$(if $(filter lua54,$(shell $(LUA) scripts/feature.lua)),$(if $(HAS_AVX2),$(MAKE) build/support/floor.so &&) \
+bench-packets: need-lua build ## the bare tick with aoi.sync, on Lua 5.4; ARGS=<race, features, bytes>
+	@$(if $(IS_LUA54),$(if $(HAS_AVX2),$(MAKE) build/support/floor.so &&) \
 	  $(run_chosen) bench/packets.lua $(ARGS), \
 	  echo "The packet benchmarks did not run: they need LUA=lua5.4.")
 

@@ -56,7 +56,7 @@ function sections.race()
     { name = "hand-written Lua on `batch`", open = ways.by_hand, unit = 13 },
     { name = '`encode = "protobuf"`', open = ways.by_sync(PROTOBUF), unit = 13, most = 3 },
     { name = "an encoder function", open = ways.by_sync { encode = ways.encode }, unit = 13, most = 6 },
-    { name = "lists of tables", open = ways.by_sync {}, unit = 1, most = 6 },
+    { name = "lists of tables", open = ways.by_sync {}, unit = 1, most = 9 },
   }
   local has_floor, opens, times, ratios, capacities = pcall(require, "floor"), {}, {}, {}, {}
   if has_floor then table.insert(entrants, 1, { name = "the floor", open = ways.floor, unit = 13 }) end

@@ -22,7 +22,7 @@ Runs the named parts, or all of them:
   --scene A,B   only these scenes, such as 5000, crowd or mmo
   --phase A,B   only these of add, walk, teleport, nearest and remove
   --side TEXT   only the sides whose name contains TEXT, as for a profile
-  --row A,B     only these rows of costs and features, such as far-limit or wedge
+  --row A,B     only these rows of costs, features and ticks, such as far-limit or wedge
   --rounds N    N timed rounds; by default 3 to 15, as many as fit in a second
   --moves N     about N moves in each walk
   --chart FILE  also draw the comparisons as an SVG
@@ -41,6 +41,7 @@ local SECTIONS = {
   { name = "delivery", title = "No observer, enter and leave, or batches", run = lineups.delivery },
   { name = "costs", title = "A scene with one costly cause, against the scene without", run = costs.causes },
   { name = "features", title = "Views, bodies, walls, groups and riders, likewise", run = costs.features },
+  { name = "ticks", title = "Bands, parties and lod in a tick with packets, likewise", run = costs.ticks },
   { name = "memory", title = "Bytes per entity, pair and empty space", run = memory.memory },
   { name = "million", title = "A million entities", run = memory.million },
 }

@@ -8,6 +8,7 @@ local causes = require "bench.costs.causes"
 local features = require "bench.costs.features"
 local markdown = require "bench.markdown"
 local observers = require "bench.observers"
+local ticks = require "bench.costs.ticks"
 
 local costs = {}
 
@@ -82,9 +83,10 @@ end
 
 costs.causes = section("What one cause costs (`costs`)", causes)
 costs.features = section("What a feature costs (`features`)", features)
+costs.ticks = section("What a feature adds to a tick with packets (`ticks`)", ticks)
 
 function costs.exists(name)
-  for _, rows in ipairs { causes, features } do
+  for _, rows in ipairs { causes, features, ticks } do
     for _, row in ipairs(rows) do
       if row.name == name then return true end
     end

@@ -1,0 +1,86 @@
+-- Six games that use many features at once: `make bench-games [ARGS=<games>] [BASELINE=<an older aoi.so>]`. Lua 5.4.
+-- SEED varies them, and SCALE multiplies their size.
+--
+-- A time is the median of 40 ticks. Only the library's calls are timed. With a baseline, the builds take turns.
+local games = require "bench.games.list"
+local machine = require "bench.machine"
+local markdown = require "bench.markdown"
+
+local SEED, SCALE = tonumber(os.getenv "SEED") or 1, tonumber(os.getenv "SCALE") or 1
+local BASELINE = os.getenv "BASELINE" ~= "" and os.getenv "BASELINE" or nil
+local WARM_UP, TICKS = 15, 40
+
+--- What the games use of the module. `aoi.sync` is looked up anew each time, so it is kept here.
+local function load_module()
+  local aoi = require "aoi"
+  return { new_grid = aoi.new_grid, sync = aoi.sync }
+end
+
+--- Another build of the module, with its own embedded Lua files.
+local function load_baseline(file)
+  for _, modules in ipairs { package.loaded, package.preload } do
+    for name in pairs(modules) do modules[name] = not name:find "^aoi" and modules[name] or nil end
+  end
+  package.path, package.cpath = "", file
+  return load_module()
+end
+
+local function open(game, module)
+  local features = {}
+  for name in game.features:gmatch "%a+" do features[name] = true end
+  math.randomseed(SEED)
+  local world, prepare = game.build(module, features, SCALE)
+  return { world = world, prepare = prepare, times = {}, bytes = 0 }
+end
+
+local function play_tick(side, tick)
+  local world, sent = side.world, 0
+  math.randomseed(SEED, tick)
+  world.calls = {}
+  side.prepare(tick)
+  collectgarbage "step"
+  local start = os.clock()
+  for _, call in ipairs(world.calls) do call[1](table.unpack(call, 2, call.n)) end
+  for _, packet in pairs((world.sync:flush())) do sent = sent + #packet end
+  if tick > WARM_UP then side.times[tick - WARM_UP], side.bytes = os.clock() - start, side.bytes + sent end
+end
+
+local function race(game, modules)
+  local sides = {}
+  for i, module in ipairs(modules) do sides[i] = open(game, module) end
+  for tick = 1, WARM_UP + TICKS do
+    for _, side in ipairs(sides) do play_tick(side, tick) end
+  end
+  for _, side in ipairs(sides) do
+    table.sort(side.times)
+    side.seconds, side.stats = side.times[TICKS // 2], side.world.space:stats()
+    side.world.space:close()
+  end
+  return table.unpack(sides)
+end
+
+local function row_of(game, modules)
+  local new, old = race(game, modules)
+  local clients = new.world.clients
+  assert(not old or math.abs(new.stats.pairs / old.stats.pairs - 1) < 0.01, game.name .. " did other work")
+  return {
+    game.name, markdown.whole(clients), markdown.whole(new.world.last_id), markdown.whole(new.stats.pairs),
+    markdown.whole(new.bytes / TICKS / clients), ("%.1f"):format(new.stats.bytes / 2 ^ 20),
+    ("%.2f"):format(new.seconds * 1e3), markdown.whole(clients * 0.1 / new.seconds),
+    old and markdown.ratio(old.seconds / new.seconds),
+  }
+end
+
+local modules, by_name, names, rows, about = { load_module() }, {}, {}, {}, machine()
+modules[2] = BASELINE and load_baseline(BASELINE)
+for i, game in ipairs(games) do by_name[game.name], names[i] = game, game.name end
+collectgarbage "generational" -- as skynet runs it
+for i, name in ipairs(arg[1] and arg or names) do
+  rows[i] = row_of(assert(by_name[name], "the games are " .. table.concat(names, ", ")), modules)
+end
+markdown.paragraph(about)
+markdown.heading "Six games"
+markdown.table({
+  "Game", "Clients", "Entities", "Pairs", "Bytes per client", "MiB", "Milliseconds", "Clients per core at 10 Hz",
+  BASELINE and "Times as fast as the baseline",
+}, rows, 1)
