@@ -10,19 +10,13 @@ local SEED, SCALE = tonumber(os.getenv "SEED") or 1, tonumber(os.getenv "SCALE")
 local BASELINE = os.getenv "BASELINE" ~= "" and os.getenv "BASELINE" or nil
 local WARM_UP, TICKS = 15, 40
 
---- What the games use of the module. `aoi.sync` is looked up anew each time, so it is kept here.
-local function load_module()
-  local aoi = require "aoi"
-  return { new_grid = aoi.new_grid, sync = aoi.sync }
-end
-
---- Another build of the module, with its own embedded Lua files.
-local function load_baseline(file)
+--- Loads a build in place of the last. A game must be built before the next build is loaded.
+local function load_module(build)
   for _, modules in ipairs { package.loaded, package.preload } do
     for name in pairs(modules) do modules[name] = not name:find "^aoi" and modules[name] or nil end
   end
-  package.path, package.cpath = "", file
-  return load_module()
+  package.path, package.cpath = build.path, build.cpath
+  return (require "aoi")
 end
 
 local function open(game, module)
@@ -45,9 +39,9 @@ local function play_tick(side, tick)
   if tick > WARM_UP then side.times[tick - WARM_UP], side.bytes = os.clock() - start, side.bytes + sent end
 end
 
-local function race(game, modules)
+local function race(game, builds)
   local sides = {}
-  for i, module in ipairs(modules) do sides[i] = open(game, module) end
+  for i, build in ipairs(builds) do sides[i] = open(game, load_module(build)) end
   for tick = 1, WARM_UP + TICKS do
     for _, side in ipairs(sides) do play_tick(side, tick) end
   end
@@ -59,8 +53,8 @@ local function race(game, modules)
   return table.unpack(sides)
 end
 
-local function row_of(game, modules)
-  local new, old = race(game, modules)
+local function row_of(game, builds)
+  local new, old = race(game, builds)
   local clients = new.world.clients
   assert(not old or math.abs(new.stats.pairs / old.stats.pairs - 1) < 0.01, game.name .. " did other work")
   return {
@@ -71,12 +65,12 @@ local function row_of(game, modules)
   }
 end
 
-local modules, by_name, names, rows, about = { load_module() }, {}, {}, {}, machine()
-modules[2] = BASELINE and load_baseline(BASELINE)
+local builds = { { path = package.path, cpath = package.cpath }, BASELINE and { path = "", cpath = BASELINE } }
+local by_name, names, rows, about = {}, {}, {}, machine()
 for i, game in ipairs(games) do by_name[game.name], names[i] = game, game.name end
 collectgarbage "generational" -- as skynet runs it
 for i, name in ipairs(arg[1] and arg or names) do
-  rows[i] = row_of(assert(by_name[name], "the games are " .. table.concat(names, ", ")), modules)
+  rows[i] = row_of(assert(by_name[name], "the games are " .. table.concat(names, ", ")), builds)
 end
 markdown.paragraph(about)
 markdown.heading "Six games"
