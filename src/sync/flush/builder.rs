@@ -185,9 +185,9 @@ impl PacketBuilder {
             turn.journal.pairs.push(pair);
             self.review(turn, view, at, pair);
         }
-        if context.has_lod {
-            turn.journal.pairs.extend(self.due.steps.iter().map(|&at| view.get(at)));
+        if !context.lod.is_empty() {
             lod::thin(context, turn.viewer, view, &mut self.due.steps, &mut self.placed_families);
+            turn.journal.steps.extend(self.due.steps.iter().map(|&at| view.words()[at as usize].target()));
         }
         std::mem::swap(&mut self.parts.steps, &mut self.due.steps);
         if context.sight.has_families() {
@@ -280,7 +280,10 @@ impl PacketBuilder {
             Lacks::Move => offer(turn.cache.movement(context, target)),
             Lacks::Teleport => offer(turn.cache.teleport(context, target)),
         }
-        if root != NOBODY && context.has_lod && (before.debt.lacks > Lacks::Step || bits & dirty::REGROUPED != 0) {
+        if root != NOBODY
+            && !context.lod.is_empty()
+            && (before.debt.lacks > Lacks::Step || bits & dirty::REGROUPED != 0)
+        {
             self.placed_families.push(root);
         }
     }

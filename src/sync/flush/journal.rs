@@ -1,44 +1,50 @@
 //! What the clients' turns have changed, so that a flush whose lists never reach Lua loses nothing.
 
 use crate::memory::Map;
-use crate::sync::state::{Client, Clients, Pair, Progress};
+use crate::sync::state::{Client, Clients, Handle, Lacks, Pair, Progress};
 
 #[derive(Default)]
 pub struct Journal {
-    /// For each turn: the client's place, its progress, and where its pairs begin.
-    turns: Vec<(u32, Progress, usize)>,
+    /// For each turn: the client's place, its progress, and where its pairs and its steps begin.
+    turns: Vec<(u32, Progress, [usize; 2])>,
     /// Each as it was before it was changed or dropped.
     pub pairs: Vec<Pair>,
+    /// The targets whose steps `lod` has let go. Those may be older than this flush's news.
+    pub steps: Vec<Handle>,
 }
 
 impl Journal {
-    pub fn with_capacity([turns, pairs]: [usize; 2]) -> Self {
-        Self { turns: Vec::with_capacity(turns), pairs: Vec::with_capacity(pairs) }
+    pub fn with_capacity([turns, pairs, steps]: [usize; 3]) -> Self {
+        Self { turns: Vec::with_capacity(turns), pairs: Vec::with_capacity(pairs), steps: Vec::with_capacity(steps) }
     }
 
-    pub fn size(&self) -> [usize; 2] {
-        [self.turns.len(), self.pairs.len()]
+    pub fn size(&self) -> [usize; 3] {
+        [self.turns.len(), self.pairs.len(), self.steps.len()]
     }
 
     pub fn begin_turn(&mut self, place: u32, client: &Client) {
-        self.turns.push((place, client.progress, self.pairs.len()));
+        self.turns.push((place, client.progress, [self.pairs.len(), self.steps.len()]));
     }
 
     pub fn undo(mut self, clients: &mut Clients) {
-        for (place, progress, start) in self.turns.into_iter().rev() {
-            let pairs = self.pairs.split_off(start);
+        for (place, progress, starts) in self.turns.into_iter().rev() {
             clients.change(place as usize, |Client { view, progress: current, .. }| {
                 let mut places: Map<_, _> = view.words().iter().map(|word| word.target()).zip(0..).collect();
-                for pair in &pairs {
-                    places.entry(pair.target).or_insert_with(|| view.extend(&[pair.target]).start);
+                for pair in self.pairs.drain(starts[0]..) {
+                    let at = *places.entry(pair.target).or_insert_with(|| view.extend(&[pair.target]).start);
+                    view.set(at, pair.late());
                 }
-                pairs.iter().rev().for_each(|pair| view.set(places[&pair.target], pair.late()));
+                for at in self.steps.drain(starts[1]..).map(|target| places[&target]) {
+                    let mut pair = view.get(at).late();
+                    pair.debt.lacks = pair.debt.lacks.max(Lacks::Step);
+                    view.set(at, pair);
+                }
                 *current = progress;
             });
         }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.turns[..]) + size_of_val(&self.pairs[..])
+        size_of_val(&self.turns[..]) + size_of_val(&self.pairs[..]) + size_of_val(&self.steps[..])
     }
 }

@@ -3,39 +3,80 @@
 use super::builder::Viewer;
 use super::{FlushContext, dirty};
 use crate::geometry::distance2;
+use crate::sight::Config;
 use crate::sync::state::{Handle, NOBODY, View};
 
-/// Takes from `stepping` the pairs whose turn it is not, and has them owed again. It empties `placed_families`.
+/// A band of `lod` in one flush.
+pub struct Band {
+    distance2: f64,
+    /// The flush's number, less whole periods.
+    phase: u32,
+    /// 2^64 over the period, rounded up. A multiple of the period times this wraps round to below it.
+    inverse: u64,
+}
+
+impl Band {
+    fn is_turn(&self, turn: u32) -> bool {
+        u64::from(turn.wrapping_add(self.phase)).wrapping_mul(self.inverse) <= self.inverse.wrapping_sub(1)
+    }
+}
+
+/// The bands for the flush with that number.
+pub fn bands(config: &Config, number: u64) -> Vec<Band> {
+    let periods = config.lod.iter().map(|band| (band.distance * band.distance, u64::from(band.every)));
+    let band = |(distance2, every): (f64, u64)| Band {
+        distance2,
+        phase: (number % every) as u32,
+        inverse: (u64::MAX / every).wrapping_add(1),
+    };
+    periods.map(band).collect()
+}
+
+/// Takes from `steps` the pairs whose turn it is not, and has them owed again. It empties `placed_families`.
 ///
 /// A family goes by its head, so it moves as one. The viewer's own family, and those that are placed anyway, always go.
 pub fn thin<const D: usize>(
     context: &FlushContext<D>,
     viewer: Viewer<D>,
     view: &mut View,
-    stepping: &mut Vec<u32>,
+    steps: &mut Vec<u32>,
     placed_families: &mut Vec<Handle>,
 ) {
-    let (bands, places, words) = (&context.sight.config().lod[..], &context.entities.places[..], view.words_mut());
+    if !context.sight.has_families() {
+        return thin_by(context, viewer, view, steps, |target| target, |head| head == viewer.own);
+    }
+    let places = &context.entities.places[..];
     let head_of = |target: Handle| match places[target as usize].root {
         root if (root as usize) < places.len() => root,
         _ => target,
     };
-    let own_head = if viewer.own == NOBODY { NOBODY } else { head_of(viewer.own) };
+    placed_families.extend((viewer.own != NOBODY).then(|| head_of(viewer.own)));
     placed_families.sort_unstable();
-    let mut kept = 0;
-    for index in 0..stepping.len() {
-        let (at, word) = (stepping[index], &mut words[stepping[index] as usize]);
+    thin_by(context, viewer, view, steps, head_of, |head| placed_families.binary_search(&head).is_ok());
+    placed_families.clear();
+}
+
+#[inline]
+fn thin_by<const D: usize>(
+    context: &FlushContext<D>,
+    viewer: Viewer<D>,
+    view: &mut View,
+    steps: &mut Vec<u32>,
+    head_of: impl Fn(Handle) -> Handle,
+    is_placed: impl Fn(Handle) -> bool,
+) {
+    let (bands, places, bits) = (context.lod, &context.entities.places[..], &context.news.bits[..]);
+    let (words, list, mut kept) = (view.words_mut(), &mut steps[..], 0);
+    for index in 0..list.len() {
+        let (at, word) = (list[index], &mut words[list[index] as usize]);
         let head = head_of(word.target());
         let place = &places[head as usize];
         let apart = distance2(&viewer.eye, &place.position, D);
-        let band = bands[..bands.len() - 1].iter().filter(|band| apart > band.distance * band.distance).count();
-        let is_turn = (context.number + u64::from(place.turn)).is_multiple_of(bands[band].every.into());
-        let is_steered = context.news.of(head) & dirty::MOVE != 0;
-        let is_due = is_turn | is_steered | (head == own_head) | placed_families.binary_search(&head).is_ok();
+        let band = bands[..bands.len() - 1].partition_point(|band| apart > band.distance2);
+        let is_due = bands[band].is_turn(place.turn) | (bits[head as usize] & dirty::MOVE != 0) | is_placed(head);
         word.set_step(!is_due);
-        stepping[kept] = at;
+        list[kept] = at;
         kept += usize::from(is_due);
     }
-    stepping.truncate(kept);
-    placed_families.clear();
+    steps.truncate(kept);
 }

@@ -39,7 +39,7 @@ pub struct History {
     flushes: u64,
     /// The sizes of the last one's lists, which the next allocates at once.
     outbox: [usize; 2],
-    journal: [usize; 2],
+    journal: [usize; 3],
 }
 
 /// All that the clients' turns read.
@@ -50,9 +50,7 @@ pub struct FlushContext<'a, const D: usize> {
     emissions: &'a Emissions,
     news: &'a DirtyBits,
     band_edges: &'a [f64],
-    /// How many flushes came before.
-    number: u64,
-    has_lod: bool,
+    lod: &'a [lod::Band],
     has_friends_fields: bool,
     has_waiting: bool,
 }
@@ -61,7 +59,7 @@ pub struct FlushContext<'a, const D: usize> {
 struct Published {
     news: DirtyBits,
     band_edges: Vec<f64>,
-    number: u64,
+    lod: Vec<lod::Band>,
 }
 
 /// A flush under way. Whoever hands its lists to Lua owns it, so that it outlives whatever happens meanwhile.
@@ -88,7 +86,7 @@ impl Flush {
     ) -> Self {
         let band_edges = state.settings.band_edges();
         let (news, announced) = publish::publish(state, sight, !band_edges.is_empty());
-        let published = Published { news, band_edges, number: history.flushes };
+        let published = Published { news, band_edges, lod: lod::bands(sight.config(), history.flushes) };
         let (paused, turns) = turn_order::choose(&mut state.clients, sight, &announced);
         history.flushes += 1;
         let with_spare = |size: usize| size + size / 8;
@@ -189,22 +187,10 @@ impl<'a, const D: usize> FlushContext<'a, D> {
         settings: &'a Settings,
         entities: &'a Entities<D>,
         emissions: &'a Emissions,
-        Published { news, band_edges, number }: &'a Published,
+        Published { news, band_edges, lod }: &'a Published,
     ) -> Self {
-        let (has_lod, has_waiting) = (!sight.config().lod.is_empty(), !sight.store.line().is_empty());
-        let (number, has_friends_fields) = (*number, settings.has_friends_fields());
-        Self {
-            sight,
-            settings,
-            entities,
-            emissions,
-            news,
-            band_edges,
-            number,
-            has_lod,
-            has_friends_fields,
-            has_waiting,
-        }
+        let (has_friends_fields, has_waiting) = (settings.has_friends_fields(), !sight.store.line().is_empty());
+        Self { sight, settings, entities, emissions, news, band_edges, lod, has_friends_fields, has_waiting }
     }
 
     /// A watcher's own entity, if clients hold theirs.
