@@ -1,5 +1,6 @@
 -- Reads the options of a scene or a world.
 
+local skynet = require "skynet"
 local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
 
@@ -67,7 +68,19 @@ end
 
 config.deadline = require("aoi.skynet.line").default_deadline
 
+local has_checked_files = false
+
+local function report_stale_files()
+  has_checked_files = true
+  for _, file in ipairs(require "aoi.skynet.stale_files"(package.path)) do
+    skynet.error(("aoi: %s is not from the same version as aoi.so; run `make skynet` again, or delete it"):format(file))
+  end
+end
+
 local function read(options, keys, defaults)
+  if not has_checked_files then
+    report_stale_files()
+  end
   checks.options("options", options, keys)
   checks.expect(options.encode == nil or options.encode == "protobuf", "encode",
     '"protobuf" (a function is for `logic` to return)', options.encode)
