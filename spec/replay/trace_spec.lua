@@ -91,6 +91,7 @@ describe("a trace", function()
     assert.equal(refusal, read("step_time;car_id;car_x;car_y\n1;car_7;1;2", options))
     assert.equal(refusal, read("step_time;car_id;car_x;car_y\n1;car_7;1;2\n1;8;1;2", options))
     assert.equal(refusal, read("t car x y\n1 car_7 1 2", options))
+    assert.equal(refusal, read("t;car;a;b;note\n1;car_7;1;2;", { columns = { "frame", "id", "x", "y", "_" } }))
     assert.equal('line 1: frame must be a number, got "00:01"', read("00:01,car_7,1,2", options))
     assert.equal('line 1: frame must be a number, got "start"',
       read("bus,start,car_7,1,2\nbus,1,7,1,2", { columns = { "_", "frame", "id", "x", "y" } }))
@@ -221,6 +222,10 @@ describe("a trace", function()
     ["   time x y\n0 0 1 2"] = 'line 1: the header "   time x y" has no column id',
     ["time,x,y\n0 0 1 2"] = 'line 1: the header "time,x,y" has no column id',
     ["car time east north\n7 0 1 2"] = 'line 1: the header "car time east north" has no column id',
+    ["who when east north\n7 0 1 2"] = 'line 1: the header "who when east north" has no column frame',
+    [",,east,north\n0,0,1,2"] = 'line 1: the header ",,east,north" has no column frame',
+    ["Walk in the park\n0 7 1 2"] = 'line 1: the header "Walk in the park" has no column frame; name the columns '
+      .. "frame, id, x, y in a header, or give --columns; if it is a title, start it with #",
     ["when;car;a;b\n1;car_7;1;2"] = 'line 1: the header "when;car;a;b" has no column frame',
     ["1;car_7;1;2"] = 'line 1: id must be a number, got "car_7"',
     ["0,,1,2,3\n0,8,1,2,3"] = "line 1: column 2 is empty here but not on line 2",

@@ -127,7 +127,8 @@ end
 ---@param line integer
 ---@param missing string?
 local function refuse_header(text, line, missing)
-  problem.at(line, "the header %s has no column %s; %s", problem.quote(text), missing or "list", ADVICE)
+  problem.at(line, "the header %s has no column %s; %s%s", problem.quote(text), missing or "list", ADVICE,
+    fields.is_comment(text) and "" or "; if it is a title, start it with #")
 end
 
 ---Stops the run at a line that may be a header, since the columns below it would be read by their places alone.
@@ -143,10 +144,10 @@ local function check_no_header(text, line, found)
     for _ in pairs(columns) do
       known = known + 1
     end
-    local is_header = known >= 2 and known * 2 > #filled
+    local has_a_word_for_each_column = separator == found.separator and #row == found.width and numeric == 0
+    local is_header = has_a_word_for_each_column or known >= 2 and known * 2 > #filled
     if separator == found.separator and separator == " " then
       is_header = is_header or #row >= 4 and (columns.x or columns.y) ~= nil
-        or #row == found.width and known > 0 and numeric == 0
     elseif separator == found.separator then
       is_header = is_header or #filled >= 4 or #filled == 3 and (#row > 3 or text:find(separator .. " *$") ~= nil)
     end
@@ -163,7 +164,7 @@ end
 local function check_no_damaged_row(title, above, named)
   for _, separator in ipairs(fields.SEPARATORS) do
     local row = fields.split(title.text, separator) or {}
-    if select(2, survey(row)) >= 2 and (named and #row == #named or not named and (#row == 4 or #row == #ROLES)) then
+    if select(2, survey(row)) >= 2 and #row >= 4 and #row <= #(named or ROLES) then
       for _, earlier in ipairs(named and {} or above) do
         if earlier.line < title.line then
           check_no_header(earlier.text, earlier.line, { separator = separator, width = #row })
