@@ -21,6 +21,7 @@ const UNLIT = "wolf is no longer lit for a group of hero. It was lit by scout.|g
 
 for (const [way, expected] of Object.entries({
   walks: ["no longer lit", `${UNLIT}wolf is out of range.|distance 36, reach 30, margin 5`],
+  respawns: ["no longer lit", `${UNLIT}wolf is out of range.|distance 36, reach 30, margin 5`],
   wall: ["no longer lit", `${UNLIT}A wall is in the way.|tile at {165, 5}, distance 21.587`],
   dies: ["no longer lit", `${UNLIT}scout is not in the scene.`],
   stops_sharing: ["no longer lit", `${UNLIT}scout no longer shares its sight with the group.|group 7`],

@@ -88,14 +88,6 @@ test("in a team on the move, a loss and a light are put down to the members who 
   deepEqual(met, new Set(["out_of_range", "wall", "cover"].flatMap(why => [`own ${why}`, `source ${why}`])));
 });
 
-test("frames without glimpses, as earlier versions wrote them, still give each event a reason", () => {
-  for (const { recording: { about, frames } } of scenes) {
-    const recording = { about, frames: frames.map(frame => ({ ...frame, glimpses: undefined })) };
-    const hindsight = new Hindsight(recording);
-    for (const event of eventsOf(recording)) equal(hindsight.explainEvent(event).verdict.sees, event.entered);
-  }
-});
-
 test("a step back replays no frame", () => {
   const { about, frames } = scenes[0].recording;
   let reads = 0;

@@ -104,6 +104,10 @@ function scenes.scouted(way)
   space:add(3, 176, 0, { mode = "m" })
   local ways = {
     walks = function() space:move(2, 140, 0) end,
+    respawns = function()
+      space:on("leave", function(_, target) space:move(target, 900, 900) end)
+      space:move(2, 140, 0)
+    end,
     wall = function() space:set_tiles(160, 0, { "#" }) end,
     dies = function() space:remove(2) end,
     stops_sharing = function() space:set(2, { shares_with = {} }) end,

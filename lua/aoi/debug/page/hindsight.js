@@ -164,9 +164,12 @@ export class Hindsight {
     if (!needsLight || !from?.options.groups?.length || !to) return undefined;
     const litAt = isLoss ? frame - 1 : frame, group = named ?? this.#at(litAt).litFor(from, target);
     if (group === undefined) return undefined;
-    const numbers = this.#sourcesAt(litAt, target, group), past = this.#at(frame), lit = past.entity(target) ?? to;
+    const numbers = this.#sourcesAt(litAt, target, group), past = this.#at(frame);
     const sources = numbers.map(number => {
-      const source = past.entity(number), verdict = judgeLight(past, source, lit, group);
+      // A loss is judged where it found the target, which an observer may have moved since. The source is known only
+      // as the frame shows it, so if that does not explain the loss, the frame decides for both.
+      const source = past.entity(number), isExplained = isLoss && !judgeLight(past, source, to, group).sees;
+      const lit = isExplained ? to : past.entity(target) ?? to, verdict = judgeLight(past, source, lit, group);
       return { verdict, watcher: number, target, from: source, to: lit };
     });
     if (!isLoss || !OWN_FAILURES.includes(reason)) return { group, sources };
