@@ -132,6 +132,8 @@ onPage("a name that nobody has leaves all as it was, though its first letters ma
   await user.page.locator("#find").pressSequentially("ke");
   await user.keyboard.press("Enter");
   deepEqual([await user.frame(), await user.text("#found, #name")], [1, '"drake" was not found.|hero']);
+  for (let left = "drake".length; left > 0; left--) await user.keyboard.press("Backspace");
+  deepEqual([await user.frame(), await user.text("#name")], [1, "hero"]);
 });
 
 for (const [way, finish] of Object.entries({

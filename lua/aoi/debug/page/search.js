@@ -1,4 +1,4 @@
-// The search box. It chooses the best match at each key, and takes that back if the finished text matches nothing.
+// The search box. It chooses the best match at each key, and takes that back if the text matches nothing or is erased.
 import { byId, element } from "./dom.js";
 import { List } from "./list.js";
 /** @import { Chronicle, Match } from "./chronicle.js" */
@@ -32,8 +32,8 @@ export class Search {
 
   /** @param {InputEvent} event */
   #type({ inputType = "", isComposing }) {
-    const text = this.#box.value.trim(), typing = text ? this.#typing : undefined;
-    const goesOn = typing && (text.startsWith(typing.text) || isComposing || inputType.startsWith("delete"));
+    const text = this.#box.value.trim(), typing = this.#typing;
+    const goesOn = typing && (!text || text.startsWith(typing.text) || isComposing || inputType.startsWith("delete"));
     if (goesOn) typing.undo();
     this.#typing = text ? { text, undo: goesOn ? typing.undo : this.requests.remember() } : undefined;
     const matches = this.#matches = text ? this.chronicle.search(text, this.timeline.now) : [];
