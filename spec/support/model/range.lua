@@ -1,4 +1,4 @@
--- Whether a target is in a watcher's range, as docs/reference.md words it.
+-- Whether a target is in a watcher's range, as docs/sight.md and docs/shapes.md word it.
 local geometry = require "spec.support.model.geometry"
 local plane = require "spec.support.model.plane"
 local verdict = require "spec.support.model.verdict"

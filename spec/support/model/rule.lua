@@ -1,4 +1,4 @@
--- Who sees whom, as docs/reference.md words it, by testing every pair.
+-- Who sees whom, as docs/sight.md and docs/groups.md word it, by testing every pair.
 local geometry = require "spec.support.model.geometry"
 local range = require "spec.support.model.range"
 local scene = require "spec.support.scene"
