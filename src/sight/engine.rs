@@ -414,6 +414,9 @@ impl<const D: usize> Engine<D> {
         } else {
             growth
         };
+        if delta.taken > 0 && !store.has_leftovers() {
+            origins.recycle(delta.taken);
+        }
         store.finish(delta);
         if growth == Growth::Any {
             output.queue.recycle_if_idle();

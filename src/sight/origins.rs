@@ -5,6 +5,10 @@ use crate::Slot;
 use crate::geometry::Point;
 use crate::store::{Column, Delta, Renumbering, SlotSet};
 
+/// What is worth keeping between flushes: this much, and a few pages of the column for each entity of the last one.
+const KEPT_BYTES: usize = 256 << 10;
+const KEPT_BYTES_PER_TAKEN: usize = 1 << 10;
+
 pub struct Origins<const D: usize> {
     positions: Column<Point<D>>,
     /// Those that a new watcher saw elsewhere while they waited. Even a move back is news to that one.
@@ -46,6 +50,13 @@ impl<const D: usize> Origins<D> {
             {
                 self.glimpsed.insert(target);
             }
+        }
+    }
+
+    /// Gives back what only an earlier peak needed, after a flush that has taken all of so many entities.
+    pub fn recycle(&mut self, taken: usize) {
+        if self.positions.bytes() > KEPT_BYTES + taken * KEPT_BYTES_PER_TAKEN {
+            *self = Self::new();
         }
     }
 

@@ -130,6 +130,20 @@ fn a_plain_grid_takes_at_most_200_bytes_per_entity() {
 }
 
 #[test]
+fn a_large_crowd_that_leaves_slowly_is_compacted_only_when_few_are_left() {
+    let mut space = Space::new(Config { deferred: true, ..Config::new(Layer::new(Structure::Grid, 1.0)) });
+    (0..20_000).for_each(|id| space.add_default(id, position(id, 0)).unwrap());
+    let slots = space.sight().capacity();
+    for id in 0..20_000 {
+        space.remove(id);
+        if id % 100 == 99 {
+            space.flush(usize::MAX).unwrap();
+            assert_eq!(space.sight().capacity() < slots, space.count() <= 1400, "{} left", space.count());
+        }
+    }
+}
+
+#[test]
 fn memory_comes_back_when_a_crowd_leaves() {
     for config in Structure::ALL.into_iter().flat_map(configs) {
         let (_, bytes) = weigh(|| {

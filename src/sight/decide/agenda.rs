@@ -47,17 +47,21 @@ impl Agenda {
         }
     }
 
-    /// Takes the rule's verdict on a pair whose target has changed.
+    /// Takes the rule's verdict on a pair whose target has changed. It is not asked for if the watcher decides the pair.
     #[inline(always)]
     pub fn judge_for_target<const D: usize>(
         &mut self,
         sight: Sight<D>,
         pair: Pair,
-        [seen, sees]: [bool; 2],
+        seen: bool,
+        holds: impl FnOnce() -> bool,
         delta: &mut Delta,
     ) {
-        let has_caps = sight.scene.census().capped > 0;
-        if (seen == sees && !(has_caps && seen)) || self.under_review.is_marked(pair[0]) {
+        if self.under_review.is_marked(pair[0]) {
+            return;
+        }
+        let (sees, has_caps) = (holds(), sight.scene.census().capped > 0);
+        if seen == sees && !(has_caps && seen) {
             return;
         }
         if !has_caps || !sight.profile(pair[0]).is_capped() {

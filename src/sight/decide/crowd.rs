@@ -23,8 +23,13 @@ pub struct Crowd<const D: usize> {
 impl<const D: usize> Crowd<D> {
     /// Whether packing may pay for so many surveys.
     pub fn may_pay(scene: &Scene<D>, surveys: usize) -> bool {
-        let is_flat = D == 2 && !scene.config().layered && scene.layers()[0].metric.shape != Shape::Cell;
-        is_flat && surveys >= FEWEST_SURVEYS && scene.slot_count() <= MARKERS_PER_SURVEY * surveys
+        // A tree follows the density, and its `cell_size` may be far from how far the watchers look.
+        let layer = &scene.layers()[0];
+        let is_flat_grid = D == 2 && !scene.config().layered && layer.classes.structure.has_cells();
+        is_flat_grid
+            && layer.metric.shape != Shape::Cell
+            && surveys >= FEWEST_SURVEYS
+            && scene.slot_count() <= MARKERS_PER_SURVEY * surveys
     }
 
     /// Packs markers of some of these `categories`.

@@ -150,18 +150,17 @@ impl<const D: usize> Finder<D> {
         self.kernel.surveyed.clear();
         let (wanted, enough, horizon) = match purpose {
             Purpose::Lights => (TARGETS | PRIVATE_TARGETS, RangeSays::ItIsLit, None),
-            Purpose::View(horizon) if scene.census().private == 0 => {
-                (TARGETS, RangeSays::ItHoldsUnlessOverridden, horizon)
+            Purpose::View(horizon) => {
+                let has_phases = scene.census().private > 0;
+                let wanted =
+                    if has_phases { self.list_phases(scene, &Subject::of(scene, slot, TARGETS)) } else { TARGETS };
+                (wanted, RangeSays::ItHoldsUnlessOverridden, horizon)
             }
-            Purpose::View(horizon) => (
-                self.list_phases(scene, &Subject::of(scene, slot, TARGETS)),
-                RangeSays::ItHoldsUnlessOverridden,
-                horizon,
-            ),
         };
         self.kernel.survey_gathered(false);
         let tiles = scene.tiles().filter(|_| profile.minds_walls());
-        // Once a search has met tiles, they are taken to be in the way. Under the cell shape its area may be too small to tell.
+        // Once a search has met tiles, they are taken to be in the way.
+        // Under the cell shape, its area may end short of the positions that it finds.
         let mut has_met_tiles = tiles.is_some() && scene.layers().iter().any(|layer| layer.metric.shape == Shape::Cell);
 
         for (number, layer) in scene.layers().iter().enumerate() {

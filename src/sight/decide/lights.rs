@@ -34,10 +34,9 @@ pub fn relight<const D: usize>(
         pair_count: scene.lights().pairs().count(),
         have_limits: false,
     };
-    let reviews_all = is_complete && sources.are_all_worth_reviewing(sight, taken);
     scratch.begin(sight.capacity(), false);
+    let reviews_all = is_complete && sources.call_all_if_cheaper(sight, taken, &mut scratch.agenda);
     if reviews_all {
-        scene.for_each_with(|profile, _| (sources.test)(profile), |source| scratch.agenda.call_for_review(source));
         scratch.finder.expect_surveys(scene, sources.count, scene.layers()[0].lit_categories());
     }
     let (least, mut spent) = (if reviews_all { Edit::Changed } else { Edit::Moved }, 0);

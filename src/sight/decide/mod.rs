@@ -2,9 +2,11 @@
 
 mod agenda;
 mod compare;
+mod contest;
 mod crowd;
 mod doors;
 mod gather;
+mod grade;
 pub mod implicit;
 mod lights;
 mod paths;

@@ -114,17 +114,18 @@ pub fn review_watchers<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>
         }
     }
     let (scene, watchers, Scratch { finder, marks, agenda, .. }) = (sight.scene, sight.watchers(target), scratch);
-    let mut judged = |watcher, verdicts| agenda.judge_for_target(sight, [watcher, target], verdicts, delta);
     marks.reset_to_seen(watchers);
     for &near in finder.gather(scene, &Subject::of(scene, target, STORED_WATCHERS)) {
         if let Some(seen) = marks.claim(near.slot) {
-            judged(near.slot, [seen, verdict(scene, near, [near.slot, target], seen)]);
+            let pair = [near.slot, target];
+            agenda.judge_for_target(sight, pair, seen, || verdict(scene, near, pair, seen), delta);
         }
     }
     rule::for_each_distant_watcher(scene, target, |watcher| {
         if let Some(seen) = marks.claim(watcher) {
-            judged(watcher, [seen, rule::holds(scene, [watcher, target], seen)]);
+            let pair = [watcher, target];
+            agenda.judge_for_target(sight, pair, seen, || rule::holds(scene, pair, seen), delta);
         }
     });
-    marks.for_each_seen(watchers, |watcher| judged(watcher, [true, false]));
+    marks.for_each_seen(watchers, |watcher| agenda.judge_for_target(sight, [watcher, target], true, || false, delta));
 }

@@ -133,7 +133,7 @@ fn judge_stored<const D: usize>(
                 #[inline(always)]
                 |pair| {
                     let seen = sight.store.pairs().contains(pair, if pair[0] == mover { VIEW } else { WATCHERS });
-                    agenda.judge_for_target(sight, pair, [seen, verdict(sight.scene, near, pair, seen)], delta);
+                    agenda.judge_for_target(sight, pair, seen, || verdict(sight.scene, near, pair, seen), delta);
                 },
             );
         }
@@ -151,14 +151,14 @@ fn judge_stored<const D: usize>(
                 pair_on(side, mover, near.slot),
                 if is_marked { marks.is_seen(near.slot) } else { partners.contains(near.slot) },
             );
-            agenda.judge_for_target(sight, pair, [seen, verdict(sight.scene, near, pair, seen)], delta);
+            agenda.judge_for_target(sight, pair, seen, || verdict(sight.scene, near, pair, seen), delta);
         }
     }
 }
 
 fn judge_by_rule<const D: usize>(sight: Sight<D>, agenda: &mut Agenda, pair: Pair, delta: &mut Delta) {
     let seen = sight.store.pairs().contains(pair, WATCHERS);
-    agenda.judge_for_target(sight, pair, [seen, rule::holds(sight.scene, pair, seen)], delta);
+    agenda.judge_for_target(sight, pair, seen, || rule::holds(sight.scene, pair, seen), delta);
 }
 
 /// A move ends no pair that holds at any distance, but it may change its rank.

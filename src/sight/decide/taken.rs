@@ -1,5 +1,6 @@
 //! The entities that one change settles.
 
+use super::agenda::Agenda;
 use super::scratch::Scratch;
 use crate::Slot;
 use crate::memory;
@@ -68,19 +69,24 @@ pub struct Lookers<Test> {
 }
 
 impl<Test: Fn(&Profile) -> bool> Lookers<Test> {
-    /// Whether to go over the view of each, instead of asking who sees each of the `taken`.
-    pub fn are_all_worth_reviewing<const D: usize>(&self, sight: Sight<D>, taken: &[Taken]) -> bool {
-        if sight.capacity() > SLOTS_PER_CHANGE * taken.len() {
-            return false;
+    /// Calls them all for review, if going over each view is cheaper than asking who sees each of the `taken`.
+    ///
+    /// Returns whether it did.
+    pub fn call_all_if_cheaper<const D: usize>(&self, sight: Sight<D>, taken: &[Taken], agenda: &mut Agenda) -> bool {
+        let looks = |taken: &&Taken| (self.test)(sight.profile(taken.slot));
+        let changed = || taken.iter().filter(|taken| taken.edit > Edit::Harmless);
+        let (changes, unchanged_lookers) = (changed().count(), self.count - changed().filter(looks).count());
+        if unchanged_lookers == 0 {
+            changed().filter(looks).for_each(|taken| agenda.call_for_review(taken.slot));
+            return true;
         }
-        let (mut changed, mut unchanged_lookers) = (0, self.count);
-        for taken in taken.iter().filter(|taken| taken.edit > Edit::Harmless) {
-            changed += 1;
-            unchanged_lookers -= usize::from((self.test)(sight.profile(taken.slot)));
+        let per_view = self.pair_count / self.count;
+        let per_target = self.pair_count / sight.store.records().count() * if self.have_limits { 4 } else { 1 };
+        let is_cheaper = unchanged_lookers * (PAIRS_PER_SEARCH + per_view) <= changes * (PAIRS_PER_SEARCH + per_target)
+            && sight.capacity() <= SLOTS_PER_CHANGE * changes;
+        if is_cheaper {
+            sight.scene.for_each_with(|profile, _| (self.test)(profile), |slot| agenda.call_for_review(slot));
         }
-        let per_view = self.pair_count / self.count.max(1);
-        let per_target = self.pair_count / sight.store.records().count().max(1) * if self.have_limits { 4 } else { 1 };
-        unchanged_lookers * (PAIRS_PER_SEARCH + per_view) <= changed * (PAIRS_PER_SEARCH + per_target)
-            && sight.capacity() <= SLOTS_PER_CHANGE * changed
+        is_cheaper
     }
 }

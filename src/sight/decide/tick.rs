@@ -114,10 +114,9 @@ fn set_agenda<const D: usize>(
         pair_count: sight.store.pairs().count(),
         have_limits: sight.scene.census().capped > 0,
     };
-    let reviews_all = is_whole && sight.scene.stores_all() && watchers.are_all_worth_reviewing(sight, present);
     removed.iter().for_each(|taken| agenda.under_review.set_seen(taken.slot));
+    let reviews_all = is_whole && sight.scene.stores_all() && watchers.call_all_if_cheaper(sight, present, agenda);
     if reviews_all {
-        sight.scene.for_each_with(|profile, _| (watchers.test)(profile), |watcher| agenda.call_for_review(watcher));
         finder.expect_surveys(sight.scene, watchers.count, u32::MAX);
         // One that has stopped watching still has a view to lose.
         for taken in present.iter().filter(|taken| taken.edit == Edit::Changed && !sight.view(taken.slot).is_empty()) {

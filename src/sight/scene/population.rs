@@ -65,14 +65,15 @@ impl<const D: usize> Population<D> {
 
     /// Visits the entities whose profile and class `pass`, by rising slot.
     pub fn for_each_with(&self, pass: impl Fn(&Profile, ClassKey) -> bool, mut visit: impl FnMut(Slot)) {
-        // Entities tend to come in runs of one kind.
-        let (mut key, mut is_wanted) = (ABSENT, false);
+        // The answers for recent profiles.
+        let mut answers = [(ABSENT, false); 32];
         for (entity, slot) in self.entities.iter().zip(0..) {
-            if entity.profile != key {
+            let (key, is_wanted) = &mut answers[entity.profile as usize % 32];
+            if *key != entity.profile {
                 let shared = &self.profiles[entity.profile];
-                (key, is_wanted) = (entity.profile, pass(&shared.profile, shared.class));
+                (*key, *is_wanted) = (entity.profile, pass(&shared.profile, shared.class));
             }
-            if is_wanted {
+            if *is_wanted {
                 visit(slot);
             }
         }
