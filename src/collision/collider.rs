@@ -9,7 +9,7 @@ use crate::events::{Kind, Queue};
 use crate::geometry::{Aabb, Point};
 use crate::index::Structure;
 use crate::store::cap::{self, Capped, Growth, MemoryCap};
-use crate::store::{Allowance, Delta, Edit, Store, VIEW};
+use crate::store::{Allowance, Delta, Discard, Edit, Store, VIEW};
 
 /// A world of hit boxes.
 // The queue comes first, as in a space.
@@ -199,7 +199,7 @@ impl<const D: usize> Capped for Collider<D> {
 
     fn held_bytes(&self) -> usize {
         let scratch = self.searching.bytes() + self.deciding.bytes() + self.delta.bytes();
-        size_of::<Self>() + self.queue.bytes() + self.bodies.bytes() + self.store.bytes() + scratch
+        size_of::<Self>() + self.queue.bytes() + self.bodies.bytes() + self.store.bytes() + self.cap.bytes() + scratch
     }
 
     fn queues_leaves(&self) -> bool {
@@ -212,7 +212,7 @@ impl<const D: usize> Capped for Collider<D> {
         self.queue.trim();
     }
 
-    fn compact(&mut self) {
-        self.bodies.renumber(&self.store.compact());
+    fn compact(&mut self, discard: Discard) {
+        self.bodies.renumber(&self.store.compact(discard));
     }
 }

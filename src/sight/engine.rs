@@ -18,7 +18,7 @@ use crate::geometry::{Aabb, Point};
 use crate::kernel::Report;
 use crate::memory::{self, Footprint};
 use crate::store::cap::{self, Capped, Growth, MemoryCap};
-use crate::store::{Admission, Allowance, BYTES_PER_STORED_PAIR, Delta, Edit, Pair, Store};
+use crate::store::{Admission, Allowance, BYTES_PER_STORED_PAIR, Delta, Discard, Edit, Pair, Store};
 
 /// A bulk move starts fetching an entity's place in its index so many moves before its turn.
 const MOVES_AHEAD: usize = 12;
@@ -99,7 +99,7 @@ impl<const D: usize> Engine<D> {
             moves[at].1 = from;
             if may_have_grown && self.held_bytes() / 2 > max_bytes {
                 moves[..=at].iter().rev().for_each(|&(slot, from)| _ = self.enqueue_move(slot, from));
-                self.compact();
+                self.compact(&mut |_, _| {});
                 return Err(Error::OverLimit(max_bytes));
             }
         }
@@ -445,6 +445,7 @@ impl<const D: usize> Capped for Engine<D> {
         size_of::<Self>()
             + self.scene.bytes()
             + self.store.bytes()
+            + self.cap.bytes()
             + self.origins.bytes()
             + self.output.bytes()
             + readers
@@ -463,9 +464,9 @@ impl<const D: usize> Capped for Engine<D> {
         self.readers.iter_mut().for_each(|(_, reader)| reader.trim());
     }
 
-    fn compact(&mut self) {
-        let renumbering = self.store.compact();
-        self.scene.renumber(&renumbering);
+    fn compact(&mut self, discard: Discard) {
+        let renumbering = self.store.compact(discard);
+        self.scene.renumber(&renumbering, discard);
         self.origins.renumber(&renumbering);
         self.scratch.renumber(&renumbering);
         self.output.renumber(&renumbering);

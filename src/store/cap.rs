@@ -1,6 +1,7 @@
 //! `max_bytes` between changes: counting memory, refusing changes, and giving memory back.
 
 use super::commit::Store;
+use super::retired::{Discard, Retired};
 use crate::error::{Error, Result};
 use crate::memory::{DEFAULT_MAX_BYTES, MAX_ENTITIES};
 use crate::{Id, Slot};
@@ -42,17 +43,23 @@ pub struct MemoryCap {
     is_full: bool,
     /// How many more small changes need no count.
     grace: u8,
+    retired: Retired,
 }
 
 impl MemoryCap {
     /// A cap with nothing counted yet.
     pub fn new(max_bytes: usize) -> Self {
-        Self { max_bytes, counted: 0, is_full: false, grace: 0 }
+        Self { max_bytes, counted: 0, is_full: false, grace: 0, retired: Retired::default() }
     }
 
     /// The cap.
     pub fn max_bytes(&self) -> usize {
         self.max_bytes
+    }
+
+    /// The heap memory that it holds itself.
+    pub fn bytes(&self) -> usize {
+        self.retired.bytes()
     }
 
     /// The memory as of the last change that may have raised it.
@@ -73,7 +80,7 @@ pub trait Capped {
     /// Gives back all scratch space.
     fn trim(&mut self);
     /// Compacts its store, and all that it keeps by slot.
-    fn compact(&mut self);
+    fn compact(&mut self, discard: Discard);
 }
 
 /// The slot of an entity that may be changed. An unknown id is refused before a lack of memory is.
@@ -129,18 +136,23 @@ fn recount(owner: &mut impl Capped) {
 #[inline]
 pub fn tidy(owner: &mut impl Capped) {
     let (cap, store) = owner.accounts();
-    let is_full = cap.is_full || store.was_stopped;
-    let (used, slots) = (store.records().slots_in_use(), store.records().capacity());
+    let (is_full, records) = (cap.is_full || store.was_stopped, store.records());
+    let (used, slots, freed) = (records.slots_in_use(), records.capacity(), store.last_freed);
     // A compaction takes time for each entity that is left. It waits until that is in proportion to the change, so
     // that a large crowd which leaves slowly causes no long tick. Until then, newcomers use the room.
-    let is_quick =
-        used <= FEW_TO_COMPACT + COMPACTED_PER_FREED * store.last_freed || used < slots / MOST_SLOTS_PER_USED;
+    let is_quick = used <= FEW_TO_COMPACT + COMPACTED_PER_FREED * freed || used < slots / MOST_SLOTS_PER_USED;
     if is_sparse(used, slots, is_full) && (is_full || is_quick) {
-        owner.compact();
+        let (mut retired, has_left_slowly) = (Retired::default(), !is_full && freed < slots / MOST_SLOTS_PER_USED);
+        owner.compact(&mut |table, bytes| {
+            if has_left_slowly {
+                retired.keep_if_large(table, bytes);
+            }
+        });
         owner.trim();
+        owner.accounts().0.retired = retired;
     } else if is_full {
-        owner.trim();
-    } else {
+        trim(owner);
+    } else if !cap.retired.drop_one() {
         return;
     }
     owner.accounts().0.grace = 0;
@@ -158,13 +170,19 @@ fn is_sparse(used: usize, slots: usize, is_full: bool) -> bool {
 }
 
 #[cold]
-fn make_room(owner: &mut impl Capped) -> Result<()> {
+fn trim(owner: &mut impl Capped) {
+    owner.accounts().0.retired = Retired::default();
     owner.trim();
+}
+
+#[cold]
+fn make_room(owner: &mut impl Capped) -> Result<()> {
+    trim(owner);
     count(owner, Growth::Any);
     let (cap, store) = owner.accounts();
     // Tables grow in steps, and the last step passed the cap. With a few entities less, it is not taken again.
     if cap.is_full && store.freed_since_compaction * GONE_PER_COMPACTION > store.records().slots_in_use() {
-        owner.compact();
+        owner.compact(&mut |_, _| {});
         owner.trim();
         count(owner, Growth::Any);
     }

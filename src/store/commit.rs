@@ -7,6 +7,7 @@ use super::delta::Delta;
 use super::implicit::ImplicitPairs;
 use super::pairs::{Pair, Pairs};
 use super::records::{Edit, Records};
+use super::retired::Discard;
 use crate::kernel::Near;
 use crate::memory::{self, Footprint};
 use crate::{Id, Slot};
@@ -203,8 +204,8 @@ impl Store {
 
     /// Gives the entities dense slots, which leaves behind all that a departed crowd had needed.
     #[cold]
-    pub fn compact(&mut self) -> Renumbering {
-        let renumbering = self.records.compact();
+    pub fn compact(&mut self, discard: Discard) -> Renumbering {
+        let renumbering = self.records.compact(discard);
         self.line.iter_mut().chain(&mut self.may_flip).for_each(|slot| *slot = renumbering.new_slot(*slot));
         self.pairs.renumber(&renumbering);
         self.freed_since_compaction = 0;

@@ -10,6 +10,7 @@ mod marks;
 mod meter;
 mod pairs;
 mod records;
+mod retired;
 mod slot_set;
 
 pub use column::{Column, Renumbering};
@@ -20,4 +21,5 @@ pub use marks::Marks;
 pub use meter::{Admission, Allowance, BYTES_PER_STORED_PAIR, Meter, fits_one_change};
 pub use pairs::{Pair, Pairs, VIEW, WATCHERS, pair_on};
 pub use records::{Edit, Record, Records};
+pub use retired::Discard;
 pub use slot_set::SlotSet;

@@ -7,6 +7,7 @@ use slab::Slab;
 
 use super::column::Renumbering;
 use super::ids::Ids;
+use super::retired::Discard;
 use crate::error::{Error, Result};
 use crate::memory::{self, Footprint};
 use crate::{Id, Slot};
@@ -136,13 +137,15 @@ impl Records {
         }
     }
 
-    pub(super) fn compact(&mut self) -> Renumbering {
+    pub(super) fn compact(&mut self, discard: Discard) -> Renumbering {
         let old = std::mem::take(self);
         let renumbering = Renumbering::new(old.slab.iter().map(|(slot, _)| slot as Slot).collect());
         for (_, old_slot) in renumbering.pairs() {
             self.adopt(old[old_slot]);
         }
         self.departed = old.departed.iter().map(|&(id, slot)| (id, renumbering.new_slot(slot))).collect();
+        let bytes = old.bytes();
+        discard(Box::new(old), bytes);
         renumbering
     }
 

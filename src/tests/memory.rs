@@ -7,7 +7,7 @@ use crate::events::{Kind, Queue};
 use crate::geometry::Point;
 use crate::index::Structure;
 use crate::metric::Shape;
-use crate::sight::{Config, Layer, LodBand, Space};
+use crate::sight::{Config, Layer, LodBand, Profile, Space};
 
 const COUNT: i64 = 2000;
 
@@ -130,17 +130,23 @@ fn a_plain_grid_takes_at_most_200_bytes_per_entity() {
 }
 
 #[test]
-fn a_large_crowd_that_leaves_slowly_is_compacted_only_when_few_are_left() {
-    let mut space = Space::new(Config { deferred: true, ..Config::new(Layer::new(Structure::Grid, 1.0)) });
-    (0..20_000).for_each(|id| space.add_default(id, position(id, 0)).unwrap());
-    let slots = space.sight().capacity();
-    for id in 0..20_000 {
+fn a_large_crowd_that_leaves_slowly_is_compacted_late_and_freed_over_some_ticks() {
+    const CROWD: i64 = 80_000;
+    let mut space = Space::new(Config { deferred: true, ..Config::new(Layer::new(Structure::Grid, 30.0)) });
+    (0..CROWD).for_each(|id| space.add(id, position(id, 0), &Profile::MARKER).unwrap());
+    space.flush(usize::MAX).unwrap();
+    let (slots, peak, mut bytes_since) = (space.sight().capacity(), space.bytes(), Vec::new());
+    for id in 0..CROWD {
         space.remove(id);
         if id % 100 == 99 {
             space.flush(usize::MAX).unwrap();
-            assert_eq!(space.sight().capacity() < slots, space.count() <= 1400, "{} left", space.count());
+            let is_compacted = space.sight().capacity() < slots;
+            assert_eq!(is_compacted, space.count() <= 1400, "{} left", space.count());
+            bytes_since.extend(is_compacted.then(|| space.bytes()));
         }
     }
+    assert!(bytes_since[..4].is_sorted_by(|more, less| *more > less + (1 << 19)), "{bytes_since:?}");
+    assert!(bytes_since[3] < peak / 20, "{bytes_since:?} of {peak}");
 }
 
 #[test]

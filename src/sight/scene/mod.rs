@@ -36,7 +36,7 @@ use crate::geometry::{Aabb, Point};
 use crate::index::Paths;
 use crate::memory::Footprint;
 use crate::metric::Shape;
-use crate::store::{Edit, Renumbering};
+use crate::store::{Discard, Edit, Renumbering};
 
 /// An entity as the rule takes it: one end of a pair.
 #[derive(Clone, Copy)]
@@ -315,9 +315,9 @@ impl<const D: usize> Scene<D> {
     }
 
     /// Indexes the entities anew under their new slots.
-    pub fn renumber(&mut self, renumbering: &Renumbering) {
+    pub fn renumber(&mut self, renumbering: &Renumbering, discard: Discard) {
         self.details.renumber(renumbering);
-        self.population.renumber(&self.config, &self.details, renumbering);
+        self.population.renumber(&self.config, &self.details, renumbering, discard);
         self.overrides.renumber(renumbering);
         self.families.renumber(renumbering);
         self.lights.renumber(renumbering);

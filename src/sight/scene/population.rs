@@ -11,7 +11,7 @@ use crate::geometry::Point;
 use crate::index::Paths;
 use crate::memory::{self, Footprint};
 use crate::plane::Xy;
-use crate::store::Renumbering;
+use crate::store::{Discard, Renumbering};
 
 #[derive(Clone, Copy)]
 struct Entity<const D: usize> {
@@ -177,15 +177,20 @@ impl<const D: usize> Population<D> {
     }
 
     /// Indexes the entities anew under their new slots, which the `details` have already.
-    pub fn renumber(&mut self, config: &Config, details: &Details, renumbering: &Renumbering) {
+    pub fn renumber(&mut self, config: &Config, details: &Details, renumbering: &Renumbering, discard: Discard) {
         let fresh = Self { edition: self.edition + 1, ..Self::new(config) };
         let Self { entities, profiles, layers, .. } = std::mem::replace(self, fresh);
-        drop(layers);
+        for layer in layers {
+            let bytes = layer.bytes();
+            discard(Box::new(layer), bytes);
+        }
         for (slot, old) in renumbering.pairs() {
             let Entity { position, profile } = entities[old as usize];
             self.open(slot, position);
             self.insert(config, details, slot, &profiles[profile].profile);
         }
+        let bytes = entities.bytes();
+        discard(Box::new(entities), bytes);
     }
 
     #[inline]
