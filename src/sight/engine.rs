@@ -338,7 +338,13 @@ impl<const D: usize> Engine<D> {
         };
         // Alone, it changes at most a few pairs of each other entity. With others, it may fill whole views.
         let is_small = is_alone && self.taken.len() == 1 && !self.scene.families().involves(slot);
-        self.settle_taken(scope, if is_small { Admission::Unmetered } else { Admission::FirstStep });
+        let admission = match is_small {
+            true => Admission::Unmetered,
+            // `release` is never refused, so at the cap it must not bring in the pairs that a stop has left out.
+            false if self.cap.is_full() && !is_alone => Admission::Metered,
+            false => Admission::FirstStep,
+        };
+        self.settle_taken(scope, admission);
         if self.sight().is_waiting(slot) {
             // Its place in the line keeps its slot.
             self.delta.removed.clear();

@@ -57,6 +57,11 @@ impl MemoryCap {
         self.max_bytes
     }
 
+    /// Whether changes that can be refused are.
+    pub fn is_full(&self) -> bool {
+        self.is_full
+    }
+
     /// The heap memory that it holds itself.
     pub fn bytes(&self) -> usize {
         self.retired.bytes()

@@ -117,6 +117,17 @@ fn play_on_space(space: &mut Space<2>, wave: Wave) {
     call(space, |space| space.flush(if wave.spread == 5.1 { 100 } else { usize::MAX }));
 }
 
+#[test]
+fn releasing_views_at_the_cap_brings_in_no_pairs_that_wait() {
+    let mut space = Space::new(Config { max_bytes: MAX_BYTES, ..Config::new(Layer::new(Structure::Quadtree, 30.0)) });
+    [Kind::Leave, Kind::Enter, Kind::Batch].into_iter().for_each(|kind| space.queue().attach(kind));
+    // They arrive far apart, crowd together, and release their views.
+    for (call, spread) in [(2, 1e5), (0, 5.0), (9, 5.0)] {
+        play_on_space(&mut space, Wave { call, count: 1000, spread, kind: 6 });
+    }
+    assert!(space.waiting_count() > 0);
+}
+
 proptest! {
     #![proptest_config(super::seeded(40))]
 

@@ -89,7 +89,7 @@ impl Contest {
     }
 
     pub fn bytes(&self) -> usize {
-        self.graded.bytes() + self.members.bytes() + self.outsiders.bytes()
+        size_of::<Self>() + self.graded.bytes() + self.members.bytes() + self.outsiders.bytes()
     }
 
     /// Enters the members or the outsiders. Returns the least and the greatest squared distance of the common ones.

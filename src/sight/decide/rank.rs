@@ -24,7 +24,7 @@ const LOOK_FOR_MEMBERS: f64 = 1.05;
 pub struct Rankings {
     /// Valid for a limited watcher that is not waiting.
     gaps: Column<Gap>,
-    contest: Contest,
+    contest: Option<Box<Contest>>,
 }
 
 impl Rankings {
@@ -87,7 +87,8 @@ impl Rankings {
         horizon: Option<Horizon>,
         delta: &mut Delta,
     ) -> bool {
-        let Outcome { winners, losers, others: mut gap } = self.contest.hold(sight, watcher, comparison, named);
+        let Outcome { winners, losers, others: mut gap } =
+            self.contest.get_or_insert_default().hold(sight, watcher, comparison, named);
         if let Some(Horizon { distance, priority, .. }) = horizon {
             let beyond = Grade { is_ordinary: true, priority: Reverse(priority), score: distance };
             if gap.worst_member > beyond || winners.iter().any(|winner| winner.grade > beyond) {
@@ -112,12 +113,12 @@ impl Rankings {
     }
 
     pub fn trim(&mut self) {
-        self.contest = Contest::default();
+        self.contest = None;
     }
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.gaps.bytes() + self.contest.bytes()
+        self.gaps.bytes() + self.contest.as_deref().map_or(0, Contest::bytes)
     }
 }
 
