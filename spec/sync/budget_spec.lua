@@ -139,6 +139,20 @@ describe("a budget", function()
       assert.equal(40, count_updates(60)[0])
     end)
 
+    it("starves nobody when the own entity leaves room for just one small message", function()
+      local space, sync = row.new(80, { encode = "protobuf", self = true })
+      sync:flush()
+      sync:budget(0, 400)
+      local last, longest = {}, 0
+      for tick = 1, 200 do
+        sync:update(0, { bag = ("x"):rep(350) .. tick })
+        for id = 1, 80 do space:move(id, 5 * id, tick / 100) end
+        for _, message in ipairs(row.list(sync)) do last[message.id] = tick end
+        for id = 0, 80 do longest = math.max(longest, tick - (last[id] or 0)) end
+      end
+      assert.is_true(longest <= 10 * 1200 / 400, longest)
+    end)
+
     it("has it take turns with the rest if there is room for only one", function()
       local counts = count_updates(20)
       assert.equal(20, counts[0])

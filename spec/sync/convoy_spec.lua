@@ -109,6 +109,15 @@ describe("a family", function()
     end
   end
 
+  it("is sent whole or not at all when flush(n) settles a part", function()
+    local space, sync = row.new(2)
+    space:attach(2, 1, 1, 0)
+    sync:flush()
+    space:move(1, 5, 1)
+    assert.same({}, (sync:flush(0)))
+    assert.equal(2, #sync:flush(1)[0])
+  end)
+
   it("takes one turn under lod", function()
     local space, sync = row.new(2, nil, { lod = { { distance = 1, every = 5 } } })
     space:attach(2, 1, 1, 0)

@@ -138,7 +138,7 @@ function actions.connect(game, id)
   local sync = game.clients[id] and game.clients[id].sync or game.syncs[1]
   sync:connect(id)
   game.clients[id] = Client.new()
-  game.clients[id].sync, game.clients[id].lost, game.clients[id].heard = sync, {}, {}
+  game.clients[id].sync, game.clients[id].lost = sync, {}
 end
 
 function actions.toggle_pause(game, id)
@@ -261,10 +261,7 @@ function Game:deliver(client, packet)
     end
   end
   if not self.is_behind then assert.same(expected, heard) end
-  for _, serial in ipairs(heard) do
-    assert(scene.has(expected, serial) and not client.heard[serial], "an event is not for this client")
-    client.heard[serial] = true
-  end
+  for _, serial in ipairs(heard) do assert(scene.has(expected, serial), "an event is not for this client") end
 end
 
 --- Notes what a paused client holds although it is out of sight.
@@ -326,7 +323,7 @@ function Game:flush(has_rested)
       assert(self.clients[watcher].sync == sync and not self.clients[watcher].is_paused, "a packet for nobody")
     end
   end
-  -- The events of an entity that waits go once it is settled, so they cannot be foretold until nothing has waited.
+  -- An entity that waits may be hidden already, and then its events do not go.
   self.is_behind = self.is_behind or waiting > 0
   for _, watcher in ipairs(scene.sorted_keys(self.clients)) do
     local client = self.clients[watcher]
@@ -339,7 +336,7 @@ function Game:flush(has_rested)
     end
     self:note_lost(watcher, client)
   end
-  if waiting == 0 then self.events, self.is_behind = {}, false end
+  self.events, self.is_behind = {}, waiting > 0
   return compared
 end
 

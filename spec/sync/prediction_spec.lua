@@ -56,6 +56,13 @@ describe("prediction", function()
     end
   end)
 
+  it("corrects a course that overflows", function()
+    space, sync = row.new(1, { predict = { tolerance = 0.5, interval = 10 } })
+    sync:steer(1, 0, 1e308)
+    sync:flush()
+    assert.equal(5, row.list(sync)[1].x)
+  end)
+
   it("gives a newcomer the published position, which the others have too", function()
     walk(6, 6)
     space:move(1, 7.25, 0)

@@ -21,51 +21,84 @@ describe("an entity that is not settled", function()
     assert.equal("disappear 2, disappear 3", row.told(sync))
   end)
 
-  it("has all of it sent once it is, events included", function()
+  it("has all of it sent once it is, and its events at once to those who still see it", function()
     local space, sync = row.new(1)
     sync:flush()
     sync:teleport(1, 6, 0)
     sync:update(1, { hp = 1 })
     sync:emit(1, "first")
-    assert.same({}, (sync:flush(0)))
+    assert.same({ { type = "event", id = 1, event = "first" }, seq = 2 }, sync:flush(0)[0])
     space:move(1, 7, 0)
-    sync:emit(1, "second")
     assert.same({
-      { type = "update", id = 1, state = { hp = 1 } }, { type = "move", id = 1, x = 7, y = 0, teleport = true },
-      { type = "event", id = 1, event = "first" }, { type = "event", id = 1, event = "second" }, seq = 2,
+      { type = "update", id = 1, state = { hp = 1 } }, { type = "move", id = 1, x = 7, y = 0, teleport = true }, seq = 3,
     }, row.list(sync))
   end)
 
-  it("is sent as it was settled if an observer changes it again in every flush", function()
-    local space, sync = row.new(2)
+  it("has no event sent that it emitted in hiding, even if it comes out again", function()
+    local space, sync = row.new(1)
     sync:flush()
-    local tick = 0
+    space:set(1, { only_for = { 7 } })
+    sync:emit(1, "secret")
+    assert.same({}, (sync:flush(0)))
+    space:set(1, { only_for = {} })
+    assert.equal("", row.told(sync))
+  end)
+
+  it("has its death sent although its removal waits", function()
+    local _, sync = row.new(1)
+    sync:flush()
+    sync:emit(1, "died")
+    sync:remove(1)
+    assert.equal("died", sync:flush(0)[0][1].event)
+    assert.equal("disappear 1", row.told(sync))
+  end)
+
+  it("is sent at once after an observer has changed it, but only to those who would still see it", function()
+    local space, sync = row.new(2, nil, { radius = 30 })
+    sync:flush()
+    local y
     space:on("move", function(_, target)
       if target ~= 1 then return end
-      space:move(2, 10, tick)
-      sync:update(2, { tick = tick })
-      sync:emit(2, tick)
+      space:move(2, 10, y)
+      sync:update(2, { y = y })
     end)
-    for now = 1, 5 do
-      tick = now
-      space:move(1, 5, now)
-      local of_pet = {}
-      for _, message in ipairs(row.list(sync)) do
-        if message.id == 2 then of_pet[message.type] = message.y or message.event or message.state.tick end
-      end
-      assert.same(now > 1 and { update = now - 1, move = now - 1, event = now - 1 } or {}, of_pet)
+    for _, step in ipairs { { 1, "update 2, move 1, move 2" }, { 2, "update 2, move 1, move 2" }, { 900, "move 1" } } do
+      y = step[1]
+      space:move(1, 5, y / 1000)
+      assert.equal(step[2], row.told(sync))
     end
   end)
 
-  it("keeps its riders from appearing before it", function()
+  it("is not trusted to be lit where it has gone", function()
+    local space, sync = row.new(1, nil, { radius = 3 })
+    space:set(0, { groups = { 7 } })
+    space:add(9, 6, 0, { mode = "m", shares_with = { 7 }, mask = 1, category = 2 })
+    assert.equal("reset, appear 1", row.told(sync))
+    space:on("enter", function() space:move(1, 500, 0) end)
+    space:add(2, 1, 0)
+    assert.equal("appear 2", row.told(sync))
+  end)
+
+  it("does not starve if it is settled only between the sync's flushes", function()
+    local space, sync = row.new(4)
+    sync:flush()
+    for tick = 1, 5 do
+      for id = 1, 4 do space:move(id, 5 * id, tick) end
+      assert.equal(tick == 1 and 2 or 4, #sync:flush(2)[0])
+      space:flush()
+    end
+  end)
+
+  it("hides its riders with it", function()
     local space, sync = row.new(0)
     sync:flush()
     space:add(1, 5, 0)
     space:add(2, 5, 0)
     space:attach(2, 1)
     space:flush()
-    space:set(1, { priority = 1 })
+    space:set(1, { only_for = { 7 } })
     assert.same({}, (sync:flush(0)))
+    space:set(1, { only_for = {} })
     assert.equal("appear 1, appear 2", row.told(sync))
   end)
 end)

@@ -165,8 +165,7 @@ function Spy:inspect(watcher, client, list, counts)
     for _, value in pairs(message.state or {}) do check("field", known.values[value]) end
     if message.event then check("event", in_sight[message.id] or leaving[message.id] and client.saw[message.id]) end
   end
-  client.saw = {}
-  for _, id in ipairs(self.space:visible(watcher)) do client.saw[id] = true end
+  client.saw = in_sight
 end
 
 --- Plays one game, and counts what its clients have checked, by kind.

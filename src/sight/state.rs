@@ -91,6 +91,11 @@ impl<'a, const D: usize> Sight<'a, D> {
         self.scene.details().common_group(watcher, target, Tie::AlwaysFor).is_some()
     }
 
+    /// Whether a watcher would go on seeing a target that waits, if that were settled now.
+    pub fn would_last(self, watcher: Slot, target: Slot) -> bool {
+        super::rule::would_last(self.scene, [watcher, target])
+    }
+
     /// Whom it sees, if its view is stored.
     #[inline]
     pub fn view(self, slot: Slot) -> &'a SlotSet {

@@ -25,6 +25,6 @@ pub use api::{SyncApi, Writes};
 pub use flush::Flush;
 pub use message::{FieldChange, Message, Motion, Pose};
 pub use refusal::{Refusal, Result};
-pub use settings::{Access, Audience, Budget, Format, MAX_DECIMALS, Prediction, Settings};
+pub use settings::{Access, Audience, Budget, Format, MAX_DECIMALS, Prediction, Restrictions, Settings};
 pub use value::{MAX_DEPTH, Number, Table, Value};
 pub use wire::{Encoded, List, Outbox, Output, Packets, protobuf};

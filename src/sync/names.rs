@@ -2,11 +2,11 @@
 
 use std::borrow::Borrow;
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use super::settings::Access;
+use super::settings::{Access, Restrictions};
 use super::value::SHARING_BYTES;
 use crate::memory::FixedSeeds;
 
@@ -81,14 +81,14 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn name(&mut self, text: &[u8], access: &BTreeMap<Box<[u8]>, Access>) -> Name {
+    pub fn name(&mut self, text: &[u8], access: &Restrictions) -> Name {
         if let Some(known) = self.names.get(text) {
             return known.clone();
         }
         if self.text_bytes > 2 * self.bytes_after_sweep + 4096 {
             self.sweep();
         }
-        let name = Name(Rc::new((text.into(), access.get(text).copied().unwrap_or_default())));
+        let name = Name(Rc::new((text.into(), access.by_name.get(text).copied().unwrap_or_default())));
         self.text_bytes += name.bytes();
         self.names.insert(name.clone());
         name

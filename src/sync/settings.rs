@@ -84,13 +84,32 @@ pub struct Prediction {
     pub interval: f64,
 }
 
+/// The fields that have a band or an audience.
+#[derive(Clone, Debug)]
+pub struct Restrictions {
+    pub(super) by_name: BTreeMap<Box<[u8]>, Access>,
+    /// The squares of the distances at which some band ends, from near to far.
+    pub(super) band_edges: Vec<f64>,
+    pub(super) has_friends_fields: bool,
+}
+
+impl From<BTreeMap<Box<[u8]>, Access>> for Restrictions {
+    fn from(by_name: BTreeMap<Box<[u8]>, Access>) -> Self {
+        let mut band_edges: Vec<_> = by_name.values().map(|access| access.band2).filter(|b| b.is_finite()).collect();
+        band_edges.sort_by(f64::total_cmp);
+        band_edges.dedup();
+        let has_friends_fields = by_name.values().any(|access| access.audience == Audience::Friends);
+        Self { by_name, band_edges, has_friends_fields }
+    }
+}
+
 /// The options of a sync, already checked.
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// How many versions of an entity can be sent as deltas.
     pub log: usize,
-    /// The fields that have a band or an audience.
-    pub access: BTreeMap<Box<[u8]>, Access>,
+    /// Who gets which field.
+    pub access: Restrictions,
     /// What `flush` returns.
     pub format: Format,
     /// For a client with no budget of its own.
@@ -99,18 +118,4 @@ pub struct Settings {
     pub includes_self: bool,
     /// Without it, every change of position is sent.
     pub prediction: Option<Prediction>,
-}
-
-impl Settings {
-    /// The squares of the distances at which some field's band ends, from near to far.
-    pub(super) fn band_edges(&self) -> Vec<f64> {
-        let mut edges: Vec<_> = self.access.values().map(|access| access.band2).filter(|b| b.is_finite()).collect();
-        edges.sort_by(f64::total_cmp);
-        edges.dedup();
-        edges
-    }
-
-    pub(super) fn has_friends_fields(&self) -> bool {
-        self.access.values().any(|access| access.audience == Audience::Friends)
-    }
 }

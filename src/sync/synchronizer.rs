@@ -3,7 +3,7 @@
 use super::flush::{Flush, History};
 use super::refusal::Result;
 use super::settings::Settings;
-use super::state::{Client, State, ViewChange};
+use super::state::{Client, Emissions, State, ViewChange};
 use crate::sight::{Reader, Sight};
 use crate::store::{Delta, Renumbering};
 use crate::{Id, Slot};
@@ -34,19 +34,16 @@ pub struct Synchronizer<const D: usize> {
     history: History,
     /// How many gone entities it takes to look for some to free, between flushes.
     gone_limit: usize,
-    has_bands: bool,
 }
 
 impl<const D: usize> Synchronizer<D> {
     pub fn new(settings: Settings) -> Self {
-        let has_bands = !settings.band_edges().is_empty();
         Self {
             state: State::new(settings),
             counted_bytes: 0,
             phase: Phase::Idle,
             history: History::default(),
             gone_limit: 0,
-            has_bands,
         }
     }
 
@@ -58,7 +55,7 @@ impl<const D: usize> Synchronizer<D> {
     #[inline]
     pub fn commit(&mut self) {
         if self.phase == Phase::Served {
-            self.state.emissions.drop_sent();
+            self.state.emissions = Emissions::default();
             self.phase = Phase::Committed;
         }
     }
@@ -131,7 +128,8 @@ impl<const D: usize> Synchronizer<D> {
 impl<const D: usize> Reader<D> for Synchronizer<D> {
     fn read(&mut self, sight: Sight<D>, delta: &Delta) {
         self.commit();
-        let State { clients, entities, emissions, sets, .. } = &mut self.state;
+        self.state.was_line_empty = sight.store.line().is_empty();
+        let State { clients, entities, settings, .. } = &mut self.state;
         if clients.list().is_empty() && entities.capacity() == 0 {
             return;
         }
@@ -144,13 +142,13 @@ impl<const D: usize> Reader<D> for Synchronizer<D> {
             }
         }
         for &slot in &delta.moved {
-            entities.touch_if_known(slot, sight);
-            if self.has_bands {
+            entities.note_settled(slot);
+            if !settings.access.band_edges.is_empty() {
                 clients.note(slot, ViewChange::News);
             }
         }
         for &slot in &delta.reconfigured {
-            if let Some(handle) = entities.touch_if_known(slot, sight) {
+            if let Some(handle) = entities.note_settled(slot) {
                 entities[handle].is_regrouped = true;
             }
             if let Some(place) = clients.at_slot(slot) {
@@ -162,10 +160,6 @@ impl<const D: usize> Reader<D> for Synchronizer<D> {
                 clients.set_slot(place, None);
             }
             entities.bury(slot);
-        }
-        if !entities.overdue.is_empty() {
-            entities.seal_overdue(sight, sets);
-            emissions.note_commit();
         }
         if entities.gone_count() > self.gone_limit {
             self.free_gone_entities();

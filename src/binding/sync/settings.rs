@@ -58,7 +58,7 @@ pub extern "C-unwind" fn new(stack: Stack) -> c_int {
             access.entry(name).or_default().audience = AUDIENCES[at as usize].1
         });
         on_space!(host.unlocked()?.world, |space| {
-            SyncApi::create(space, Settings { log, access, format, budget, includes_self, prediction })
+            SyncApi::create(space, Settings { log, access: access.into(), format, budget, includes_self, prediction })
         })
     });
     match created {

@@ -2,10 +2,12 @@
 //!
 //! [`holds_between`] and `shortcuts` give its answer sooner where few options play a part. Tests hold them equal to it.
 
+mod afresh;
 mod range;
 mod shortcuts;
 mod verdict;
 
+pub use afresh::would_last;
 pub use range::{figure_of, first_reach, obstacle};
 pub use shortcuts::{LightsAdd, RangeSays, Reaches};
 pub use verdict::Verdict;

@@ -21,7 +21,7 @@ pub fn catch_up<const D: usize>(
             pair.debt.lacks = pair.debt.lacks.max(Lacks::Move);
         }
         pair.debt.fields = fields.as_ref().zip(owed.as_ref()).map_or(FieldSet::ALL, |(held, owed)| {
-            let here = context.entities.settled_fields(pair.target);
+            let here = &context.entities[pair.target].fields;
             let known = names_in(held).chain(here.all().iter().map(|field| field.name.text()));
             let differing = known.filter(|name| held.field(name) != here.get(name)).chain(names_in(owed));
             let mut differing: Vec<_> = differing.map(|name| names.name(name, &context.settings.access)).collect();

@@ -6,12 +6,18 @@
 use super::builder::{Offer, Parts, Turn};
 use super::families::mounts_of;
 use super::priority::{self, Bid, Rank};
+use crate::geometry::distance2;
 use crate::memory::Map;
-use crate::sync::state::{Client, Handle, NOBODY};
+use crate::sync::state::{Client, Handle, NOBODY, View};
 use crate::sync::wire::Item;
 
 /// Above the score of any bid.
 const OWN_SCORE: u64 = 1 << 63;
+
+/// In rounds, where a round is the ticks that it takes to send all that is due. The manual promises 10.
+const LONG_WAIT: usize = 5;
+
+const NO_LOT: u32 = u32::MAX;
 
 /// A family's lots. Its first appearance goes with its moves, so that no newcomer is placed apart from the rest.
 #[derive(Clone, Copy)]
@@ -28,7 +34,7 @@ pub struct PriorityQueue {
     has_won: Vec<bool>,
     /// The lot of each offer, and of each pair that has one.
     lot_of_offer: Vec<u32>,
-    lot_of_pair: Vec<Option<u32>>,
+    lot_of_pair: Vec<u32>,
     /// Lots, each with an earlier one that must go no later than it does.
     leaders: Vec<(u32, u32)>,
     own_lots: Vec<u32>,
@@ -43,27 +49,40 @@ impl PriorityQueue {
         let events: usize = parts.heard.iter().map(|&place| event_length(turn, place)).sum();
         let wire = &turn.cache.outbox.wire;
         let room = budget.saturating_sub(wire.frame_length(seq) + wire.length_of_all(&parts.list) + events);
-        let had_only_itself = client.progress.had_only_itself;
-        parts.offer_steps(turn, &client.view);
-        self.form_lots(turn, &parts.offers, client.view.words().len());
+        if turn.context.sight.has_families() {
+            parts.offer_family_steps(turn, &mut client.view);
+        }
+        self.form_lots(turn, parts, &client.view);
         let mut winners = self.choose(room, OWN_SCORE);
-        let has_only_itself =
-            winners < self.ranks.len() && self.ranks[..winners].iter().all(|rank| rank.score >= OWN_SCORE);
-        if has_only_itself && had_only_itself {
+        let own_went_first = &mut client.progress.own_went_first;
+        *own_went_first = !(*own_went_first && !self.own_lots.is_empty() && self.is_own_in_the_way(winners, budget));
+        if !*own_went_first {
             winners = self.choose(room, 0);
         }
-        client.progress.had_only_itself = has_only_itself && !had_only_itself;
         self.has_won.clear();
         self.has_won.resize(self.bids.len(), false);
         self.ranks[..winners].iter().for_each(|rank| self.has_won[rank.bid as usize] = true);
+        let (has_won, view, mut kept) = (|lot: u32| self.has_won[lot as usize], &mut client.view, 0);
+        for index in 0..parts.steps.len() {
+            let at = parts.steps[index];
+            let goes = has_won(self.lot_of_pair[at as usize]);
+            view.set_wait(at, u16::from(!goes) * view.waited(at).saturating_add(1));
+            parts.steps[kept] = at;
+            kept += usize::from(goes);
+        }
+        parts.steps.truncate(kept);
         let mut lots = self.lot_of_offer.iter();
-        parts.offers.retain(|offer| {
-            let has_won = lots.next().is_some_and(|&lot| self.has_won[lot as usize]);
-            if !has_won {
-                offer.withdraw(&mut client.view, offer.before.debt.waited.saturating_add(1));
-            }
-            has_won
-        });
+        for offer in parts.offers.extract_if(.., |_| lots.next().is_some_and(|&lot| !has_won(lot))) {
+            offer.withdraw(view, offer.before.debt.waited.saturating_add(1));
+        }
+        client.progress.has_waits = true;
+    }
+
+    /// Whether the client's own entity leaves no room for the next lot, or so little that some lot has waited too long.
+    fn is_own_in_the_way(&self, winners: usize, budget: usize) -> bool {
+        let (bytes, waited) = self.bids.iter().fold((0, 0), |(sum, most), bid| (sum + bid.bytes, bid.waited.max(most)));
+        let is_alone = self.ranks[..winners].iter().all(|rank| rank.score >= OWN_SCORE);
+        winners < self.ranks.len() && (is_alone || usize::from(waited).saturating_mul(budget) > LONG_WAIT * bytes)
     }
 
     /// Moves the ranks of the lots that go to the front, and returns how many they are.
@@ -77,34 +96,49 @@ impl PriorityQueue {
         priority::choose(&mut self.ranks, room)
     }
 
-    fn form_lots<const D: usize>(&mut self, turn: &mut Turn<D>, offers: &[Offer], pairs: usize) {
-        let (context, viewer) = (turn.context, turn.viewer);
+    fn form_lots<const D: usize>(&mut self, turn: &mut Turn<D>, parts: &Parts, view: &View) {
         self.bids.clear();
         self.leaders.clear();
         self.families.clear();
         self.lot_of_appearance.clear();
-        [&mut self.lot_of_offer, &mut self.own_lots].into_iter().for_each(Vec::clear);
-        self.lot_of_pair.clear();
-        self.lot_of_pair.resize(pairs, None);
-        for offer in offers {
-            let (target, next) = (offer.before.target, self.bids.len() as u32);
-            let lot = match context.entities.places[target as usize].root {
-                NOBODY => *self.lot_of_pair[offer.item.pair as usize].get_or_insert(next),
+        [&mut self.lot_of_offer, &mut self.lot_of_pair, &mut self.own_lots].into_iter().for_each(Vec::clear);
+        self.lot_of_pair.resize(view.words().len(), NO_LOT);
+        for offer in &parts.offers {
+            let lot = match turn.context.entities.places[offer.before.target as usize].root {
+                NOBODY => self.lot_of(offer.item.pair),
                 root => self.lot_in_family(turn, offer, root),
             };
-            let bid = Bid {
-                bytes: offer_length(turn, offer),
-                waited: offer.before.debt.waited,
-                priority: context.sight.profile(context.entities[target].slot).priority,
-                distance2: context.distance2(viewer, target),
-            };
-            if lot == next {
-                self.bids.push(bid)
-            } else {
-                self.bids[lot as usize].join(bid)
-            }
+            let bytes = offer_length(turn, offer);
+            self.bid(turn, lot, offer.before.target, bytes, offer.before.debt.waited);
             self.lot_of_offer.push(lot);
-            self.own_lots.extend((target == viewer.own).then_some(lot));
+        }
+        for &at in &parts.steps {
+            let (target, lot) = (view.words()[at as usize].target(), self.lot_of(at));
+            let item = Item { key: turn.cache.movement(turn.context, target), pair: at };
+            self.bid(turn, lot, target, turn.cache.outbox.wire.length_of(item), view.waited(at));
+        }
+    }
+
+    /// The lot of a pair whose target has no family.
+    #[inline]
+    fn lot_of(&mut self, at: u32) -> u32 {
+        let lot = &mut self.lot_of_pair[at as usize];
+        *lot = (*lot).min(self.bids.len() as u32);
+        *lot
+    }
+
+    /// Adds a message to a lot.
+    #[inline(always)]
+    fn bid<const D: usize>(&mut self, turn: &Turn<D>, lot: u32, target: Handle, bytes: usize, waited: u16) {
+        let place = &turn.context.entities.places[target as usize];
+        let bid =
+            Bid { bytes, waited, priority: place.priority, distance2: distance2(&turn.viewer.eye, &place.position, D) };
+        match self.bids.get_mut(lot as usize) {
+            Some(earlier) => earlier.join(bid),
+            None => self.bids.push(bid),
+        }
+        if target == turn.viewer.own {
+            self.own_lots.push(lot);
         }
     }
 

@@ -26,6 +26,8 @@ pub struct Viewer<const D: usize> {
     pub eye: Point<D>,
     /// Its own entity, if clients hold theirs, or else [`NOBODY`].
     pub own: Handle,
+    /// Its budget has held steps back, perhaps.
+    pub has_waits: bool,
 }
 
 /// A message that a budget may hold back, other than a plain step.
@@ -81,6 +83,7 @@ impl Parts {
     ) {
         let (Turn { context, viewer, .. }, target) = (&*turn, before.target);
         let mut after = Pair { is_friend, ..Pair::held(target) };
+        after.debt.waited = if before.debt.lacks == Lacks::Step { before.debt.waited } else { 0 };
         if !before.is_held() || before.debt.fields != after.debt.fields || is_friend != before.is_friend {
             let distance2 = if context.band_edges.is_empty() { 0.0 } else { context.distance2(*viewer, target) };
             let standing =
@@ -99,13 +102,19 @@ impl Parts {
         turn.context.events_for(turn.viewer.id, pair).for_each(|place| self.heard.push(place));
     }
 
-    /// Makes offers of the steps, so that they can be withdrawn.
-    pub fn offer_steps<const D: usize>(&mut self, turn: &mut Turn<D>, view: &View) {
-        self.offers.extend(self.steps.drain(..).map(|at| {
-            let target = view.words()[at as usize].target();
-            let item = Item { key: turn.cache.movement(turn.context, target), pair: at };
-            Offer { item, is_move: true, before: Pair::held(target) }
-        }));
+    /// Makes offers of the steps of families, which go or wait together with other messages.
+    pub fn offer_family_steps<const D: usize>(&mut self, turn: &mut Turn<D>, view: &mut View) {
+        let (context, offers) = (turn.context, &mut self.offers);
+        self.steps.retain(|&at| {
+            let before = view.get(at);
+            let is_alone = context.entities.places[before.target as usize].root == NOBODY;
+            if !is_alone {
+                let item = Item { key: turn.cache.movement(context, before.target), pair: at };
+                offers.push(Offer { item, is_move: true, before });
+                view.set_wait(at, 0);
+            }
+            is_alone
+        });
     }
 }
 
@@ -121,8 +130,6 @@ pub struct PacketBuilder {
     events: Vec<u32>,
     /// The heads of the families of which some member is sent its place, whatever `lod` says.
     placed_families: Vec<Handle>,
-    /// The members of families that cannot appear yet.
-    unsettled_kin: Vec<Handle>,
     queue: PriorityQueue,
 }
 
@@ -177,7 +184,6 @@ impl PacketBuilder {
             if !progress.is_in_step && (pair.debt.lacks == Lacks::Step || context.entities[pair.target].glides()) {
                 pair.debt.lacks = pair.debt.lacks.max(Lacks::Move);
             }
-            pair.debt.lost_for = 0;
             self.review(turn, view, at, pair);
         }
         for at in view.extend(&self.diff.entered) {
@@ -187,11 +193,13 @@ impl PacketBuilder {
         }
         if !context.lod.is_empty() {
             lod::thin(context, turn.viewer, view, &mut self.due.steps, &mut self.placed_families);
+        }
+        if !context.lod.is_empty() || progress.has_waits {
             turn.journal.steps.extend(self.due.steps.iter().map(|&at| view.words()[at as usize].target()));
         }
         std::mem::swap(&mut self.parts.steps, &mut self.due.steps);
         if context.sight.has_families() {
-            families::put_mounts_first(turn, view, &mut self.parts, &mut self.unsettled_kin);
+            families::put_mounts_first(context.entities, &mut self.parts.offers);
         }
         self.sure_count = self.parts.list.len();
         self.join_parts(turn, &client.view);
@@ -200,14 +208,18 @@ impl PacketBuilder {
     /// Completes the list. Under a budget, all messages must have been encoded since [`PacketBuilder::open`].
     pub fn close<const D: usize>(&mut self, turn: &mut Turn<D>, client: &mut Client, budget: Budget) {
         let (context, seq) = (turn.context, client.progress.seq.wrapping_add(1));
-        if let Budget::Bytes(budget) = budget {
-            let (wire, list) = (&turn.cache.outbox.wire, &mut self.parts.list);
-            if wire.frame_length(seq) + wire.length_of_all(list) > budget {
-                list.truncate(self.sure_count);
+        let wire = &turn.cache.outbox.wire;
+        let length = || wire.frame_length(seq) + wire.length_of_all(&self.parts.list);
+        let had_waits = std::mem::take(&mut client.progress.has_waits);
+        match budget {
+            Budget::Bytes(budget) if length() > budget => {
+                self.parts.list.truncate(self.sure_count);
                 self.queue.fit(turn, client, &mut self.parts, budget);
                 self.join_parts(turn, &client.view);
-            } else {
-                client.progress.had_only_itself = false;
+            }
+            _ => {
+                client.progress.own_went_first = false;
+                self.parts.steps.iter().filter(|_| had_waits).for_each(|&at| client.view.set_wait(at, 0));
             }
         }
         let Parts { list, offers, steps, heard } = &mut self.parts;
@@ -219,7 +231,7 @@ impl PacketBuilder {
         (progress.starts_over, progress.is_in_step, progress.is_regrouped) = (false, true, false);
         // A move of the watcher that waits may be undone before it is settled, and then the space reports nothing.
         let may_move = context.has_waiting && context.sight.is_waiting(turn.viewer.slot);
-        progress.is_owed = client.view.tidy() || may_move;
+        progress.is_owed = client.view.tidy(progress.has_waits) || may_move;
         client.view_change = ViewChange::None;
         list.clear();
         offers.clear();
@@ -261,16 +273,19 @@ impl PacketBuilder {
 
     /// Offers all that a pair is owed and may be sent.
     #[inline]
-    fn review<const D: usize>(&mut self, turn: &mut Turn<D>, view: &mut View, at: u32, before: Pair) {
+    fn review<const D: usize>(&mut self, turn: &mut Turn<D>, view: &mut View, at: u32, mut before: Pair) {
         let (context, target, bits) = (turn.context, before.target, turn.context.news.of(before.target));
-        if before.is_held() {
+        let is_hidden = context.is_hidden(turn.viewer.slot, target);
+        before.debt.lost_for *= u8::from(is_hidden);
+        // The last events of one that was removed are its death.
+        if before.is_held() && (!is_hidden || context.sight.is_removed(context.entities[target].slot)) {
             self.parts.hear(turn, &before);
         }
-        let root = if context.sight.has_families() { context.entities.places[target as usize].root } else { NOBODY };
-        if bits & dirty::UNSETTLED != 0 {
-            self.unsettled_kin.extend((root != NOBODY && !before.is_held()).then_some(target));
+        if is_hidden || bits & dirty::LEFT_OVER != 0 {
+            before.debt.lost_for = before.debt.lost_for.saturating_add(is_hidden.into());
             return view.set(at, before.late());
         }
+        let root = if context.sight.has_families() { context.entities.places[target as usize].root } else { NOBODY };
         let is_friend = context.has_friends_fields && context.is_friend(turn.viewer, target);
         self.parts.offer_state(turn, view, at, before, is_friend);
         let mut offer = |key| self.parts.offers.push(Offer { item: Item { key, pair: at }, is_move: true, before });

@@ -7,7 +7,7 @@ use super::selection::{Selection, Standing};
 use crate::kernel;
 use crate::sync::message::Message;
 use crate::sync::names::Name;
-use crate::sync::state::{FieldSet, FieldSets, Handle, Pair, Word};
+use crate::sync::state::{Entity, FieldSet, FieldSets, Handle, Pair, Word};
 use crate::sync::wire::{Chosen, Form, Item, Key, NONE, Outbox, StateMessage};
 
 /// Only so many of an entity's newest answers are searched. Clients that lag in more ways may have a message made twice.
@@ -141,7 +141,7 @@ impl MessageCache {
         standing: Standing,
         question: Question,
     ) -> (Key, FieldSet) {
-        let (entity, fields) = (&context.entities[pair.target], context.entities.settled_fields(pair.target));
+        let entity @ Entity { fields, .. } = &context.entities[pair.target];
         let start = self.chosen.len();
         let mut selection = Selection { standing, sent: &mut self.chosen, withheld: &mut self.withheld };
         let form = match pair.debt.fields {

@@ -9,10 +9,12 @@ pub const MOVE: u8 = 8;
 pub const FIELDS: u8 = 16;
 pub const EVENTS: u8 = 32;
 pub const TELEPORT: u8 = 64;
-/// Its options or its mount may have changed, and with them its friends or its family.
+/// Its pairs need a review: its options or its mount may have changed, or it is a rider that was steered by itself.
 pub const REGROUPED: u8 = Word::LATE;
-/// It has a change that the space has not settled, and that may hide it. Nothing of it is sent.
+/// It or one of its family has a change that is not settled, and that may hide it. Each pair is judged afresh.
 pub const UNSETTLED: u8 = 128;
+/// Beside that: nothing of its family has been settled since the last flush, so only its events are sent.
+pub const LEFT_OVER: u8 = 2;
 
 /// By handle. All starts as zeros, which cost next to nothing to allocate.
 pub struct DirtyBits {
@@ -43,7 +45,7 @@ impl DirtyBits {
         if !emissions.list().is_empty() {
             (self.first_event, self.next_event) = (vec![0; self.bits.len()], vec![0; emissions.list().len()]);
         }
-        for (place, emission) in emissions.list().iter().enumerate().rev().filter(|(_, event)| !event.is_put_off) {
+        for (place, emission) in emissions.list().iter().enumerate().rev() {
             let source = emission.source as usize;
             self.next_event[place] = std::mem::replace(&mut self.first_event[source], place as u32 + 1);
             self.bits[source] |= EVENTS;
@@ -59,10 +61,9 @@ impl DirtyBits {
     /// Adds a target's news to what a client is owed of it.
     #[inline]
     pub fn add_to(&self, mut pair: Pair, sets: &mut FieldSets) -> Pair {
-        let has = |bit: u8| self.of(pair.target) & bit != 0;
-        let kinds = [(TELEPORT, Lacks::Teleport), (MOVE, Lacks::Move), (STEP, Lacks::Step)];
-        let lacks = kinds.into_iter().find_map(|(bit, lacks)| has(bit).then_some(lacks));
-        pair.debt.lacks = pair.debt.lacks.max(lacks.unwrap_or_default());
+        let lacks = |bit: u8, lacks: Lacks| if self.of(pair.target) & bit != 0 { lacks } else { Lacks::Nothing };
+        let news = lacks(STEP, Lacks::Step).max(lacks(MOVE, Lacks::Move)).max(lacks(TELEPORT, Lacks::Teleport));
+        pair.debt.lacks = pair.debt.lacks.max(news);
         self.add_fields(pair, sets)
     }
 

@@ -1,7 +1,7 @@
 //! The order of a family's messages: a client hears of a mount before its riders, and loses it after them.
 
-use super::builder::{Offer, Parts, Turn};
-use crate::sync::state::{Entities, Handle, NOBODY, View};
+use super::builder::Offer;
+use crate::sync::state::{Entities, Handle, NOBODY};
 
 /// Longer than any chain of attachments. Former mounts can form a ring.
 const MOST_MOUNTS: usize = 16;
@@ -19,28 +19,10 @@ pub fn mounts_of<const D: usize>(entities: &Entities<D>, target: Handle) -> impl
 }
 
 /// Moves the appearances in families to the front, from the head down.
-///
-/// It withdraws all about the riders of the `unsettled`, which cannot appear yet, and empties that list.
-pub fn put_mounts_first<const D: usize>(
-    turn: &mut Turn<D>,
-    view: &mut View,
-    parts: &mut Parts,
-    unsettled: &mut Vec<Handle>,
-) {
-    let (entities, offers) = (turn.context.entities, &mut parts.offers);
+pub fn put_mounts_first<const D: usize>(entities: &Entities<D>, offers: &mut [Offer]) {
     let joins_family =
         |offer: &Offer| offer.is_appearance() && entities.places[offer.before.target as usize].root != NOBODY;
     if offers.iter().any(joins_family) {
         offers.sort_by_key(|offer| if joins_family(offer) { entities[offer.before.target].depth } else { u8::MAX });
     }
-    if unsettled.is_empty() {
-        return;
-    }
-    unsettled.sort_unstable();
-    let must_wait = |target| mounts_of(entities, target).any(|mount| unsettled.binary_search(&mount).is_ok());
-    parts.offer_steps(turn, view);
-    for offer in parts.offers.extract_if(.., |offer| must_wait(offer.before.target)) {
-        offer.withdraw(view, offer.before.debt.waited);
-    }
-    unsettled.clear();
 }

@@ -9,7 +9,7 @@ pub struct Journal {
     turns: Vec<(u32, Progress, [usize; 2])>,
     /// Each as it was before it was changed or dropped.
     pub pairs: Vec<Pair>,
-    /// The targets whose steps `lod` has let go. Those may be older than this flush's news.
+    /// The targets whose steps go, if any may be older than this flush's news.
     pub steps: Vec<Handle>,
 }
 

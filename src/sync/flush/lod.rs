@@ -66,14 +66,17 @@ fn thin_by<const D: usize>(
     is_placed: impl Fn(Handle) -> bool,
 ) {
     let (bands, places, bits) = (context.lod, &context.entities.places[..], &context.news.bits[..]);
-    let (words, list, mut kept) = (view.words_mut(), &mut steps[..], 0);
+    let ((words, debts), list, mut kept) = (view.halves_mut(), &mut steps[..], 0);
     for index in 0..list.len() {
         let (at, word) = (list[index], &mut words[list[index] as usize]);
         let head = head_of(word.target());
         let place = &places[head as usize];
         let apart = distance2(&viewer.eye, &place.position, D);
         let band = bands[..bands.len() - 1].partition_point(|band| apart > band.distance2);
-        let is_due = bands[band].is_turn(place.turn) | (bits[head as usize] & dirty::MOVE != 0) | is_placed(head);
+        let has_waited =
+            viewer.has_waits && place.root == NOBODY && debts.get(at as usize).is_some_and(|debt| debt.waited > 0);
+        let is_urgent = (bits[head as usize] & dirty::MOVE != 0) | has_waited | is_placed(head);
+        let is_due = bands[band].is_turn(place.turn) | is_urgent;
         word.set_step(!is_due);
         list[kept] = at;
         kept += usize::from(is_due);

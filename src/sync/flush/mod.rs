@@ -58,7 +58,6 @@ pub struct FlushContext<'a, const D: usize> {
 /// What is fixed once the entities are published.
 struct Published {
     news: DirtyBits,
-    band_edges: Vec<f64>,
     lod: Vec<lod::Band>,
 }
 
@@ -84,9 +83,8 @@ impl Flush {
         history: &mut History,
         room: usize,
     ) -> Self {
-        let band_edges = state.settings.band_edges();
-        let (news, announced) = publish::publish(state, sight, !band_edges.is_empty());
-        let published = Published { news, band_edges, lod: lod::bands(sight.config(), history.flushes) };
+        let (news, announced) = publish::publish(state, sight);
+        let published = Published { news, lod: lod::bands(sight.config(), history.flushes) };
         let (paused, turns) = turn_order::choose(&mut state.clients, sight, &announced);
         history.flushes += 1;
         let with_spare = |size: usize| size + size / 8;
@@ -101,8 +99,9 @@ impl Flush {
             client_bytes: state.clients.bytes(),
         };
         flush.hold_back(state, sight, paused);
+        let [_, listed] = history.outbox;
         // If clients are likely to need most moves, making them in a row is quicker.
-        if flush.cache.outbox.wire.can_waste() && history.outbox[1] > 2 * announced.len() {
+        if flush.cache.outbox.wire.can_waste() && listed > 2 * announced.len() {
             let context =
                 &FlushContext::new(sight, &state.settings, &state.entities, &state.emissions, &flush.published);
             for target in state.entities.handles_at(&announced) {
@@ -127,7 +126,9 @@ impl Flush {
         while let Some(&Ticket { place, watcher: slot }) = turns.last() {
             turn_order::prefetch(clients, sight, turns);
             let own = context.own_entity(slot).unwrap_or(NOBODY);
-            let viewer = Viewer { id: clients.list()[place as usize].id, slot, eye: *sight.position(slot), own };
+            let client = &clients.list()[place as usize];
+            let viewer =
+                Viewer { id: client.id, slot, eye: *sight.position(slot), own, has_waits: client.progress.has_waits };
             let turn = &mut Turn { context, viewer, cache, sets, journal };
             let is_done = clients.change(place as usize, |client| {
                 if !*is_turn_open {
@@ -187,9 +188,10 @@ impl<'a, const D: usize> FlushContext<'a, D> {
         settings: &'a Settings,
         entities: &'a Entities<D>,
         emissions: &'a Emissions,
-        Published { news, band_edges, lod }: &'a Published,
+        Published { news, lod }: &'a Published,
     ) -> Self {
-        let (has_friends_fields, has_waiting) = (settings.has_friends_fields(), !sight.store.line().is_empty());
+        let (band_edges, has_friends_fields) = (&settings.access.band_edges[..], settings.access.has_friends_fields);
+        let has_waiting = !sight.store.line().is_empty();
         Self { sight, settings, entities, emissions, news, band_edges, lod, has_friends_fields, has_waiting }
     }
 
@@ -201,6 +203,13 @@ impl<'a, const D: usize> FlushContext<'a, D> {
     #[inline]
     fn distance2(&self, viewer: Viewer<D>, target: Handle) -> f64 {
         distance2(&viewer.eye, &self.entities.places[target as usize].position, D)
+    }
+
+    /// Whether a target is in view only because its last change is not settled.
+    #[inline]
+    fn is_hidden(&self, watcher: Slot, target: Handle) -> bool {
+        let slot = || self.entities[target].slot;
+        self.news.of(target) & dirty::UNSETTLED != 0 && slot() != watcher && !self.sight.would_last(watcher, slot())
     }
 
     /// It is false for an entity without fields for friends, so that its friends need no record.

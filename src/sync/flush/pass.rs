@@ -44,7 +44,10 @@ impl Due {
             }
             self.unusual.extend(places_in(unusual, start));
             self.updates.extend(places_in(updates & !unusual, start));
-            self.steps.extend(places_in(with(dirty::STEP | dirty::MOVE) & !unusual, start));
+            let steps = with(dirty::STEP | dirty::MOVE) & !unusual;
+            // These are many, and with their count known they are pushed without a look at the room.
+            let mut places = places_in(steps, start);
+            self.steps.extend((0..steps.count_ones()).map(|_| places.next().unwrap_or(0)));
             self.events.extend(places_in(with(dirty::EVENTS) & !unusual, start));
         }
     }

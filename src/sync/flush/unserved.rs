@@ -12,13 +12,14 @@ pub fn hold_back<const D: usize>(
     client: &mut Client,
     is_caught_up: bool,
 ) {
-    diff.compare(context, client.watcher(), &client.view);
-    let view = &mut client.view;
+    let (watcher, view) = (client.watcher(), &mut client.view);
+    diff.compare(context, watcher, view);
     let mut left = diff.left.iter().copied().peekable();
     for at in 0..view.len() {
         let before = view.get(at);
         let mut pair = if is_caught_up { before } else { context.news.add_to(before, sets) };
-        pair.debt.lost_for = left.next_if_eq(&at).map_or(0, |_| pair.debt.lost_for.saturating_add(1));
+        let is_lost = left.next_if_eq(&at).is_some() || context.is_hidden(watcher, pair.target);
+        pair.debt.lost_for = if is_lost { pair.debt.lost_for.saturating_add(1) } else { 0 };
         if pair.debt != before.debt {
             view.set(at, pair.late());
         }

@@ -39,7 +39,7 @@ fn import<const D: usize>(State { entities, settings, .. }: &mut State<D>, sight
     // A pose that was published elsewhere serves as the first one here, so the client may need no move.
     if let Some(pose) = copy.pose.filter(|_| entities[target].life == Life::New) {
         entities[target].position = std::array::from_fn(|axis| [pose.x, pose.y, pose.z.unwrap_or(0.0)][axis]);
-        entities[target].life = Life::Published;
+        (entities[target].life, entities[target].is_regrouped) = (Life::Published, true);
         if entities[target].motion() != pose.motion {
             entities.course_mut(target).publish(pose.motion, settings.prediction);
         }

@@ -37,16 +37,13 @@ pub fn export<const D: usize>(state: &State<D>, sight: Sight<D>, client: &Client
         let waited = (pair.debt.waited > 0).then(|| i64::from(pair.debt.waited).into());
         match (pair.is_held(), is_present) {
             (true, true) => {
-                let sealed = state.entities.overdue.get(&pair.target).and_then(|overdue| overdue.sealed);
-                let is_teleported = entity.is_teleported || sealed.is_some_and(|sealed| sealed.is_teleported);
-                let unpublished = sealed.map(|sealed| sealed.changed).unwrap_or_default();
-                let copy = recorded.cloned().unwrap_or_else(|| copy_of(state, client.id, &pair, unpublished));
+                let copy = recorded.cloned().unwrap_or_else(|| copy_of(state, client.id, &pair));
                 copies.push(record([
                     ("id", id),
                     ("fields", copy.fields.map(Value::Table)),
                     ("owed", copy.owed.map(Value::Table)),
                     ("move", copy.pose.map(|pose| move_of(entity.id, pose))),
-                    ("teleport", flag(is_teleported || pair.debt.lacks == Lacks::Teleport)),
+                    ("teleport", flag(entity.is_teleported || pair.debt.lacks == Lacks::Teleport)),
                     ("friend", flag(pair.is_friend)),
                     ("waited", waited),
                     ("lost", lost),
@@ -70,13 +67,13 @@ pub fn export<const D: usize>(state: &State<D>, sight: Sight<D>, client: &Client
     ])
 }
 
-fn copy_of<const D: usize>(state: &State<D>, watcher: Id, pair: &Pair, unpublished: FieldSet) -> RecordedCopy {
-    let (entity, owed_sets) = (&state.entities[pair.target], [pair.debt.fields, unpublished]);
+fn copy_of<const D: usize>(state: &State<D>, watcher: Id, pair: &Pair) -> RecordedCopy {
+    let entity = &state.entities[pair.target];
     let is_for_client = |name: &Name| name.access().audience.includes(entity.id == watcher, pair.is_friend);
     let fields = || entity.fields.all().iter().filter(|field| is_for_client(&field.name));
     let values = Table::with_fields(fields().map(|field| (field.name.text(), field.value.clone())));
-    let owed = (!owed_sets.contains(&FieldSet::ALL)).then(|| {
-        let published = owed_sets.iter().flat_map(|&set| state.sets.names(set)).filter(|name| is_for_client(name));
+    let owed = (pair.debt.fields != FieldSet::ALL).then(|| {
+        let published = state.sets.names(pair.debt.fields).iter().filter(|name| is_for_client(name));
         let mut names: Vec<_> =
             published.chain(fields().filter(|field| field.is_dirty).map(|field| &field.name)).collect();
         names.sort_unstable();

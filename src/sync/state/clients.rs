@@ -34,8 +34,10 @@ pub struct Progress {
     pub is_regrouped: bool,
     /// The next flush has work for it, even if nothing happens.
     pub is_owed: bool,
-    /// Its own entity left no room for another in its last packet.
-    pub had_only_itself: bool,
+    /// Its last list was cut down to its budget.
+    pub has_waits: bool,
+    /// And its own entity went first in that list.
+    pub own_went_first: bool,
 }
 
 /// What another sync has recorded of one entity that a client holds.

@@ -14,13 +14,11 @@ pub struct Emission {
     pub only_for: Option<Id>,
     /// How many flushes have failed to send it. It goes to no client that had lost sight of its source before them.
     pub age: u8,
-    /// The flush under way leaves it for a later one, as its source is not settled.
-    pub is_put_off: bool,
 }
 
 impl Emission {
     pub fn new(source: Handle, event: Value, only_for: Option<Id>) -> Self {
-        Self { source, event, only_for, age: 0, is_put_off: false }
+        Self { source, event, only_for, age: 0 }
     }
 }
 
@@ -28,8 +26,6 @@ impl Emission {
 pub struct Emissions {
     /// In the order in which they are sent.
     list: VecDeque<Emission>,
-    /// So many at the front were emitted before the space's last commit.
-    committed: usize,
     value_bytes: usize,
 }
 
@@ -45,26 +41,7 @@ impl Emissions {
 
     pub fn push_front(&mut self, emission: Emission) {
         self.value_bytes += emission.event.bytes();
-        self.committed += 1;
         self.list.push_front(emission);
-    }
-
-    pub fn note_commit(&mut self) {
-        self.committed = self.list.len();
-    }
-
-    /// Decides which go in this flush, by their source and by whether they came before the last commit.
-    pub fn choose(&mut self, may_go: impl Fn(Handle, bool) -> bool) {
-        for (place, emission) in self.list.iter_mut().enumerate() {
-            emission.is_put_off = !may_go(emission.source, place < self.committed);
-        }
-    }
-
-    /// Ends a flush whose lists have been handed over.
-    pub fn drop_sent(&mut self) {
-        self.list.retain(|emission| emission.is_put_off);
-        self.list.shrink_to_fit();
-        (self.committed, self.value_bytes) = (0, self.list.iter().map(|emission| emission.event.bytes()).sum());
     }
 
     /// Ends a flush that has failed.

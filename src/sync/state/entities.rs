@@ -2,12 +2,12 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::entity::{Course, Entity, Life, Overdue, Sealed};
+use super::entity::{Course, Entity, Life};
 use super::field_sets::{FieldSet, FieldSets};
 use super::fields::Fields;
 use crate::geometry::Point;
 use crate::kernel::{self, prefetch_all};
-use crate::memory::{self, Footprint, Map};
+use crate::memory::{self, Footprint};
 use crate::sight::Sight;
 use crate::store::Renumbering;
 use crate::sync::names::Name;
@@ -19,10 +19,11 @@ use crate::{Id, Slot};
 pub type Handle = u32;
 
 /// No entity.
-pub const NOBODY: Handle = Handle::MAX >> 1;
+pub const NOBODY: Handle = Handle::MAX >> 2;
 
-/// In `by_slot`, beside the handle: the slot is in the list of the touched.
-const TOUCHED: u32 = !NOBODY;
+/// In `by_slot`, beside the handle: the slot is in the list of the touched, and has been settled since the last flush.
+const TOUCHED: u32 = 1 << 31;
+const SETTLED: u32 = 1 << 30;
 
 /// What bands, `lod` and budgets read of a target. It is kept apart from the entity, so that many fit in the cache.
 #[derive(Clone, Copy)]
@@ -33,6 +34,7 @@ pub struct Place<const D: usize> {
     pub turn: u32,
     /// The head of its family, or [`NOBODY`] if it has none.
     pub root: Handle,
+    pub priority: i64,
 }
 
 #[derive(Default)]
@@ -42,12 +44,11 @@ pub struct Entities<const D: usize> {
     by_slot: Vec<u32>,
     /// The slots to publish at the next flush.
     pub touched: Vec<Slot>,
-    pub overdue: Map<Handle, Overdue<D>>,
     gone: Vec<Handle>,
     /// It may list handles that [`Entities::shrink`] has cut off since.
     vacant: Vec<Handle>,
     count: usize,
-    /// What the entities and the overdue point to.
+    /// What the entities point to.
     held_bytes: usize,
     changed: Vec<Name>,
 }
@@ -67,23 +68,18 @@ impl<const D: usize> Entities<D> {
     }
 
     pub fn find(&self, slot: Slot) -> Option<Handle> {
-        self.by_slot.get(slot as usize).map(|link| link & !TOUCHED).filter(|&handle| handle != NOBODY)
+        self.by_slot.get(slot as usize).map(|link| link & NOBODY).filter(|&handle| handle != NOBODY)
     }
 
     /// [`Entities::find`] for a slot that has been touched.
     #[inline]
     pub fn handle_at(&self, slot: Slot) -> Handle {
-        self.by_slot[slot as usize] & !TOUCHED
+        self.by_slot[slot as usize] & NOBODY
     }
 
     pub fn handles_at(&self, slots: &[Slot]) -> impl DoubleEndedIterator<Item = Handle> + Clone {
         let by_slot = &self.by_slot[..];
-        slots.iter().map(move |&slot| by_slot[slot as usize] & !TOUCHED)
-    }
-
-    /// The fields that clients may be sent.
-    pub fn settled_fields(&self, handle: Handle) -> &Fields {
-        self.overdue.get(&handle).and_then(|overdue| overdue.fields.as_ref()).unwrap_or(&self[handle].fields)
+        slots.iter().map(move |&slot| by_slot[slot as usize] & NOBODY)
     }
 
     /// Has the entity published at the next flush.
@@ -94,16 +90,20 @@ impl<const D: usize> Entities<D> {
         handle
     }
 
-    /// [`Entities::touch`], unless the sync has no use for the entity.
+    /// Follows a commit that has settled a change of an entity. Returns its handle, if the sync has a use for it.
     #[inline]
-    pub fn touch_if_known(&mut self, slot: Slot, sight: Sight<D>) -> Option<Handle> {
-        self.find(slot).map(|_| self.touch(slot, sight))
+    pub fn note_settled(&mut self, slot: Slot) -> Option<Handle> {
+        self.find(slot).inspect(|&handle| self.link_and_touch(slot, handle | SETTLED))
     }
 
-    /// Empties the list of the touched, and returns it.
-    pub fn take_touched(&mut self) -> Vec<Slot> {
-        self.touched.iter().for_each(|&slot| self.by_slot[slot as usize] &= !TOUCHED);
-        std::mem::take(&mut self.touched)
+    /// Whether a change of the entity has been settled since the last flush.
+    pub fn was_settled(&self, slot: Slot) -> bool {
+        self.by_slot[slot as usize] & SETTLED != 0
+    }
+
+    /// Ends a flush's work on a slot that it has taken from `touched`.
+    pub fn untouch(&mut self, slot: Slot) {
+        self.by_slot[slot as usize] &= NOBODY;
     }
 
     /// Starts what the coming entities will need on its way into the cache: first they, then what they point to.
@@ -150,74 +150,22 @@ impl<const D: usize> Entities<D> {
         })
     }
 
-    /// Takes the changes of an entity that is settled, with those that were sealed earlier and never published.
-    #[inline(always)]
-    pub fn seal(
-        &mut self,
-        handle: Handle,
-        sight: Sight<D>,
-        sets: &mut FieldSets,
-        earlier: Option<Sealed<D>>,
-    ) -> Sealed<D> {
-        let entity = &mut self.list[handle as usize];
-        let mut sealed = Sealed {
-            position: *sight.position(entity.slot),
-            motion: entity.course.as_ref().map(|course| course.steered).unwrap_or_default(),
-            changed: FieldSet::EMPTY,
-            is_teleported: std::mem::take(&mut entity.is_teleported),
-            is_regrouped: std::mem::take(&mut entity.is_regrouped),
-        };
-        if std::mem::take(&mut entity.is_written) {
-            self.held_bytes -= entity.fields.take_changes(&mut self.changed);
-            sealed.changed = sets.of(&self.changed, 1);
-            self.changed.clear();
-        }
-        if let Some(earlier) = earlier {
-            sealed.changed = sets.union(earlier.changed, sealed.changed);
-            sealed.is_teleported |= earlier.is_teleported;
-            sealed.is_regrouped |= earlier.is_regrouped;
-        }
-        sealed
-    }
-
-    /// Follows a commit: seals the overdue that it has settled.
-    pub fn seal_overdue(&mut self, sight: Sight<D>, sets: &mut FieldSets) {
-        let mut all = std::mem::take(&mut self.overdue);
-        for (&handle, Overdue { sealed, fields }) in &mut all {
-            let is_waiting = sight.is_waiting(self[handle].slot);
-            if is_waiting || self[handle].is_written {
-                self.held_bytes -= fields.take().map_or(0, |fields| fields.bytes());
-            }
-            if !is_waiting {
-                *sealed = Some(self.seal(handle, sight, sets, *sealed));
-                fields.get_or_insert_with(|| {
-                    self.held_bytes += self[handle].fields.bytes();
-                    self[handle].fields.clone()
-                });
-            }
-        }
-        self.overdue = all;
-    }
-
-    /// Makes an entity no longer overdue. Returns what was sealed of it.
+    /// The fields that were written or removed since the last call.
     #[inline]
-    pub fn end_overdue(&mut self, handle: Handle) -> Option<Sealed<D>> {
-        if self.overdue.is_empty() {
-            return None;
+    pub fn take_changes(&mut self, handle: Handle, sets: &mut FieldSets) -> FieldSet {
+        let entity = &mut self.list[handle as usize];
+        if !std::mem::take(&mut entity.is_written) {
+            return FieldSet::EMPTY;
         }
-        let Overdue { sealed, fields } = self.overdue.remove(&handle)?;
-        self.held_bytes -= fields.map_or(0, |fields| fields.bytes());
-        if self.overdue.is_empty() {
-            self.overdue = Map::default();
-        }
-        sealed
+        self.changed.clear();
+        self.held_bytes -= entity.fields.take_changes(&mut self.changed);
+        sets.of(&self.changed, 1)
     }
 
     /// Follows the removal of a slot's entity.
     pub fn bury(&mut self, slot: Slot) {
         let Some(handle) = self.find(slot) else { return };
         self.by_slot[slot as usize] |= NOBODY;
-        self.end_overdue(handle);
         self.held_bytes -= self[handle].bytes();
         let entity = &mut self[handle];
         (entity.life, entity.fields, entity.course) = (Life::Gone, Fields::default(), None);
@@ -268,7 +216,6 @@ impl<const D: usize> Entities<D> {
         self.vacant.shrink_to_fit();
         let new_handle = move |old: Handle| (old as usize).checked_sub(length).map_or(old, |at| moved[at]);
         self.gone.iter_mut().for_each(|handle| *handle = new_handle(*handle));
-        self.overdue = self.overdue.drain().map(|(handle, overdue)| (new_handle(handle), overdue)).collect();
         Some(new_handle)
     }
 
@@ -285,12 +232,14 @@ impl<const D: usize> Entities<D> {
 
     pub fn bytes(&self) -> usize {
         let lists = self.by_slot.bytes() + self.touched.bytes() + self.gone.bytes() + self.vacant.bytes();
-        self.list.bytes() + self.places.bytes() + lists + self.overdue.bytes() + self.held_bytes
+        self.list.bytes() + self.places.bytes() + lists + self.held_bytes
     }
 
     #[inline]
     fn link_and_touch(&mut self, slot: Slot, handle: Handle) {
-        if std::mem::replace(&mut self.by_slot[slot as usize], handle | TOUCHED) & TOUCHED == 0 {
+        let flags = self.by_slot[slot as usize] & !NOBODY;
+        self.by_slot[slot as usize] = handle | flags | TOUCHED;
+        if flags & TOUCHED == 0 {
             memory::push(&mut self.touched, slot);
         }
     }
@@ -304,7 +253,7 @@ impl<const D: usize> Entities<D> {
     }
 
     fn insert(&mut self, entity: Entity<D>) -> Handle {
-        let place = Place { position: [0.0; D], turn: entity.id as u32, root: NOBODY };
+        let place = Place { position: [0.0; D], turn: entity.id as u32, root: NOBODY, priority: 0 };
         self.count += 1;
         // The list grows only when `vacant` is empty, so a handle that was cut off never comes back through it.
         while let Some(handle) = self.vacant.pop() {

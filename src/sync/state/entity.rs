@@ -3,7 +3,6 @@
 use std::f64::consts::TAU;
 
 use super::entities::{Handle, NOBODY};
-use super::field_sets::FieldSet;
 use super::fields::Fields;
 use crate::geometry::Point;
 use crate::sync::message::{Motion, Pose};
@@ -37,7 +36,7 @@ pub struct Entity<const D: usize> {
     pub mount: Handle,
     /// How many attachments are above it.
     pub depth: u8,
-    /// These three are since it was last [`Sealed`].
+    /// These three are since it was last published.
     pub is_written: bool,
     pub is_teleported: bool,
     pub is_regrouped: bool,
@@ -52,24 +51,6 @@ pub struct Course {
     pub published: Motion,
     /// How far the published position advances at each flush.
     pub step: [f64; 2],
-}
-
-/// The changes of an entity up to a moment at which it was settled. Clients may hear of these, and of nothing later.
-#[derive(Clone, Copy)]
-pub struct Sealed<const D: usize> {
-    pub position: Point<D>,
-    pub motion: Motion,
-    pub changed: FieldSet,
-    pub is_teleported: bool,
-    pub is_regrouped: bool,
-}
-
-/// An entity that a flush found waiting. An observer may make it wait again after every commit, so it is sealed then.
-#[derive(Default)]
-pub struct Overdue<const D: usize> {
-    pub sealed: Option<Sealed<D>>,
-    /// Its fields at the last commit, if that left it settled.
-    pub fields: Option<Fields>,
 }
 
 impl<const D: usize> Entity<D> {
@@ -96,6 +77,11 @@ impl<const D: usize> Entity<D> {
         matches!(self.life, Life::New | Life::Published)
     }
 
+    pub fn steered(&self) -> Motion {
+        self.course.as_ref().map_or_else(Motion::default, |course| course.steered)
+    }
+
+    /// As last published.
     pub fn motion(&self) -> Motion {
         self.course.as_ref().map_or_else(Motion::default, |course| course.published)
     }

@@ -11,7 +11,7 @@ mod view;
 pub use clients::{Client, Clients, Progress, RecordedCopy, ViewChange};
 pub use emissions::{Emission, Emissions};
 pub use entities::{Entities, Handle, NOBODY};
-pub use entity::{Life, Sealed};
+pub use entity::{Entity, Life};
 pub use field_sets::{FieldSet, FieldSets};
 pub use fields::Fields;
 pub use view::{Debt, Lacks, Pair, View, Word};
@@ -28,14 +28,25 @@ pub struct State<const D: usize> {
     pub entities: Entities<D>,
     pub clients: Clients,
     pub emissions: Emissions,
+    /// The last commit since the last flush left nothing waiting, so whatever waits now was changed afterwards.
+    pub was_line_empty: bool,
     /// Scratch space for `update`.
     pub writes: Vec<FieldChange>,
 }
 
 impl<const D: usize> State<D> {
     pub fn new(settings: Settings) -> Self {
-        let (names, entities, clients, emissions, writes) = Default::default();
-        Self { sets: FieldSets::new(settings.log), settings, names, entities, clients, emissions, writes }
+        let (names, entities, clients, emissions, was_line_empty, writes) = Default::default();
+        Self {
+            sets: FieldSets::new(settings.log),
+            settings,
+            names,
+            entities,
+            clients,
+            emissions,
+            was_line_empty,
+            writes,
+        }
     }
 
     /// Frees the entities that are gone, unless a client has yet to hear of that or of their last events.
@@ -60,8 +71,7 @@ impl<const D: usize> State<D> {
     /// Drops the sets of fields that no client is owed.
     pub fn sweep_sets(&mut self) {
         let owed = self.clients.list().iter().flat_map(|client| client.view.debts()).map(|debt| debt.fields);
-        let sealed = self.entities.overdue.values().filter_map(|overdue| Some(overdue.sealed?.changed));
-        self.sets.sweep(owed.chain(sealed));
+        self.sets.sweep(owed);
     }
 
     pub fn bytes(&self) -> usize {

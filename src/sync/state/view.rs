@@ -65,7 +65,7 @@ impl Pair {
 pub struct Word(u32);
 
 impl Word {
-    /// A step is owed.
+    /// A step is owed, because `lod` or a budget has put it off.
     pub const STEP: u8 = 1;
     /// Fields are owed, which may go once the client is near enough.
     pub const WITHHELD: u8 = 2;
@@ -104,8 +104,8 @@ impl View {
         &self.words
     }
 
-    pub fn words_mut(&mut self) -> &mut [Word] {
-        &mut self.words
+    pub fn halves_mut(&mut self) -> (&mut [Word], &[Debt]) {
+        (&mut self.words, &self.debts)
     }
 
     pub fn debts(&self) -> &[Debt] {
@@ -129,7 +129,23 @@ impl View {
         }
     }
 
-    /// Unless a pair is late, fields are all that it may be owed.
+    /// For how many flushes a budget has held a pair back.
+    #[inline]
+    pub fn waited(&self, at: u32) -> u16 {
+        self.debts.get(at as usize).map_or(0, |debt| debt.waited)
+    }
+
+    /// Has a pair owed a step that has waited for so many flushes, or with 0 owed none.
+    #[inline]
+    pub fn set_wait(&mut self, at: u32, waited: u16) {
+        self.words[at as usize].set_step(waited > 0);
+        if self.debts.is_empty() {
+            self.make_debts();
+        }
+        self.debts[at as usize].waited = waited;
+    }
+
+    /// Unless a pair is late, fields are all that it may be owed. A step must be set again.
     #[inline(always)]
     pub fn set(&mut self, at: u32, Pair { target, is_friend, is_late, debt }: Pair) {
         let flag = |flag: u8, is_set: bool| u32::from(flag) * u32::from(is_set);
@@ -166,9 +182,9 @@ impl View {
     }
 
     /// Gives back spare memory. Returns whether the next flush has anything to send, even if nothing happens.
-    pub fn tidy(&mut self) -> bool {
+    pub fn tidy(&mut self, has_waits: bool) -> bool {
         let all = Word(self.words.iter().fold(0, |all, word| all | word.0));
-        if !all.has_debt() {
+        if !all.has_debt() && !has_waits {
             self.debts = Vec::new();
         }
         if self.words.capacity() > self.words.len() / 2 * 3 + 8 {

@@ -32,7 +32,7 @@ pub fn write_message(message: &Message, decimals: u32, out: &mut Encoded) {
     close(length, out);
 }
 
-/// Adds an appearance, or without a pose an update. The sync has refused any name that is not UTF-8.
+/// Adds an appearance or an update. The sync has refused any name that is not UTF-8.
 pub fn write_state(message: &StateMessage, decimals: u32, out: &mut Encoded) {
     let is_appearance = message.form == Form::Appearance;
     let mut writer = Writer::begin(out, if is_appearance { Type::Appear } else { Type::Update }, message.id);
