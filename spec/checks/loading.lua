@@ -51,4 +51,31 @@ check.case("aoi.internal.suggest, before aoi itself", function()
   local output = run_with_only(lua.feature, [[print(require "aoi.internal.suggest"("mdoe", { "mode" }))]])
   check.equal("mode\n", output, "the output")
 end)
+
+--- Builds this version of Lua with another LUA_IDSIZE, from the sources in the crate lua-src. Returns its path.
+local function build_lua(id_size)
+  local output, status = lua.shell(([[
+    set -e
+    mkdir -p build/lua-src && cd build/lua-src
+    printf '%%s\n' 'package = { name = "sources", edition = "2024" }' 'lib.path = "none.rs"' \
+      'dependencies.lua-src = "=551.1.1"' '[workspace]' > Cargo.toml
+    crate=$(${CARGO:-cargo} metadata --format-version 1 | grep -o '"manifest_path":"[^"]*/lua-src-' | cut -d '"' -f 4)
+    version=%s
+    rm -rf $version && cp -R "${crate}551.1.1"/lua-$version.* $version && cd $version
+    sed 's/^#define LUA_IDSIZE.*/#define LUA_IDSIZE %d/' luaconf.h > changed.h && mv changed.h luaconf.h
+    cc -w -DLUA_USE_DLOPEN -I. -rdynamic -o lua l*.c ../../../spec/support/host.c -lm -ldl
+  ]]):format(_VERSION:sub(5), id_size))
+  check.equal(0, status, "the exit status after: " .. output)
+  return ("build/lua-src/%s/lua"):format(_VERSION:sub(5))
+end
+
+-- LuaJIT takes long to build, and runs the same code here as Lua 5.1.
+if not jit then
+  check.case("a Lua with a LUA_IDSIZE of 112", function()
+    local output, status = lua.shell(("LUA_CPATH='build/%s/?.so' valgrind --quiet --error-exitcode=1 %s %s %s"):format(
+      lua.feature, "--undef-value-errors=no", build_lua(112), "spec/support/long_names.lua"))
+    check.equal("ok\n", output, "the output")
+    check.equal(0, status, "the exit status")
+  end)
+end
 check.finish("loading")

@@ -55,26 +55,12 @@ api! {
     /// Pushes `file:line: ` of the function so many levels up. May collect.
     fn push_position(state, level: c_int) { ffi::luaL_where(state, level) }
 
-    /// Pushes a traceback from the caller up. May collect.
-    fn push_traceback(state) { ffi::luaL_traceback(state, state, std::ptr::null(), 1) }
-
     /// Pushes the running coroutine.
     fn push_coroutine(state) { ffi::lua_pushthread(state); }
 
     /// Whether the running coroutine could be left suspended.
     #[cfg(not(any(feature = "lua51", feature = "luajit")))]
     fn can_yield(state) -> bool { ffi::lua_isyieldable(state) != 0 }
-
-    /// Whether a value is a coroutine that is suspended, running, or waiting for one that it resumed.
-    fn is_live_coroutine(state, index: c_int) -> bool {
-        let coroutine = ffi::lua_tothread(state, index);
-        !coroutine.is_null()
-            && match ffi::lua_status(coroutine) {
-                ffi::LUA_YIELD => true,
-                ffi::LUA_OK => ffi::lua_getstack(coroutine, 0, &mut std::mem::zeroed()) != 0,
-                _ => false,
-            }
-    }
 }
 
 impl Stack<'_> {

@@ -11,6 +11,7 @@
 #![allow(unsafe_code)]
 
 mod calls;
+mod frames;
 mod state;
 mod tables;
 mod userdata;
@@ -69,6 +70,7 @@ macro_rules! export {
         #[unsafe(no_mangle)]
         extern "C-unwind" fn $symbol(stack: Stack) -> std::ffi::c_int {
             let open: fn(Stack) -> std::ffi::c_int = $open;
+            stack.measure_frames();
             open(stack)
         }
     };

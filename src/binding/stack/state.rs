@@ -20,7 +20,7 @@ api! {
         let is_luajit = status == ffi::LUA_OK;
         (is_luajit != cfg!(feature = "luajit")).then_some(if is_luajit { ("Lua 5.1", "LuaJIT") } else { ("LuaJIT", "Lua 5.1") })
     }
-    /// Here Lua itself raises the error. This call is the same in every Lua that has it, and must be the first.
+    /// Here Lua itself raises the error. This call is alike in every Lua that has it, and precedes any that is not.
     #[cfg(not(any(feature = "lua51", feature = "luajit")))]
     fn version_mismatch(state) -> Option<(&'static str, &'static str)> {
         let version = if cfg!(feature = "lua53") { 503.0 } else if cfg!(feature = "lua54") { 504.0 } else { 505.0 };
