@@ -5,6 +5,7 @@ mod indexes;
 mod kernel;
 mod memory;
 mod slot_set;
+mod sync_cap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
