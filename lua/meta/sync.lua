@@ -12,7 +12,7 @@ local sync = {}
 ---@field log? integer how many versions of each entity are kept as deltas (default 8)
 ---@field bands? table<string, number> fields that only watchers within a distance are sent
 ---@field audience? table<string, "self"|"friends"> fields for the own client only, or also for its `always_for` groups
----@field self? boolean a client also holds its own entity
+---@field self? boolean a client also holds its own entity, which goes first under a budget
 ---@field encode? "protobuf"|fun(message: aoi.sync.Message): string makes `flush` return one string per watcher
 ---@field decimals? integer for "protobuf": the decimal places of coordinates, 0 to 6 (default 2)
 ---@field budget? number the bytes of a packet; needs `encode`
@@ -55,6 +55,7 @@ local Sync = {}
 function Sync:update(id, state, removed) end
 
 ---Sets the heading and speed that go with the entity's position. Nil clears either.
+---Under `predict`, a rider takes those of its mount while either is under way.
 ---@param id integer
 ---@param heading? number
 ---@param speed? number
@@ -68,6 +69,7 @@ function Sync:steer(id, heading, speed) end
 function Sync:teleport(id, x, y, z) end
 
 ---Sends an event, once, to the clients that hold the entity before or after the next list.
+---So a client that loses sight of the entity in this tick still gets it.
 ---@param id integer
 ---@param event boolean|number|string|table
 function Sync:emit(id, event) end
@@ -114,6 +116,7 @@ function Sync:export(watcher) end
 function Sync:adopt(record) end
 
 ---Flushes the space and returns this tick's messages, for each watcher that has any.
+---Nothing new is sent of an entity that still waits. If the messages do not fit within `max_bytes`, it is an error.
 ---@param n? integer as in `space:flush(n)`
 ---@return table<integer, aoi.sync.Messages|string> lists strings with `encode`; do not change the tables
 ---@return integer waiting as from `space:flush`
