@@ -199,7 +199,8 @@ faults: $(ALL_BUILDS) build/support/allocator.so ## each Lua allocation fails in
 callbacks: $(ALL_BUILDS) ## metamethods and finalizers that meddle during a call
 	@$(call on_every_lua,spec/checks/callbacks.lua)
 
-loading: $(ALL_BUILDS) ## each build is loaded by each other Lua
+loading: $(ALL_BUILDS) ## each build is loaded by each other Lua, and by one with a larger LUA_IDSIZE
+	@$(NEED) cc valgrind
 	@$(call on_every_lua,spec/checks/loading.lua)
 
 panics: $(PANIC_BUILDS) ## a panic in the core
@@ -211,6 +212,7 @@ dropped: $(ALL_BUILDS) ## spaces and colliders that are dropped without close
 # The cap on processor time only turns a hang into a failure.
 caps: build ## max_bytes on the paths that grow most, and the memory of bounds, in 2 GiB of address space
 	@ulimit -v 2097152 && ulimit -t 1200 && $(run_chosen) spec/checks/caps.lua
+	@ulimit -v 2097152 && ulimit -t 1200 && $(run_chosen) spec/checks/sync_caps.lua
 
 limits: build ## crowds and huge numbers in 3 GiB of address space
 	@ulimit -v 3145728 && ulimit -t 1200 && $(run_chosen) spec/checks/limits.lua
