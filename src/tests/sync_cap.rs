@@ -1,5 +1,7 @@
 //! Syncs whose clients are owed far more than fits in `max_bytes`, as a counting allocator sees them.
 
+use std::collections::BTreeMap;
+
 use allocation_counter::measure;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -50,7 +52,7 @@ fn waves() -> impl Strategy<Value = Vec<Wave>> {
 
 fn settings(format: Format, budget: Budget) -> Settings {
     let budget = if format.makes_bytes() { budget } else { Budget::Unlimited };
-    Settings { log: 8, access: Default::default(), format, budget, includes_self: false, prediction: None }
+    Settings { log: 8, access: BTreeMap::new().into(), format, budget, includes_self: false, prediction: None }
 }
 
 fn syncs() -> impl Strategy<Value = Vec<Settings>> {
