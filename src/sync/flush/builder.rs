@@ -14,7 +14,7 @@ use super::{FlushContext, dirty, families, lod};
 use crate::geometry::Point;
 use crate::kernel::prefetch_all;
 use crate::sync::settings::Budget;
-use crate::sync::state::{Client, FieldSets, Handle, Lacks, NOBODY, Pair, View, ViewChange};
+use crate::sync::state::{Client, Debt, FieldSets, Handle, Lacks, NOBODY, Pair, View, ViewChange};
 use crate::sync::wire::{Item, NONE};
 use crate::{Id, Slot};
 
@@ -167,7 +167,10 @@ impl PacketBuilder {
         self.list_disappearances(turn);
         for &at in &self.due.updates {
             let pair = view.get(at);
-            turn.journal.pairs.push(pair);
+            // One that was owed nothing needs no entry: if the flush fails, it is given the news again.
+            if pair.is_friend || pair.debt != Debt::default() {
+                turn.journal.pairs.push(pair);
+            }
             let pair = context.news.add_fields(pair, turn.sets);
             // A friend may have left a group without being settled yet.
             let is_friend = pair.is_friend && (!context.has_waiting || context.is_friend(turn.viewer, pair.target));
@@ -186,10 +189,9 @@ impl PacketBuilder {
             }
             self.review(turn, view, at, pair);
         }
+        turn.journal.note_entered(self.diff.entered.len());
         for at in view.extend(&self.diff.entered) {
-            let pair = Pair::absent(view.words()[at as usize].target());
-            turn.journal.pairs.push(pair);
-            self.review(turn, view, at, pair);
+            self.review(turn, view, at, Pair::absent(view.words()[at as usize].target()));
         }
         if !context.lod.is_empty() {
             lod::thin(context, turn.viewer, view, &mut self.due.steps, &mut self.placed_families);

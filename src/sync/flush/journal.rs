@@ -3,10 +3,18 @@
 use crate::memory::Map;
 use crate::sync::state::{Client, Clients, Handle, Lacks, Pair, Progress};
 
+struct Turn {
+    place: u32,
+    progress: Progress,
+    /// So many pairs at the end of the view are new.
+    entered: usize,
+    first_pair: usize,
+    first_step: usize,
+}
+
 #[derive(Default)]
 pub struct Journal {
-    /// For each turn: the client's place, its progress, and where its pairs and its steps begin.
-    turns: Vec<(u32, Progress, [usize; 2])>,
+    turns: Vec<Turn>,
     /// Each as it was before it was changed or dropped.
     pub pairs: Vec<Pair>,
     /// The targets whose steps go, if any may be older than this flush's news.
@@ -23,18 +31,24 @@ impl Journal {
     }
 
     pub fn begin_turn(&mut self, place: u32, client: &Client) {
-        self.turns.push((place, client.progress, [self.pairs.len(), self.steps.len()]));
+        let (first_pair, first_step) = (self.pairs.len(), self.steps.len());
+        self.turns.push(Turn { place, progress: client.progress, entered: 0, first_pair, first_step });
+    }
+
+    pub fn note_entered(&mut self, count: usize) {
+        self.turns.last_mut().expect("a turn has begun").entered = count;
     }
 
     pub fn undo(mut self, clients: &mut Clients) {
-        for (place, progress, starts) in self.turns.into_iter().rev() {
+        for Turn { place, progress, entered, first_pair, first_step } in self.turns.into_iter().rev() {
             clients.change(place as usize, |Client { view, progress: current, .. }| {
+                (0..entered).for_each(|_| view.remove(view.len() - 1));
                 let mut places: Map<_, _> = view.words().iter().map(|word| word.target()).zip(0..).collect();
-                for pair in self.pairs.drain(starts[0]..) {
+                for pair in self.pairs.drain(first_pair..) {
                     let at = *places.entry(pair.target).or_insert_with(|| view.extend(&[pair.target]).start);
                     view.set(at, pair.late());
                 }
-                for at in self.steps.drain(starts[1]..).map(|target| places[&target]) {
+                for at in self.steps.drain(first_step..).map(|target| places[&target]) {
                     let mut pair = view.get(at).late();
                     pair.debt.lacks = pair.debt.lacks.max(Lacks::Step);
                     view.set(at, pair);

@@ -18,7 +18,12 @@ pub struct Encoded {
 
 impl Encoded {
     pub(super) fn new(expected: usize, max_long_bytes: usize) -> Self {
-        let long = LongStrings { bytes: Vec::new(), longest: 0, max_bytes: max_long_bytes, has_dropped: false };
+        let long = LongStrings {
+            bytes: Vec::with_capacity((expected * CELL).min(max_long_bytes)),
+            longest: 0,
+            max_bytes: max_long_bytes,
+            has_dropped: false,
+        };
         Self { cells: vec![[0; CELL]; expected], count: 0, long }
     }
 
