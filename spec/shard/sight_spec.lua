@@ -87,6 +87,12 @@ describe("across a border,", function()
       assert.equal("enter 1 2, enter 2 1", heard_after())
     end)
 
+    it("starts on the same tile everywhere if its origin is within rounding of an edge", function()
+      west:set_tiles(98 - 1e-12, 50, { "#" })
+      heard_after()
+      assert.same({ "#", "#", "." }, { west:tile(99, 51), east:tile(99, 51), east:tile(97, 51) })
+    end)
+
     it("reaches a region that restarts, whose own first map does not close the doors again", function()
       west:set_tiles(0, 0, { "#####" })
       net:run()

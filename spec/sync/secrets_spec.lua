@@ -30,7 +30,8 @@ describe("an entity that is not settled", function()
     assert.same({ { type = "event", id = 1, event = "first" }, seq = 2 }, sync:flush(0)[0])
     space:move(1, 7, 0)
     assert.same({
-      { type = "update", id = 1, state = { hp = 1 } }, { type = "move", id = 1, x = 7, y = 0, teleport = true }, seq = 3,
+      { type = "update", id = 1, state = { hp = 1 } }, { type = "move", id = 1, x = 7, y = 0, teleport = true },
+      seq = 3,
     }, row.list(sync))
   end)
 

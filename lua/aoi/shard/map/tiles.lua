@@ -82,7 +82,8 @@ function Tiles:write(x, y, rows)
     return
   end
   local size, runs = self.space:config().tile_size, {}
-  local column, first_row = math.floor(x / size), math.floor(y / size)
+  -- As in the space, an origin within rounding of an edge is on it.
+  local column, first_row = math.floor(x / size + 1e-9), math.floor(y / size + 1e-9)
   self.stamp = self.stamp + 1
   for i = 1, math.huge do
     if not rows[i] then -- a proxy may have no length
