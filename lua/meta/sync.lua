@@ -116,7 +116,7 @@ function Sync:export(watcher) end
 function Sync:adopt(record) end
 
 ---Flushes the space and returns this tick's messages, for each watcher that has any.
----Nothing new is sent of an entity that still waits. If the messages do not fit within `max_bytes`, it is an error.
+---It raises an error if they do not fit within `max_bytes`; pause some clients then, and flush again.
 ---@param n? integer as in `space:flush(n)`
 ---@return table<integer, aoi.sync.Messages|string> lists strings with `encode`; do not change the tables
 ---@return integer waiting as from `space:flush`
