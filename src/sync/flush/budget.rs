@@ -104,7 +104,7 @@ impl PriorityQueue {
         [&mut self.lot_of_offer, &mut self.lot_of_pair, &mut self.own_lots].into_iter().for_each(Vec::clear);
         self.lot_of_pair.resize(view.words().len(), NO_LOT);
         for offer in &parts.offers {
-            let lot = match turn.context.entities.places[offer.before.target as usize].root {
+            let lot = match turn.context.entities.sites[offer.before.target as usize].root {
                 NOBODY => self.lot_of(offer.item.pair),
                 root => self.lot_in_family(turn, offer, root),
             };
@@ -130,9 +130,9 @@ impl PriorityQueue {
     /// Adds a message to a lot.
     #[inline(always)]
     fn bid<const D: usize>(&mut self, turn: &Turn<D>, lot: u32, target: Handle, bytes: usize, waited: u16) {
-        let place = &turn.context.entities.places[target as usize];
+        let site = &turn.context.entities.sites[target as usize];
         let bid =
-            Bid { bytes, waited, priority: place.priority, distance2: distance2(&turn.viewer.eye, &place.position, D) };
+            Bid { bytes, waited, priority: site.priority, distance2: distance2(&turn.viewer.eye, &site.position, D) };
         match self.bids.get_mut(lot as usize) {
             Some(earlier) => earlier.join(bid),
             None => self.bids.push(bid),

@@ -107,7 +107,7 @@ impl Parts {
         let (context, offers) = (turn.context, &mut self.offers);
         self.steps.retain(|&at| {
             let before = view.get(at);
-            let is_alone = context.entities.places[before.target as usize].root == NOBODY;
+            let is_alone = context.entities.sites[before.target as usize].root == NOBODY;
             if !is_alone {
                 let item = Item { key: turn.cache.movement(context, before.target), pair: at };
                 offers.push(Offer { item, is_move: true, before });
@@ -287,7 +287,7 @@ impl PacketBuilder {
             before.debt.lost_for = before.debt.lost_for.saturating_add(is_hidden.into());
             return view.set(at, before.late());
         }
-        let root = if context.sight.has_families() { context.entities.places[target as usize].root } else { NOBODY };
+        let root = if context.sight.has_families() { context.entities.sites[target as usize].root } else { NOBODY };
         let is_friend = context.has_friends_fields && context.is_friend(turn.viewer, target);
         self.parts.offer_state(turn, view, at, before, is_friend);
         let mut offer = |key| self.parts.offers.push(Offer { item: Item { key, pair: at }, is_move: true, before });

@@ -21,7 +21,7 @@ pub fn mounts_of<const D: usize>(entities: &Entities<D>, target: Handle) -> impl
 /// Moves the appearances in families to the front, from the head down.
 pub fn put_mounts_first<const D: usize>(entities: &Entities<D>, offers: &mut [Offer]) {
     let joins_family =
-        |offer: &Offer| offer.is_appearance() && entities.places[offer.before.target as usize].root != NOBODY;
+        |offer: &Offer| offer.is_appearance() && entities.sites[offer.before.target as usize].root != NOBODY;
     if offers.iter().any(joins_family) {
         offers.sort_by_key(|offer| if joins_family(offer) { entities[offer.before.target].depth } else { u8::MAX });
     }

@@ -45,9 +45,9 @@ pub fn thin<const D: usize>(
     if !context.sight.has_families() {
         return thin_by(context, viewer, view, steps, |target| target, |head| head == viewer.own);
     }
-    let places = &context.entities.places[..];
-    let head_of = |target: Handle| match places[target as usize].root {
-        root if (root as usize) < places.len() => root,
+    let sites = &context.entities.sites[..];
+    let head_of = |target: Handle| match sites[target as usize].root {
+        root if (root as usize) < sites.len() => root,
         _ => target,
     };
     placed_families.extend((viewer.own != NOBODY).then(|| head_of(viewer.own)));
@@ -65,18 +65,18 @@ fn thin_by<const D: usize>(
     head_of: impl Fn(Handle) -> Handle,
     is_placed: impl Fn(Handle) -> bool,
 ) {
-    let (bands, places, bits) = (context.lod, &context.entities.places[..], &context.news.bits[..]);
+    let (bands, sites, bits) = (context.lod, &context.entities.sites[..], &context.news.bits[..]);
     let ((words, debts), list, mut kept) = (view.halves_mut(), &mut steps[..], 0);
     for index in 0..list.len() {
         let (at, word) = (list[index], &mut words[list[index] as usize]);
         let head = head_of(word.target());
-        let place = &places[head as usize];
-        let apart = distance2(&viewer.eye, &place.position, D);
+        let site = &sites[head as usize];
+        let apart = distance2(&viewer.eye, &site.position, D);
         let band = bands[..bands.len() - 1].partition_point(|band| apart > band.distance2);
         let has_waited =
-            viewer.has_waits && place.root == NOBODY && debts.get(at as usize).is_some_and(|debt| debt.waited > 0);
+            viewer.has_waits && site.root == NOBODY && debts.get(at as usize).is_some_and(|debt| debt.waited > 0);
         let is_urgent = (bits[head as usize] & dirty::MOVE != 0) | has_waited | is_placed(head);
-        let is_due = bands[band].is_turn(place.turn) | is_urgent;
+        let is_due = bands[band].is_turn(site.turn) | is_urgent;
         word.set_step(!is_due);
         list[kept] = at;
         kept += usize::from(is_due);

@@ -14,7 +14,7 @@ mod pass;
 mod priority;
 mod publish;
 mod selection;
-mod turn_order;
+mod turns;
 mod unserved;
 mod view_diff;
 
@@ -23,7 +23,7 @@ use cache::MessageCache;
 use dirty::DirtyBits;
 pub(super) use families::leaving_order;
 use journal::Journal;
-use turn_order::Ticket;
+use turns::Ticket;
 
 use super::refusal::{Refusal, Result};
 use super::settings::{Budget, Settings};
@@ -68,7 +68,7 @@ pub struct Flush {
     builder: PacketBuilder,
     journal: Journal,
     /// The clients that have yet to have their turn, the next last.
-    turns: Vec<Ticket>,
+    tickets: Vec<Ticket>,
     /// That turn waits for its messages to be encoded.
     is_turn_open: bool,
     /// The clients' memory when the flush began.
@@ -85,7 +85,7 @@ impl Flush {
     ) -> Self {
         let (news, announced) = publish::publish(state, sight);
         let published = Published { news, lod: lod::bands(sight.config(), history.flushes) };
-        let (paused, turns) = turn_order::choose(&mut state.clients, sight, &announced);
+        let (paused, tickets) = turns::choose(&mut state.clients, sight, &announced);
         history.flushes += 1;
         let with_spare = |size: usize| size + size / 8;
         let outbox = Outbox::new(state.settings.format, room, history.outbox.map(with_spare));
@@ -94,22 +94,11 @@ impl Flush {
             cache: MessageCache::new(outbox, state.entities.capacity(), state.emissions.list().len()),
             builder: PacketBuilder::default(),
             journal: Journal::with_capacity(history.journal.map(with_spare)),
-            turns,
+            tickets,
             is_turn_open: false,
             client_bytes: state.clients.bytes(),
         };
         flush.hold_back(state, sight, paused);
-        let [_, listed] = history.outbox;
-        // If clients are likely to need most moves, making them in a row is quicker.
-        if flush.cache.outbox.wire.can_waste() && listed > 2 * announced.len() {
-            let context =
-                &FlushContext::new(sight, &state.settings, &state.entities, &state.emissions, &flush.published);
-            for target in state.entities.handles_at(&announced) {
-                if context.news.of(target) & (dirty::STEP | dirty::MOVE) != 0 {
-                    flush.cache.movement(context, target);
-                }
-            }
-        }
         flush
     }
 
@@ -121,10 +110,10 @@ impl Flush {
     /// Gives the clients their turns, and returns whether the lists are ready. It stops early for the game's encoder.
     pub(super) fn serve<const D: usize>(&mut self, state: &mut State<D>, sight: Sight<D>) -> Result<bool> {
         let State { settings, entities, emissions, clients, names, sets, .. } = state;
-        let Self { published, cache, builder, journal, turns, is_turn_open, client_bytes } = self;
+        let Self { published, cache, builder, journal, tickets, is_turn_open, client_bytes } = self;
         let context = &FlushContext::new(sight, settings, entities, emissions, published);
-        while let Some(&Ticket { place, watcher: slot }) = turns.last() {
-            turn_order::prefetch(clients, sight, turns);
+        while let Some(&Ticket { place, watcher: slot }) = tickets.last() {
+            turns::prefetch(clients, sight, tickets);
             let own = context.own_entity(slot).unwrap_or(NOBODY);
             let client = &clients.list()[place as usize];
             let viewer =
@@ -149,7 +138,7 @@ impl Flush {
             } else if !is_done {
                 return Ok(false);
             }
-            turns.pop();
+            tickets.pop();
         }
         if cache.outbox.wire.unencoded().is_some() {
             return Ok(false);
@@ -202,7 +191,7 @@ impl<'a, const D: usize> FlushContext<'a, D> {
 
     #[inline]
     fn distance2(&self, viewer: Viewer<D>, target: Handle) -> f64 {
-        distance2(&viewer.eye, &self.entities.places[target as usize].position, D)
+        distance2(&viewer.eye, &self.entities.sites[target as usize].position, D)
     }
 
     /// Whether a target is in view only because its last change is not settled.

@@ -25,7 +25,7 @@ impl Due {
 
     /// What a pair is due is a toss-up, so no branch here depends on it.
     pub fn sort<const D: usize>(&mut self, context: &FlushContext<D>, eye: &Point<D>, words: &[Word]) {
-        let (bits, places) = (&context.news.bits[..], &context.entities.places[..]);
+        let (bits, sites) = (&context.news.bits[..], &context.entities.sites[..]);
         for (chunk, start) in words.chunks(CHUNK).zip((0..).step_by(CHUNK)) {
             let mut due = [0; CHUNK];
             for (due, word) in due.iter_mut().zip(chunk) {
@@ -38,7 +38,7 @@ impl Due {
             let mut updates = with(dirty::FIELDS);
             if let Some(&widest) = context.band_edges.last() {
                 let is_near =
-                    |at: u32| distance2(eye, &places[chunk[at as usize].target() as usize].position, D) <= widest;
+                    |at: u32| distance2(eye, &sites[chunk[at as usize].target() as usize].position, D) <= widest;
                 updates =
                     places_in(with(Word::WITHHELD), 0).fold(updates, |all, at| all | u64::from(is_near(at)) << at);
             }

@@ -110,10 +110,10 @@ impl<const D: usize> Publisher<'_, D> {
 
     fn note_family(&mut self, handle: Handle, mount: Option<Handle>, has_riders: bool) {
         let entities = &mut self.state.entities;
-        (entities.places[handle as usize].root, entities[handle].depth) = match mount {
+        (entities.sites[handle as usize].root, entities[handle].depth) = match mount {
             Some(mount) => {
                 entities[handle].mount = mount;
-                (entities.places[mount as usize].root, entities[mount].depth + 1)
+                (entities.sites[mount as usize].root, entities[mount].depth + 1)
             }
             None => (if has_riders { handle } else { NOBODY }, 0),
         };
@@ -137,13 +137,13 @@ impl<const D: usize> Publisher<'_, D> {
                 entities.course_mut(handle).publish(motion, settings.prediction);
             }
         }
-        let place = &mut entities.places[handle as usize];
+        let site = &mut entities.sites[handle as usize];
         if is_new || is_regrouped {
-            place.priority = self.sight.profile(slot).priority;
+            site.priority = self.sight.profile(slot).priority;
         }
-        let has_moved = replace(&mut place.position, truth) != truth;
+        let has_moved = replace(&mut site.position, truth) != truth;
         // A rider that is steered by itself takes its family along.
-        let leads_family = mount.is_some() && bits & !self.news.of(place.root) & dirty::MOVE != 0;
+        let leads_family = mount.is_some() && bits & !self.news.of(site.root) & dirty::MOVE != 0;
         self.news.bits[handle as usize] = bits | unsettled | (u8::from(is_regrouped | leads_family) * dirty::REGROUPED);
         let changed = entities.take_changes(handle, sets);
         if changed != FieldSet::EMPTY {
@@ -171,7 +171,7 @@ impl<const D: usize> Publisher<'_, D> {
     fn follow_mount(&self, handle: Handle, truth: Point<D>, mount: Handle) -> Move<D> {
         let entities = &self.state.entities;
         let (rider, carrier, carrier_truth) =
-            (&entities[handle], &entities[mount], entities.places[mount as usize].position);
+            (&entities[handle], &entities[mount], entities.sites[mount as usize].position);
         let position = std::array::from_fn(|axis| truth[axis] + (carrier.position[axis] - carrier_truth[axis]));
         // A turret may face where it likes, while that moves nothing.
         let keeps_own = rider.steered() != Motion::default() && !rider.steered().is_under_way() && !carrier.glides();

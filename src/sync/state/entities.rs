@@ -27,7 +27,7 @@ const SETTLED: u32 = 1 << 30;
 
 /// What bands, `lod` and budgets read of a target. It is kept apart from the entity, so that many fit in the cache.
 #[derive(Clone, Copy)]
-pub struct Place<const D: usize> {
+pub struct Site<const D: usize> {
     /// Where it truly was, when last published.
     pub position: Point<D>,
     /// The low bits of its id. Taking turns by them spreads the far moves over the flushes.
@@ -40,7 +40,7 @@ pub struct Place<const D: usize> {
 #[derive(Default)]
 pub struct Entities<const D: usize> {
     list: Vec<Entity<D>>,
-    pub places: Vec<Place<D>>,
+    pub sites: Vec<Site<D>>,
     by_slot: Vec<u32>,
     /// The slots to publish at the next flush.
     pub touched: Vec<Slot>,
@@ -111,7 +111,7 @@ impl<const D: usize> Entities<D> {
     pub fn prefetch_for_publishing(&self, coming: &[Slot], sight: Sight<D>) {
         if let Some((slot, handle)) = coming.get(16).and_then(|&slot| Some((slot, self.find(slot)?))) {
             self.prefetch(handle);
-            kernel::prefetch(&self.places[handle as usize]);
+            kernel::prefetch(&self.sites[handle as usize]);
             kernel::prefetch(sight.position(slot));
         }
         if let Some(entity) = coming.get(8).and_then(|&slot| Some(&self[self.find(slot)?])) {
@@ -199,7 +199,7 @@ impl<const D: usize> Entities<D> {
             let mut gaps = std::iter::from_fn(|| self.vacant.pop()).filter(|&gap| (gap as usize) < length);
             let new = gaps.next().expect("there are no more entities than handles that stay");
             self.list.swap(new as usize, old);
-            self.places.swap(new as usize, old);
+            self.sites.swap(new as usize, old);
             moved[old - length] = new;
             if self[new].is_present() {
                 // Publishing it again gives its riders its new handle.
@@ -207,12 +207,12 @@ impl<const D: usize> Entities<D> {
             }
         }
         self.list.truncate(length);
-        self.places.truncate(length);
+        self.sites.truncate(length);
         if self.vacant.len() > 2 * (length - self.count) {
             self.vacant.retain(|&gap| (gap as usize) < length);
         }
         self.list.shrink_to_fit();
-        self.places.shrink_to_fit();
+        self.sites.shrink_to_fit();
         self.vacant.shrink_to_fit();
         let new_handle = move |old: Handle| (old as usize).checked_sub(length).map_or(old, |at| moved[at]);
         self.gone.iter_mut().for_each(|handle| *handle = new_handle(*handle));
@@ -232,7 +232,7 @@ impl<const D: usize> Entities<D> {
 
     pub fn bytes(&self) -> usize {
         let lists = self.by_slot.bytes() + self.touched.bytes() + self.gone.bytes() + self.vacant.bytes();
-        self.list.bytes() + self.places.bytes() + lists + self.held_bytes
+        self.list.bytes() + self.sites.bytes() + lists + self.held_bytes
     }
 
     #[inline]
@@ -253,17 +253,17 @@ impl<const D: usize> Entities<D> {
     }
 
     fn insert(&mut self, entity: Entity<D>) -> Handle {
-        let place = Place { position: [0.0; D], turn: entity.id as u32, root: NOBODY, priority: 0 };
+        let site = Site { position: [0.0; D], turn: entity.id as u32, root: NOBODY, priority: 0 };
         self.count += 1;
         // The list grows only when `vacant` is empty, so a handle that was cut off never comes back through it.
         while let Some(handle) = self.vacant.pop() {
             if (handle as usize) < self.list.len() {
-                (self[handle], self.places[handle as usize]) = (entity, place);
+                (self[handle], self.sites[handle as usize]) = (entity, site);
                 return handle;
             }
         }
         memory::push(&mut self.list, entity);
-        memory::push(&mut self.places, place);
+        memory::push(&mut self.sites, site);
         self.list.len() as Handle - 1
     }
 }

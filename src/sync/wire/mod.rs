@@ -89,11 +89,6 @@ pub trait Wire {
         self.add(message.to_message())
     }
 
-    /// Whether a message that no list turns out to have costs the game nothing, and this library little.
-    fn can_waste(&self) -> bool {
-        false
-    }
-
     /// How many have been added.
     fn count(&self) -> usize;
 

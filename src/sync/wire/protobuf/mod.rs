@@ -35,10 +35,6 @@ impl Wire for Protobuf {
         self.encoded.count() as Key - 1
     }
 
-    fn can_waste(&self) -> bool {
-        true
-    }
-
     fn count(&self) -> usize {
         self.encoded.count()
     }
