@@ -1,12 +1,25 @@
--- The clients' process. To leave the processors to the server, only one client in SAMPLE reads, and counts its frames.
--- The system takes in the packets of the others, as their own machines would.
+-- The clients' process. To leave the processors to the server, only some clients read. They count their frames, and
+-- note the time that they were last told. The system takes in the packets of the others, as their own machines would.
 local skynet = require "skynet.manager"
 local driver = require "skynet.socketdriver"
 local join_cluster = require "examples.skynet.node"
 
-local DATA, CONNECTED, CONNECTING_AT_ONCE, SAMPLE = 1, 2, 100, 11
+local DATA, CONNECTED, CONNECTING_AT_ONCE = 1, 2, 100
 local frames, bytes, connected = 0, 0, 0
 local readers, is_reader, unread, half_header = 0, {}, {}, {}
+local known_time, greatest_lag = {}, 0
+
+-- A client is furthest behind just before it hears of a later time.
+local function note_lag(id)
+  greatest_lag = math.max(greatest_lag, skynet.hpc() - known_time[id])
+end
+
+local function read_time(id, data)
+  for time in data:gmatch "<time (%d+)>" do
+    note_lag(id)
+    known_time[id] = tonumber(time)
+  end
+end
 
 local function count(id, data)
   bytes, data = bytes + #data, half_header[id] and half_header[id] .. data or data
@@ -21,27 +34,36 @@ skynet.register_protocol {
   name = "socket", id = skynet.PTYPE_SOCKET, unpack = driver.unpack,
   dispatch = function(_, _, kind, id, size, pointer)
     if kind == DATA then
-      if is_reader[id] then count(id, skynet.tostring(pointer, size)) end
+      if is_reader[id] then
+        local data = skynet.tostring(pointer, size)
+        count(id, data)
+        read_time(id, data)
+      end
       driver.drop(pointer, size)
     elseif kind == CONNECTED then
       connected = connected + 1
-      is_reader[id] = connected % SAMPLE == 0
-      if is_reader[id] then readers = readers + 1 else driver.pause(id) end
+      if not is_reader[id] then driver.pause(id) end
     end
   end,
 }
 
 local commands = {}
 
-function commands.connect(port, total)
+function commands.connect(port, total, are_readers)
+  local before = connected
   for number = 1, total do
-    driver.connect("127.0.0.1", port)
-    while connected < number - CONNECTING_AT_ONCE do skynet.yield() end
+    local id = driver.connect("127.0.0.1", port)
+    if are_readers then readers, is_reader[id], known_time[id] = readers + 1, true, skynet.hpc() end
+    while connected < before + number - CONNECTING_AT_ONCE do skynet.yield() end
   end
 end
 
+-- The lag is the greatest since the last report.
 function commands.report()
-  return frames / readers, bytes / readers, skynet.hpc() / 1e9
+  for id in pairs(known_time) do note_lag(id) end
+  local lag = greatest_lag
+  greatest_lag = 0
+  return frames / readers, bytes / readers, skynet.hpc() / 1e9, lag / 1e9
 end
 
 skynet.start(function()

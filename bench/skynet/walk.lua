@@ -50,4 +50,16 @@ function walk.logic(region, count)
   }
 end
 
+--- Returns the options, and a function that adds the walkers.
+function walk.prepare(count)
+  local side, positions = walk.side(count), walk.new(count)
+  local space = { radius = walk.RADIUS, bounds = { 0, 0, side, side } }
+  return { space = space, logic = "walk", args = count }, function(handle)
+    for id = 1, count do
+      local xs, ys = positions({ id }, 0)
+      handle:add(id, xs[1], ys[1])
+    end
+  end
+end
+
 return setmetatable(walk, { __call = function(_, ...) return walk.logic(...) end })
