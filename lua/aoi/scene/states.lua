@@ -47,15 +47,30 @@ function States:write(id, fields, names)
   end
 end
 
+-- The sync then checks and copies it by itself, which is much faster.
+local function is_all_for_sync(synced, state)
+  if not synced then
+    return true
+  elseif type(state) ~= "table" or getmetatable(state) or next(state) == nil then
+    return false
+  end
+  for name in pairs(state) do
+    if not synced[name] then
+      return false
+    end
+  end
+  return true
+end
+
 ---Checks a delta, and writes it.
 ---@param id integer
 ---@param state any
 ---@param removed any
 function States:update(id, state, removed)
-  if self.synced or removed ~= nil then
-    self:write(id, plain.delta(state, removed))
-  else
+  if removed == nil and is_all_for_sync(self.synced, state) then
     self.sync:update(id, state)
+  else
+    self:write(id, plain.delta(state, removed))
   end
 end
 
