@@ -1,6 +1,7 @@
 -- The worst ticks of a region: lua bench/siege.lua
 -- A crowd of connected players teleports, with and without a border in the way; and one region holds very many.
 local aoi = require "aoi"
+local native = require "aoi.internal.sync"
 local collect = require("spec.support.lua").collect
 local Random = require "spec.support.random"
 
@@ -48,11 +49,34 @@ local function teleport(columns)
   return worst, ticks, view
 end
 
+-- The milliseconds for each client of packing its record, adopting it, and the flush that compares it. Best of three.
+local function record_cost()
+  local space, random = aoi.new_grid { radius = RADIUS, deferred = true, moves = true }, Random.new(1)
+  local sync, least = aoi.sync.new(space, { encode = "protobuf" }), math.huge
+  for id = 1, PLAYERS do
+    space:add(id, random:real(0, SQUARE), random:real(0, SQUARE))
+    sync:update(id, { name = "player " .. id, hp = 100 })
+    sync:connect(id)
+  end
+  sync:flush()
+  for _ = 1, 3 do
+    local start = os.clock()
+    for id = 1, PLAYERS do
+      local packed = native.export_packed(sync, id)
+      sync:disconnect(id)
+      native.adopt_packed(sync, { packed = packed })
+      if id % 100 == 0 then assert(not next((sync:flush())), "a client was sent what it has") end
+    end
+    least = math.min(least, (os.clock() - start) * 1000 / PLAYERS)
+  end
+  return least
+end
+
 local without = teleport(1)
 local with, ticks, view = teleport(2)
 print(("%d players who each see %.0f teleport. Worst tick: %.0f ms without a border, %.0f ms over one (%.1f times)."):
   format(PLAYERS, view, without, with, with / without))
-print(("All are across after %d ticks."):format(ticks))
+print(("All are across after %d ticks. A client's record takes %.2f ms."):format(ticks, record_cost()))
 
 collect()
 local heap, regions, random, times = collectgarbage "count", new_world(2), Random.new(2), {}

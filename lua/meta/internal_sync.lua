@@ -35,4 +35,15 @@ function native.forget_client(sync, id) end
 ---@return boolean is_immediate
 function native.teleport(sync, id, x, y, z) end
 
+---`export`, with the record in one string.
+---@param sync aoi.Sync
+---@param watcher integer
+---@return string?
+function native.export_packed(sync, watcher) end
+
+---`adopt` for that string. The other fields are as in a record, and say what has happened since the export.
+---@param sync aoi.Sync
+---@param parcel { packed: string, paused?: boolean, starts_over?: boolean, missed?: table[] }
+function native.adopt_packed(sync, parcel) end
+
 return native

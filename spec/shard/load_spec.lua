@@ -5,7 +5,7 @@ local scene = require "spec.support.scene"
 local Network = require "spec.shard.network"
 
 describe("a crowd that teleports over a border", function()
-  local CROWD = 125
+  local CROWD = 200
   local net, west, clients
 
   before_each(function()
@@ -33,7 +33,7 @@ describe("a crowd that teleports over a border", function()
     for id = 1, CROWD do west:update(id, { hp = id }) end
     net:flush "2-1"
     local first = net:total "arrivals"
-    assert.is_true(first > 50 and first < 100)
+    assert.is_true(first > 50 and first < 175)
     net:run(8)
     assert.same({ CROWD, 0, "" }, { net.regions["2-1"]:stats().owned, west:count(), net:heard() })
     for _, client in ipairs(clients) do
@@ -78,7 +78,7 @@ describe("a crowd that teleports over a border", function()
       resets = resets + client.counts.reset - 1
       expect_in_step(client)
     end
-    assert.is_true(resets > 50 and resets < 100)
+    assert.is_true(resets > 50 and resets < 175)
     assert.equal(CROWD, west:stats().owned)
   end)
 end)

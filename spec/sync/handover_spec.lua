@@ -1,4 +1,5 @@
 local aoi = require "aoi"
+local native = require "aoi.internal.sync"
 local row = require "spec.sync.row"
 local scene = require "spec.support.scene"
 
@@ -129,5 +130,79 @@ describe("sync:adopt", function()
       assert.matches("record must be a result of export, but its " .. part .. " is wrong", err)
     end
     assert.equal("", row.told(sync))
+  end)
+end)
+
+describe("a packed record", function()
+  local FLOAT_KEY = "\4\0\0\0\0\0\0\248\63" -- 1.5
+
+  --- A sync whose client holds the released record, and more, for as long as it is not flushed.
+  local function holding_all_kinds()
+    local _, sync = row.new(9, { encode = "protobuf" })
+    local record = scene.copy(released_record(), { id = 0, budget = 700, waiting = { { id = 9, waited = 3 } } })
+    record.copies[1].fields.odd = { [1.5] = -7, [-2] = "\0\255", off = false, far = math.huge }
+    record.copies[2] = scene.copy(record.copies[2], { teleport = true, friend = true, lost = true, waited = 300 })
+    sync:adopt(record)
+    return sync
+  end
+
+  local function adopted(parcel, space_options)
+    local _, other = row.new(9, { encode = "protobuf" }, space_options)
+    native.adopt_packed(other, parcel)
+    return other
+  end
+
+  it("carries all that the table does", function()
+    local sync = holding_all_kinds()
+    local _, by_table = row.new(9, { encode = "protobuf" })
+    by_table:adopt(sync:export(0))
+    local record = adopted({ packed = native.export_packed(sync, 0) }):export(0)
+    assert.same(by_table:export(0), record)
+    assert.same({ 700, { { id = 9, waited = 3 } }, 7 }, { record.budget, record.waiting, #record.copies })
+    assert.equal(nil, native.export_packed(sync, 1))
+  end)
+
+  it("takes the news that comes with it", function()
+    local _, sync = row.new(9)
+    sync:flush()
+    sync:pause(0)
+    local packed, missed = native.export_packed(sync, 0), { { id = 1, teleport = true }, { id = 2, event = 1 } }
+    assert.equal("", row.told(adopted { packed = packed }))
+    assert.equal("move 1!, event 2", row.told(adopted { packed = packed, paused = false, missed = missed }))
+    assert.matches("^reset, appear", row.told(adopted { packed = packed, paused = false, starts_over = true }))
+  end)
+
+  it("is refused if it is cut short or too long, or has a key that Lua cannot", function()
+    local packed = native.export_packed(holding_all_kinds(), 0)
+    local at = assert(packed:find(FLOAT_KEY, 1, true))
+    local damaged = { packed .. "\0", packed:sub(1, at + 7) .. "\127" .. packed:sub(at + #FLOAT_KEY) }
+    for length = 0, #packed - 1 do damaged[#damaged + 1] = packed:sub(1, length) end
+    for _, bytes in ipairs(damaged) do
+      assert.matches("record must be a result of export", scene.error_of(adopted, { packed = bytes }))
+    end
+  end)
+
+  it("is refused or harmless with any byte changed", function()
+    local packed = native.export_packed(holding_all_kinds(), 0)
+    for at = 1, #packed do
+      for _, byte in ipairs { 0, 2, 3, 6, 127, 255 } do
+        local bytes = packed:sub(1, at - 1) .. string.char(byte) .. packed:sub(at + 1)
+        local ok, result = pcall(adopted, { packed = bytes, paused = false })
+        if ok then
+          result:export(0)
+          result:flush()
+        else
+          assert(result:find "record must be" or result:find "UTF%-8" or result:find "not in the space", result)
+        end
+      end
+    end
+  end)
+
+  it("is refused if it is too deep, or would pass max_bytes", function()
+    local function with_fields(table_bytes) return { packed = "\1\3\0\3\0\2\1\3\1" .. table_bytes } end
+    assert.matches("its packing is wrong", scene.error_of(adopted, with_fields(("\6\1"):rep(100000))))
+    local empty_tables = "\6\128\128\4" .. ("\6\0\0"):rep(65536)
+    assert.matches("record does not fit within the space's max_bytes",
+      scene.error_of(adopted, with_fields(empty_tables), { max_bytes = 1024 * 1024 }))
   end)
 end)

@@ -172,19 +172,23 @@ impl<'a, const D: usize> SyncApi<'a, D> {
 
     /// What a watcher's client knows, if it is connected.
     pub fn export(&mut self, id: Id) -> Option<Value> {
-        let (state, sight) = self.settled();
-        Some(handover::export(state, sight, &state.clients.list()[state.clients.find(id)?]))
+        Some(self.record_of(id)?.to_table())
+    }
+
+    /// The same, in one string.
+    pub fn export_packed(&mut self, id: Id) -> Option<Value> {
+        Some(self.record_of(id)?.pack())
     }
 
     /// Connects a watcher that another sync exported.
     pub fn adopt(&mut self, record: &Value) -> Result<()> {
-        let record = Record::read(record)?;
-        let format = self.parts().0.state.settings.format;
-        if !record.copies.iter().flat_map(|copy| copy.names()).all(|name| format.takes_name(name)) {
-            return Err(Refusal::NameNotUtf8);
-        }
-        self.prepare_client(record.id)?;
-        self.change(record.id, |state, sight, slot| handover::adopt(state, sight, slot, &record))
+        self.adopt_record(Record::from_table(record)?)
+    }
+
+    /// The same, from a table with the string as its field `packed`.
+    pub fn adopt_packed(&mut self, parcel: &Value) -> Result<()> {
+        let record = Record::unpack(parcel, self.room())?;
+        self.adopt_record(record)
     }
 
     /// Starts to make the lists of a tick. [`SyncApi::end_flush`] must follow, whatever happens.
@@ -246,6 +250,20 @@ impl<'a, const D: usize> SyncApi<'a, D> {
         let clients = &mut self.settled().0.clients;
         clients.change(clients.find(id).ok_or(Refusal::NotConnected(id))?, change);
         Ok(())
+    }
+
+    fn record_of(&mut self, id: Id) -> Option<Record> {
+        let (state, sight) = self.settled();
+        Some(handover::export(state, sight, &state.clients.list()[state.clients.find(id)?]))
+    }
+
+    fn adopt_record(&mut self, record: Record) -> Result<()> {
+        let format = self.parts().0.state.settings.format;
+        if !record.names().all(|name| format.takes_name(name)) {
+            return Err(Refusal::NameNotUtf8);
+        }
+        self.prepare_client(record.id)?;
+        self.change(record.id, |state, sight, slot| handover::adopt(state, sight, slot, record))
     }
 
     fn prepare_client(&mut self, id: Id) -> Result<()> {

@@ -22,6 +22,8 @@ pub enum Refusal {
     BudgetWithoutEncoder,
     /// This part of a record is not as `export` writes it.
     BadRecord(&'static str),
+    /// A packed record would pass `max_bytes`.
+    RecordTooLarge,
     /// A field's name cannot be a protobuf string.
     NameNotUtf8,
     /// What one flush makes would pass `max_bytes`.
@@ -50,6 +52,7 @@ impl fmt::Display for Refusal {
             Self::Flushing => f.write_str("the sync is already making its lists"),
             Self::BudgetWithoutEncoder => f.write_str("budget counts bytes, so it needs the option encode"),
             Self::BadRecord(part) => write!(f, "record must be a result of export, but its {part} is wrong"),
+            Self::RecordTooLarge => f.write_str("record does not fit within the space's max_bytes"),
             Self::NameNotUtf8 => f.write_str("a field's name must be UTF-8 with encode = \"protobuf\""),
         }
     }

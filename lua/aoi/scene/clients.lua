@@ -1,6 +1,7 @@
 -- A scene's connected watchers: their addresses and pauses, and the way their lists reach the game.
 
 local checks = require "aoi.internal.checks"
+local native = require "aoi.internal.sync"
 local plain = require "aoi.internal.plain"
 
 ---@class aoi.scene.Client what a scene, as against its sync, knows of a connected watcher. It is made for a hand-off
@@ -78,19 +79,30 @@ function Clients:describe(watcher)
   return seq and { address = self.addresses[watcher], seq = seq, pauses = self.pauses[watcher] }
 end
 
+---Takes a client out of the sync, and returns its packed record. It keeps its address and its pauses.
+---@param watcher integer
+---@return string
+function Clients:withdraw(watcher)
+  local record = assert(native.export_packed(self.sync, watcher))
+  self.sync:disconnect(watcher)
+  return record
+end
+
 ---Connects a watcher that another scene has served.
+---@param watcher integer
 ---@param client aoi.scene.Client
----@param record table from `sync:export`
-function Clients:adopt(client, record)
-  self.sync:adopt(plain.patch(record, { paused = client.pauses ~= nil }, NONE))
-  keep(self, record.id, client, "replaced")
+---@param record string from `withdraw`
+---@param news { starts_over?: true, missed?: table[] } what has happened since
+function Clients:adopt(watcher, client, record, news)
+  native.adopt_packed(self.sync, plain.patch(news, { packed = record, paused = client.pauses ~= nil }, NONE))
+  keep(self, watcher, client, "replaced")
 end
 
 ---Connects all clients to another sync, with their budgets and pauses.
 ---@param sync aoi.Sync
 function Clients:copy_to(sync)
   for watcher in pairs(self.seqs) do
-    sync:adopt(assert(self.sync:export(watcher)))
+    native.adopt_packed(sync, { packed = assert(native.export_packed(self.sync, watcher)) })
   end
 end
 

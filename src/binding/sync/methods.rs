@@ -58,7 +58,7 @@ extern "C-unwind" fn adopt(stack: Stack) -> c_int {
 }
 
 /// Makes a change that takes the last argument as plain data.
-fn change_with_value(
+pub fn change_with_value(
     call: &Call,
     argument: Argument,
     depth: usize,
@@ -142,7 +142,7 @@ extern "C-unwind" fn export(stack: Stack) -> c_int {
 }
 
 /// Returns to Lua a copy of what `find` gives, or nil.
-fn push_value(call: &Call, find: impl Fn(Stack, &mut Host) -> Option<Result<Option<Value>>>) -> c_int {
+pub fn push_value(call: &Call, find: impl Fn(Stack, &mut Host) -> Option<Result<Option<Value>>>) -> c_int {
     let (name, key) = (call.handle.caller.name, call.key);
     push_holding::<Host, _>(call.handle.stack(), |stack, held| {
         stack.reserve(FRAME);

@@ -3,6 +3,7 @@
 mod call;
 mod decode;
 mod flush;
+mod handover;
 mod messages;
 mod methods;
 mod plain;
@@ -19,6 +20,8 @@ const FUNCTIONS: &[Method] = &[
     Method::plain("make_lists", flush::make_lists),
     Method::plain("forget_client", methods::forget_client),
     Method::plain("teleport", methods::teleport),
+    Method::plain("export_packed", handover::export_packed),
+    Method::plain("adopt_packed", handover::adopt_packed),
 ];
 
 /// Pushes the module `aoi.internal.sync`.

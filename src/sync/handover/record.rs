@@ -1,4 +1,4 @@
-//! Reads and checks a record that [`export`](super::export) wrote, before anything is changed.
+//! What a client knows, and how either form writes and reads it. Reading checks all of it before anything is changed.
 
 use std::rc::Rc;
 
@@ -7,87 +7,174 @@ use crate::memory::Map;
 use crate::sync::message::{Motion, Pose};
 use crate::sync::refusal::{Refusal, Result};
 use crate::sync::settings::Budget;
+use crate::sync::state::RecordedCopy;
 use crate::sync::value::{Table, Value};
 
-pub struct Record<'a> {
+pub struct Record {
     pub id: Id,
     pub seq: i64,
     pub is_paused: bool,
     pub starts_over: bool,
     pub budget: Option<Budget>,
-    pub copies: Vec<Copy<'a>>,
+    pub copies: Vec<Copy>,
     /// The entities that a budget has kept from appearing, and for how many flushes.
     pub waiting: Vec<(Id, u16)>,
     /// The events that were emitted while the client was in no sync.
-    pub missed_events: Vec<(Id, &'a Value)>,
+    pub missed_events: Vec<(Id, Value)>,
 }
 
 /// What the client holds of one entity.
-pub struct Copy<'a> {
+#[derive(Default)]
+pub struct Copy {
     pub id: Id,
-    pub fields: Option<&'a Rc<Table>>,
-    pub owed: Option<&'a Rc<Table>>,
-    pub pose: Option<Pose>,
+    pub held: RecordedCopy,
     pub is_teleport: bool,
     pub is_friend: bool,
     pub is_lost: bool,
     pub waited: u16,
 }
 
-impl<'a> Record<'a> {
-    pub fn read(record: &'a Value) -> Result<Self> {
-        let record = Fields(record.as_table().ok_or(Refusal::BadRecord("type"))?);
-        let (seq, id) = (record.require("seq", as_count)?, record.require("id", Value::as_integer)?);
-        record.require("copies", Value::as_table)?;
-        let mut copies = record.list("copies", Copy::read)?;
-        let waiting = record.list("waiting", |entry| Ok((entry.require("id", Value::as_integer)?, entry.waited()?)))?;
-        let places: Map<_, _> =
-            copies.iter().map(|copy| copy.id).chain(waiting.iter().map(|entry| entry.0)).zip(0..).collect();
-        if places.len() < copies.len() + waiting.len() {
+/// A form that is being written. It may leave the names out, so a [`Source`] is asked in the same order.
+pub trait Sink {
+    fn value(&mut self, name: &'static str, value: Option<Value>);
+    /// A value that nothing reads back.
+    fn label(&mut self, name: &'static str, value: impl FnOnce() -> Value);
+    fn part<T>(&mut self, name: &'static str, part: Option<T>, write: impl Fn(T, &mut Self));
+    fn list<T>(&mut self, name: &'static str, list: Option<&[T]>, write: impl Fn(&T, &mut Self));
+
+    fn flag(&mut self, name: &'static str, is_set: bool) {
+        self.value(name, is_set.then_some(Value::Boolean(true)));
+    }
+
+    fn waited(&mut self, waited: u16) {
+        self.value("waited", (waited > 0).then(|| i64::from(waited).into()));
+    }
+}
+
+/// A form that is being read.
+pub trait Source {
+    fn value(&mut self, name: &'static str) -> Result<Option<Value>>;
+    fn part<T>(&mut self, name: &'static str, read: impl Fn(&mut Self) -> Result<T>) -> Result<Option<T>>;
+    fn list<T>(&mut self, name: &'static str, read: impl Fn(&mut Self) -> Result<T>) -> Result<Option<Vec<T>>>;
+
+    #[inline]
+    fn get<T>(&mut self, name: &'static str, read: impl FnOnce(&Value) -> Option<T>) -> Result<Option<T>> {
+        self.value(name)?.map(|value| read(&value).ok_or(Refusal::BadRecord(name))).transpose()
+    }
+
+    fn require<T>(&mut self, name: &'static str, read: impl FnOnce(&Value) -> Option<T>) -> Result<T> {
+        self.get(name, read)?.ok_or(Refusal::BadRecord(name))
+    }
+
+    fn flag(&mut self, name: &'static str) -> Result<bool> {
+        Ok(self.get(name, as_boolean)?.unwrap_or(false))
+    }
+
+    fn id(&mut self) -> Result<Id> {
+        self.require("id", Value::as_integer)
+    }
+
+    fn waited(&mut self) -> Result<u16> {
+        Ok(self.get("waited", |value| value.as_integer()?.try_into().ok())?.unwrap_or(0))
+    }
+}
+
+impl Record {
+    pub(super) fn write(&self, sink: &mut impl Sink) {
+        let bytes_of = |budget| if let Budget::Bytes(bytes) = budget { bytes as f64 } else { f64::INFINITY };
+        sink.value("seq", Some(self.seq.into()));
+        sink.value("id", Some(self.id.into()));
+        sink.list("copies", Some(&self.copies), Copy::write);
+        sink.list("waiting", (!self.waiting.is_empty()).then_some(&self.waiting), |&(id, waited), entry| {
+            entry.value("id", Some(id.into()));
+            entry.waited(waited);
+        });
+        sink.value("paused", Some(Value::Boolean(self.is_paused)));
+        sink.value("starts_over", Some(Value::Boolean(self.starts_over)));
+        sink.value("budget", self.budget.map(|budget| bytes_of(budget).into()));
+    }
+
+    /// `news` has what was learnt after the export, if anything: `missed`, `paused` and `starts_over`.
+    pub(super) fn read(source: &mut impl Source, news: &mut impl Source) -> Result<Self> {
+        let mut record = Self {
+            seq: source.require("seq", as_count)?,
+            id: source.id()?,
+            copies: source.list("copies", Copy::read)?.ok_or(Refusal::BadRecord("copies"))?,
+            waiting: source.list("waiting", |entry| Ok((entry.id()?, entry.waited()?)))?.unwrap_or_default(),
+            is_paused: news.get("paused", as_boolean)?.unwrap_or(source.flag("paused")?),
+            starts_over: source.flag("starts_over")? | news.flag("starts_over")?,
+            budget: source.get("budget", as_budget)?,
+            missed_events: Vec::new(),
+        };
+        let ids = record.copies.iter().map(|copy| copy.id).chain(record.waiting.iter().map(|entry| entry.0));
+        let places: Map<_, usize> = ids.zip(0..).collect();
+        if places.len() < record.copies.len() + record.waiting.len() {
             return Err(Refusal::BadRecord("list of copies"));
         }
-        let missed = record.list("missed", |entry| {
-            let id = entry.require("id", Value::as_integer)?;
-            if let Some(copy) = places.get(&id).and_then(|&place: &usize| copies.get_mut(place)) {
-                copy.is_teleport |= entry.flag("teleport")?;
+        let missed = news.list("missed", |entry| Ok((entry.id()?, entry.flag("teleport")?, entry.value("event")?)))?;
+        for (id, is_teleport, event) in missed.unwrap_or_default() {
+            if let Some(copy) = places.get(&id).and_then(|&place| record.copies.get_mut(place)) {
+                copy.is_teleport |= is_teleport;
             }
-            Ok(entry.get("event", Some)?.map(|event| (id, event)))
-        })?;
-        let (is_paused, starts_over) = (record.flag("paused")?, record.flag("starts_over")?);
-        let (budget, missed_events) = (record.get("budget", as_budget)?, missed.into_iter().flatten().collect());
-        Ok(Self { id, seq, is_paused, starts_over, budget, copies, waiting, missed_events })
+            record.missed_events.extend(event.map(|event| (id, event)));
+        }
+        Ok(record)
+    }
+
+    /// The names of all fields that the client holds or is owed.
+    pub fn names(&self) -> impl Iterator<Item = &[u8]> {
+        let tables = self.copies.iter().flat_map(|copy| copy.held.fields.iter().chain(&copy.held.owed));
+        tables.flat_map(|table| table.entries()).filter_map(|(name, _)| name.as_text())
     }
 }
 
-impl<'a> Copy<'a> {
-    fn read(copy: Fields<'a>) -> Result<Self> {
+impl Copy {
+    fn write(&self, sink: &mut impl Sink) {
+        sink.value("id", Some(self.id.into()));
+        sink.value("fields", self.held.fields.clone().map(Value::Table));
+        sink.value("owed", self.held.owed.clone().map(Value::Table));
+        sink.part("move", self.held.pose, |pose, sink| write_move(self.id, pose, sink));
+        sink.flag("teleport", self.is_teleport);
+        sink.flag("friend", self.is_friend);
+        sink.flag("lost", self.is_lost);
+        sink.waited(self.waited);
+    }
+
+    fn read(source: &mut impl Source) -> Result<Self> {
         Ok(Self {
-            id: copy.require("id", Value::as_integer)?,
-            fields: copy.get("fields", as_named)?,
-            owed: copy.get("owed", as_named)?,
-            pose: copy.get("move", Value::as_table)?.map(|pose| read_pose(Fields(pose))).transpose()?,
-            is_teleport: copy.flag("teleport")?,
-            is_friend: copy.flag("friend")?,
-            is_lost: copy.flag("lost")?,
-            waited: copy.waited()?,
+            id: source.id()?,
+            held: RecordedCopy {
+                fields: source.get("fields", as_named)?,
+                owed: source.get("owed", as_named)?,
+                pose: source.part("move", read_move)?,
+            },
+            is_teleport: source.flag("teleport")?,
+            is_friend: source.flag("friend")?,
+            is_lost: source.flag("lost")?,
+            waited: source.waited()?,
         })
     }
-
-    /// The names in `fields` and in `owed`.
-    pub fn names(&self) -> impl Iterator<Item = &'a [u8]> {
-        self.fields
-            .into_iter()
-            .chain(self.owed)
-            .flat_map(|table| table.entries())
-            .filter_map(|(name, _)| name.as_text())
-    }
 }
 
-fn read_pose(pose: Fields) -> Result<Pose> {
+fn write_move(id: Id, pose: Pose, sink: &mut impl Sink) {
+    sink.label("type", || b"move"[..].into());
+    sink.label("id", || id.into());
+    sink.value("heading", pose.motion.heading.map(Value::Number));
+    sink.value("speed", pose.motion.speed.map(Value::Number));
+    sink.value("x", Some(pose.x.into()));
+    sink.value("y", Some(pose.y.into()));
+    sink.value("z", pose.z.map(Value::from));
+}
+
+fn read_move(source: &mut impl Source) -> Result<Pose> {
     let finite = |value: &Value| value.as_number().filter(|number| number.as_float().is_finite());
     let float = |value: &Value| Some(finite(value)?.as_float());
-    let motion = Motion { heading: pose.get("heading", finite)?, speed: pose.get("speed", finite)? };
-    Ok(Pose { x: pose.require("x", float)?, y: pose.require("y", float)?, z: pose.get("z", float)?, motion })
+    let motion = Motion { heading: source.get("heading", finite)?, speed: source.get("speed", finite)? };
+    Ok(Pose { x: source.require("x", float)?, y: source.require("y", float)?, z: source.get("z", float)?, motion })
+}
+
+fn as_boolean(value: &Value) -> Option<bool> {
+    if let Value::Boolean(boolean) = *value { Some(boolean) } else { None }
 }
 
 fn as_count(value: &Value) -> Option<i64> {
@@ -100,36 +187,7 @@ fn as_budget(value: &Value) -> Option<Budget> {
 }
 
 /// A table whose keys are all strings.
-fn as_named(value: &Value) -> Option<&Rc<Table>> {
+fn as_named(value: &Value) -> Option<Rc<Table>> {
     let has_names = |table: &&Rc<Table>| table.entries().iter().all(|(key, _)| key.as_text().is_some());
-    value.as_table().filter(|table| table.items().is_empty()).filter(has_names)
-}
-
-#[derive(Clone, Copy)]
-struct Fields<'a>(&'a Table);
-
-impl<'a> Fields<'a> {
-    fn get<T>(self, name: &'static str, read: impl FnOnce(&'a Value) -> Option<T>) -> Result<Option<T>> {
-        self.0.field(name.as_bytes()).map(|value| read(value).ok_or(Refusal::BadRecord(name))).transpose()
-    }
-
-    fn require<T>(self, name: &'static str, read: impl FnOnce(&'a Value) -> Option<T>) -> Result<T> {
-        self.get(name, read)?.ok_or(Refusal::BadRecord(name))
-    }
-
-    fn flag(self, name: &'static str) -> Result<bool> {
-        let read = |value: &Value| if let Value::Boolean(flag) = *value { Some(flag) } else { None };
-        Ok(self.get(name, read)?.unwrap_or(false))
-    }
-
-    fn waited(self) -> Result<u16> {
-        Ok(self.get("waited", |value| value.as_integer()?.try_into().ok())?.unwrap_or(0))
-    }
-
-    /// A list of tables, which may be missing but has no holes.
-    fn list<T>(self, name: &'static str, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
-        let list = self.get(name, |value| value.as_table().filter(|list| list.entries().is_empty()))?;
-        let entries = list.map_or(&[][..], |list| list.items()).iter();
-        entries.map(|entry| read(Self(entry.as_table().ok_or(Refusal::BadRecord(name))?))).collect()
-    }
+    value.as_table().filter(|table| table.items().is_empty()).filter(has_names).cloned()
 }

@@ -190,9 +190,8 @@ local function adopt(self, arrival, replaced)
   for _, member in ipairs(members) do
     if member.client then
       -- After an interruption nobody knows what the client was last told.
-      local amendment = arrival.interrupted and { starts_over = true, copies = {} }
-        or { missed = self.emits:missed(member) }
-      self.scene.clients:adopt(member.client, plain.patch(member.record, amendment, NONE))
+      local news = arrival.interrupted and { starts_over = true } or { missed = self.emits:missed(member) }
+      self.scene.clients:adopt(member.id, member.client, member.record, news)
     end
   end
 end

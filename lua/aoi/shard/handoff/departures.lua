@@ -41,12 +41,12 @@ local Departures = {}
 Departures.__index = Departures
 
 -- An offer weighs ENTITY_WEIGHT for each member, and one for each entity that its clients hold. A tick's offers may
--- weigh PACE: about 60 clients in a dense crowd, or 1,200 monsters. A slow receiver is left with WINDOW at most.
-local ENTITY_WEIGHT, PACE = 10, 12500
+-- weigh PACE: about 115 clients in a dense crowd, or 1,200 monsters. A slow receiver is left with WINDOW at most.
+local ENTITY_WEIGHT, PACE = 20, 25000
 local WINDOW = 3 * PACE
 
 -- Leaving costs this part of an offer, and counts against the tick's pace too.
-local LEAVING_SHARE = 1 / 16
+local LEAVING_SHARE = 1 / 8
 
 local NONE = {}
 

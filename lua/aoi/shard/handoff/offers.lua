@@ -10,7 +10,7 @@ local plain = require "aoi.internal.plain"
 ---@field boarding? aoi.shard.Boarding
 ---@field client? aoi.scene.Client
 ---@field marks? aoi.shard.Marks the client's
----@field record? table from `sync:export`
+---@field record? string what the client knows, packed
 
 ---@class aoi.shard.Offers
 ---@field scene aoi.Scene
@@ -67,8 +67,10 @@ local function describe(self, id)
   local visible, births, forced = scene.space:visible(id), {}, {}
   local options, overrides = assert(scene.space:get(id)), scene.overrides:of(id)
   local may_force = options.groups or next(overrides)
-  for i, target in ipairs(visible) do
-    births[i] = local_space:flushed_birth(target) or false
+  local all_births, added = local_space.births, local_space.added
+  for i = 1, #visible do
+    local target = visible[i]
+    births[i] = not added[target] and all_births[target] or false -- `flushed_birth`, without a call for each pair
     if may_force and births[i] and is_forced(self, overrides[target], options.groups or NONE, target) then
       forced[#forced + 1] = target
     end
@@ -100,11 +102,9 @@ end
 ---Takes the family's clients out of the sync, and their records into the offer. This is the dear part of a hand-off.
 ---@param offer aoi.shard.Operation
 function Offers:complete(offer)
-  local sync = self.scene.sync --[[@as aoi.Sync]]
   for _, member in ipairs(offer.members) do
     if member.client and not member.record then
-      member.record = sync:export(member.id)
-      sync:disconnect(member.id)
+      member.record = self.scene.clients:withdraw(member.id)
     end
   end
 end

@@ -39,7 +39,7 @@
 local Link = {}
 Link.__index = Link
 
-Link.PROTOCOL = 3
+Link.PROTOCOL = 4
 
 ---@param name string
 ---@param settings aoi.shard.Settings
