@@ -103,7 +103,7 @@ demo: need-lua build ## a small MMO scene, and a page that replays it
 demo-skynet: skynet ## a server in two skynet processes, with a gate, agents and bots
 	@examples/skynet/run.sh "$(SKYNET_DIR)"
 
-bench-skynet: skynet ## how many clients a scene and a world hold, optionally beside BASELINE=<an aoi.so without encoders>
+bench-skynet: skynet ## how many clients a scene and a world hold, optionally beside BASELINE=<an older aoi.so>
 	@"$(SKYNET_DIR)/3rd/lua/lua" bench/skynet/run.lua "$(SKYNET_DIR)" $(BASELINE)
 
 bench: need-lua build ## the benchmarks, with ARGS=<their options>
