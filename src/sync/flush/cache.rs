@@ -8,7 +8,7 @@ use crate::kernel;
 use crate::sync::message::Message;
 use crate::sync::names::Name;
 use crate::sync::state::{Entity, FieldSet, FieldSets, Handle, Pair, Word};
-use crate::sync::wire::{Chosen, Form, Item, Key, NONE, Outbox, StateMessage};
+use crate::sync::wire::{Chosen, Form, Item, Key, NONE, Outbox, StateMessage, Wire};
 
 /// Only so many of an entity's newest answers are searched. Clients that lag in more ways may have a message made twice.
 const SEARCHED: usize = 16;
@@ -61,22 +61,22 @@ impl MessageCache {
     }
 
     pub fn reset(&mut self) -> Key {
-        get_or_add(&mut self.reset, &mut self.outbox, || Message::Reset)
+        get_or_add(&mut self.reset, &mut self.outbox, |wire| wire.add(Message::Reset))
     }
 
     #[inline]
     pub fn event<const D: usize>(&mut self, context: &FlushContext<D>, place: u32) -> Key {
-        get_or_add(&mut self.events[place as usize], &mut self.outbox, || {
+        get_or_add(&mut self.events[place as usize], &mut self.outbox, |wire| {
             let emission = &context.emissions.list()[place as usize];
-            Message::Event { id: context.entities[emission.source].id, event: emission.event.clone() }
+            wire.add(Message::Event { id: context.entities[emission.source].id, event: emission.event.clone() })
         })
     }
 
     #[inline]
     pub fn movement<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
-        get_or_add(&mut self.moves[target as usize], &mut self.outbox, || {
+        get_or_add(&mut self.moves[target as usize], &mut self.outbox, |wire| {
             let entity = &context.entities[target];
-            Message::Move { id: entity.id, pose: entity.pose(), is_teleport: false }
+            wire.add_move(entity.id, &entity.pose(), false)
         })
     }
 
@@ -103,12 +103,12 @@ impl MessageCache {
 
     pub fn teleport<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
         let entity = &context.entities[target];
-        self.stateless(target, TELEPORT, || Message::Move { id: entity.id, pose: entity.pose(), is_teleport: true })
+        self.stateless(target, TELEPORT, |wire| wire.add_move(entity.id, &entity.pose(), true))
     }
 
     #[inline]
     pub fn disappearance<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
-        self.stateless(target, DISAPPEARANCE, || Message::Disappear { id: context.entities[target].id })
+        self.stateless(target, DISAPPEARANCE, |wire| wire.add(Message::Disappear { id: context.entities[target].id }))
     }
 
     /// The appearance or update that a pair is due, or [`NONE`], and the fields that it is still owed afterwards.
@@ -177,11 +177,11 @@ impl MessageCache {
     }
 
     #[inline]
-    fn stateless(&mut self, target: Handle, kind: u32, make: impl FnOnce() -> Message) -> Key {
+    fn stateless(&mut self, target: Handle, kind: u32, add: impl FnOnce(&mut dyn Wire) -> Key) -> Key {
         let question = Question { owed: FieldSet::EMPTY, kind };
         let known = self.find(target, question).map(|answer| answer.key);
         known.unwrap_or_else(|| {
-            let key = self.outbox.wire.add(make());
+            let key = add(&mut *self.outbox.wire);
             self.remember(target, Answer { question, key, withheld: FieldSet::EMPTY, content: None, previous: 0 });
             key
         })
@@ -206,13 +206,9 @@ impl MessageCache {
 }
 
 #[inline]
-fn get_or_add(known: &mut Key, outbox: &mut Outbox, make: impl FnOnce() -> Message) -> Key {
-    #[inline(never)]
-    fn add(outbox: &mut Outbox, make: impl FnOnce() -> Message) -> Key {
-        outbox.wire.add(make())
-    }
+fn get_or_add(known: &mut Key, outbox: &mut Outbox, add: impl FnOnce(&mut dyn Wire) -> Key) -> Key {
     if *known == NONE {
-        *known = add(outbox, make);
+        *known = add(&mut *outbox.wire);
     }
     *known
 }

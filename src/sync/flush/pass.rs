@@ -44,10 +44,9 @@ impl Due {
             }
             self.unusual.extend(places_in(unusual, start));
             self.updates.extend(places_in(updates & !unusual, start));
-            let steps = with(dirty::STEP | dirty::MOVE) & !unusual;
+            let mut steps = with(dirty::STEP | dirty::MOVE) & !unusual;
             // These are many, and with their count known they are pushed without a look at the room.
-            let mut places = places_in(steps, start);
-            self.steps.extend((0..steps.count_ones()).map(|_| places.next().unwrap_or(0)));
+            self.steps.extend((0..steps.count_ones()).map(|_| start + take_lowest(&mut steps)));
             self.events.extend(places_in(with(dirty::EVENTS) & !unusual, start));
         }
     }
@@ -71,9 +70,12 @@ fn mask_of(bytes: &[[u8; 8]], flags: u8) -> u64 {
 /// The numbers of the bits that are set, counted from `start`.
 #[inline]
 pub fn places_in(mut bits: u64, start: u32) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| start + bits.trailing_zeros());
-        bits &= bits.wrapping_sub(1);
-        place
-    })
+    std::iter::from_fn(move || (bits != 0).then(|| start + take_lowest(&mut bits)))
+}
+
+#[inline]
+fn take_lowest(bits: &mut u64) -> u32 {
+    let lowest = bits.trailing_zeros();
+    *bits &= bits.wrapping_sub(1);
+    lowest
 }

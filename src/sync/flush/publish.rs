@@ -7,6 +7,7 @@ use crate::Slot;
 use crate::geometry::{Point, distance2};
 use crate::sight::Sight;
 use crate::sync::message::Motion;
+use crate::sync::settings::Prediction;
 use crate::sync::state::{FieldSet, Handle, Life, NOBODY, State, ViewChange};
 
 /// Under `predict`, a rider that is further than this from its place on its mount is moved there.
@@ -23,7 +24,11 @@ pub fn publish<const D: usize>(state: &mut State<D>, sight: Sight<D>) -> (DirtyB
             publisher.state.entities.untouch(slot);
         } else if !sight.has_families() || sight.parent(slot).is_none() {
             let unsettled = if sight.store.line().is_empty() { 0 } else { publisher.unsettled_bits(slot) };
-            publisher.publish_family(slot, None, unsettled);
+            let handle = publisher.state.entities.handle_at(slot);
+            match sight.has_families() {
+                true => publisher.publish_family(slot, None, unsettled),
+                false => publisher.publish_one(handle, slot, None, unsettled),
+            }
         }
     }
     let Publisher { mut news, mut announced, .. } = publisher;
@@ -62,7 +67,8 @@ fn touch_all_in_play<const D: usize>(state: &mut State<D>, sight: Sight<D>) {
 /// What an entity's clients would be sent, and the dirty bits that say whether they are.
 struct Move<const D: usize> {
     position: Point<D>,
-    motion: Motion,
+    /// `None` if it is as last published.
+    motion: Option<Motion>,
     bits: u8,
 }
 
@@ -93,19 +99,9 @@ impl<const D: usize> Publisher<'_, D> {
     /// Publishes an entity, and then its riders.
     fn publish_family(&mut self, slot: Slot, mount: Option<Handle>, unsettled: u8) {
         let (sight, handle) = (self.sight, self.state.entities.handle_at(slot));
-        let has_riders = sight.has_families() && !sight.children(slot).is_empty();
-        if sight.has_families() {
-            self.note_family(handle, mount, has_riders);
-        }
+        self.note_family(handle, mount, !sight.children(slot).is_empty());
         self.publish_one(handle, slot, mount, unsettled);
-        self.state.entities.untouch(slot);
-        // A change that waits may be undone before it is settled, and then the space reports nothing.
-        if unsettled != 0 || self.state.entities[handle].glides() {
-            self.state.entities.touch(slot, sight);
-        }
-        if has_riders {
-            sight.children(slot).iter().for_each(|rider| self.publish_family(rider, Some(handle), unsettled));
-        }
+        sight.children(slot).iter().for_each(|rider| self.publish_family(rider, Some(handle), unsettled));
     }
 
     fn note_family(&mut self, handle: Handle, mount: Option<Handle>, has_riders: bool) {
@@ -119,6 +115,7 @@ impl<const D: usize> Publisher<'_, D> {
         };
     }
 
+    #[inline(always)]
     fn publish_one(&mut self, handle: Handle, slot: Slot, mount: Option<Handle>, unsettled: u8) {
         let truth = *self.sight.position(slot);
         self.state.entities[handle].advance();
@@ -133,7 +130,7 @@ impl<const D: usize> Publisher<'_, D> {
         bits |= if take(&mut entity.is_teleported) { dirty::TELEPORT } else { u8::from(is_new) * dirty::STEP };
         if bits != 0 {
             entity.position = position;
-            if entity.motion() != motion {
+            if let Some(motion) = motion {
                 entities.course_mut(handle).publish(motion, settings.prediction);
             }
         }
@@ -152,19 +149,25 @@ impl<const D: usize> Publisher<'_, D> {
         if self.news.of(handle) != 0 || (has_moved && !settings.access.band_edges.is_empty()) {
             self.announced.push(slot);
         }
+        entities.untouch(slot);
+        // A change that waits may be undone before it is settled, and then the space reports nothing.
+        if unsettled != 0 || entities[handle].glides() {
+            entities.touch(slot, self.sight);
+        }
     }
 
+    #[inline(always)]
     fn follow_own_course(&self, handle: Handle, position: Point<D>) -> Move<D> {
         let entity = &self.state.entities[handle];
-        let (published, motion) = (entity.motion(), entity.steered());
-        let (is_close, is_steered) = match self.state.settings.prediction {
-            Some(prediction) => (
-                distance2(&entity.position, &position, D) <= prediction.tolerance * prediction.tolerance,
-                published != motion && !published.is_about(motion),
-            ),
-            None => (entity.position == position, published != motion),
-        };
-        Move { position, motion, bits: if is_steered { dirty::MOVE } else { u8::from(!is_close) * dirty::STEP } }
+        let (course, prediction) = (entity.course.as_deref(), self.state.settings.prediction);
+        let changed = course.filter(|course| course.steered != course.published);
+        let is_steered =
+            changed.is_some_and(|course| prediction.is_none() || !course.published.is_about(course.steered));
+        let is_close = prediction.map_or(entity.position == position, |Prediction { tolerance, .. }| {
+            distance2(&entity.position, &position, D) <= tolerance * tolerance
+        });
+        let bits = if is_steered { dirty::MOVE } else { u8::from(!is_close) * dirty::STEP };
+        Move { position, motion: changed.map(|course| course.steered), bits }
     }
 
     /// Under `predict` a rider is as far off as its mount is, and takes its course and its moves.
@@ -176,8 +179,9 @@ impl<const D: usize> Publisher<'_, D> {
         // A turret may face where it likes, while that moves nothing.
         let keeps_own = rider.steered() != Motion::default() && !rider.steered().is_under_way() && !carrier.glides();
         let motion = if keeps_own { rider.steered() } else { carrier.motion() };
+        let motion = Some(motion).filter(|&motion| motion != rider.motion());
         let is_close = distance2(&rider.position, &position, D) <= APART * APART;
-        let own = if rider.motion() != motion { dirty::MOVE } else { u8::from(!is_close) * dirty::STEP };
+        let own = if motion.is_some() { dirty::MOVE } else { u8::from(!is_close) * dirty::STEP };
         Move { position, motion, bits: own | self.news.of(mount) & (dirty::STEP | dirty::MOVE) }
     }
 }

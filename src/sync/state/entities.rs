@@ -114,7 +114,9 @@ impl<const D: usize> Entities<D> {
             kernel::prefetch(&self.sites[handle as usize]);
             kernel::prefetch(sight.position(slot));
         }
-        if let Some(entity) = coming.get(8).and_then(|&slot| Some(&self[self.find(slot)?])) {
+        if let Some(entity) =
+            coming.get(8).filter(|_| self.held_bytes > 0).and_then(|&slot| Some(&self[self.find(slot)?]))
+        {
             entity.course.as_deref().into_iter().for_each(kernel::prefetch_ends);
             if entity.is_written {
                 prefetch_all(entity.fields.all());

@@ -91,7 +91,7 @@ impl Encoded {
         for &number in numbers {
             let cell = &cells[number as usize];
             if cell[CELL - 1] != LONG {
-                joined[length..][..CELL].copy_from_slice(cell);
+                joined[length..length + CELL].copy_from_slice(cell);
                 length += usize::from(cell[CELL - 1]);
             } else {
                 let string = self.long.get(cell);

@@ -82,8 +82,12 @@ impl StateMessage<'_> {
 
 /// The messages of one flush in one format. Each is added once, however many lists have it.
 pub trait Wire {
-    /// Adds a message that has no state.
+    /// Adds a reset, a disappearance or an event. The two that follow spare a format the making of a [`Message`].
     fn add(&mut self, message: Message) -> Key;
+
+    fn add_move(&mut self, id: Id, pose: &Pose, is_teleport: bool) -> Key {
+        self.add(Message::Move { id, pose: *pose, is_teleport })
+    }
 
     fn add_state(&mut self, message: &StateMessage) -> Key {
         self.add(message.to_message())

@@ -14,22 +14,22 @@ pub const MAX_TRAILER: usize = 13;
 /// Room for a message's tag, length, type, id, pose and flags.
 const MAX_HEAD: usize = 64;
 
-/// Adds a message that has no state, as an element of `Packet.messages`.
-#[inline(always)]
-pub fn write_message(message: &Message, decimals: u32, out: &mut Encoded) {
+/// Adds a reset, a disappearance or an event, as an element of `Packet.messages`.
+pub fn write_message(message: &Message, out: &mut Encoded) {
     let length = match *message {
         Message::Reset => Writer::begin(out, Type::Reset, 0).length,
         Message::Disappear { id } => Writer::begin(out, Type::Disappear, id).length,
-        Message::Appear { .. } | Message::Update { .. } => unreachable!("these go to write_state"),
-        Message::Move { id, ref pose, is_teleport } => {
-            let mut writer = Writer::begin(out, Type::Move, id);
-            writer.pose(pose, decimals);
-            writer.unless_zero(11, is_teleport.into());
-            writer.length
-        }
         Message::Event { id, ref event } => write_event(id, event, out),
+        _ => unreachable!("the rest go to write_move and write_state"),
     };
     close(length, out);
+}
+
+pub fn write_move(id: Id, pose: &Pose, is_teleport: bool, decimals: u32, out: &mut Encoded) {
+    let mut writer = Writer::begin(out, Type::Move, id);
+    writer.pose(pose, decimals);
+    writer.unless_zero(11, is_teleport.into());
+    close(writer.length, out);
 }
 
 /// Adds an appearance or an update. The sync has refused any name that is not UTF-8.

@@ -8,10 +8,11 @@ mod encode;
 mod schema;
 
 pub use decode::{Damage, Packet};
-use encode::{MAX_TRAILER, write_message, write_state, write_trailer};
+use encode::{MAX_TRAILER, write_message, write_move, write_state, write_trailer};
 
 use super::{Encoded, Item, Key, Output, Packets, StateMessage, Wire};
-use crate::sync::message::Message;
+use crate::Id;
+use crate::sync::message::{Message, Pose};
 
 pub(super) struct Protobuf {
     decimals: u32,
@@ -26,7 +27,12 @@ impl Protobuf {
 
 impl Wire for Protobuf {
     fn add(&mut self, message: Message) -> Key {
-        write_message(&message, self.decimals, &mut self.encoded);
+        write_message(&message, &mut self.encoded);
+        self.encoded.count() as Key - 1
+    }
+
+    fn add_move(&mut self, id: Id, pose: &Pose, is_teleport: bool) -> Key {
+        write_move(id, pose, is_teleport, self.decimals, &mut self.encoded);
         self.encoded.count() as Key - 1
     }
 
