@@ -80,6 +80,27 @@ describe("an entity that is not settled", function()
     assert.equal("appear 2", row.told(sync))
   end)
 
+  it("has its events sent when it passes from one light into another", function()
+    local space, sync = row.new(1, nil, { radius = 3 })
+    space:set(0, { groups = { 7 } })
+    for id, x in pairs { [8] = 6, [9] = 60 } do
+      space:add(id, x, 0, { mode = "m", shares_with = { 7 }, mask = 1, category = 2 })
+    end
+    sync:flush()
+    space:move(1, 61, 0)
+    sync:emit(1, "seen")
+    assert.equal("seen", sync:flush(0)[0][1].event)
+  end)
+
+  it("does not give away a mount that the client has yet to see", function()
+    local space, sync = row.new(1, nil, { radius = 30, margin = 10 })
+    space:add(9, 38, 0, { mode = "m" })
+    sync:flush()
+    space:on("enter", function() space:attach(1, 9) end)
+    space:add(2, 1, 0, { mode = "m" })
+    assert.same({ "appear 2", "disappear 1" }, { row.told(sync), row.told(sync) })
+  end)
+
   it("does not starve if it is settled only between the sync's flushes", function()
     local space, sync = row.new(4)
     sync:flush()

@@ -93,7 +93,7 @@ impl<'a, const D: usize> Sight<'a, D> {
 
     /// Whether a watcher would go on seeing a target that waits, if that were settled now.
     pub fn would_last(self, watcher: Slot, target: Slot) -> bool {
-        super::rule::would_last(self.scene, [watcher, target])
+        super::rule::would_last(self.scene, self.store.pairs(), [watcher, target])
     }
 
     /// Whom it sees, if its view is stored.

@@ -1,24 +1,33 @@
 //! The rule for a pair whose target has changed and is not settled, so that its stored lights cannot be trusted.
 
-use super::{Verdict, group_naming, judge, lights};
+use super::{Verdict, judge, lights};
 use crate::sight::scene::{Scene, Tie};
-use crate::store::{Pair, WATCHERS};
+use crate::store::{Pair, Pairs, VIEW, WATCHERS};
 
-/// Whether a stored pair would last if it were settled now, but for the watcher's limit.
+/// Whether one of the stored `pairs` would last if it were settled now, but for the watcher's limit.
 ///
-/// It errs towards no: a target that has gone from one light into another counts as dark.
-pub fn would_last<const D: usize>(scene: &Scene<D>, [watcher, target]: Pair) -> bool {
+/// A rider on a mount that the watcher has yet to see counts as hidden.
+pub fn would_last<const D: usize>(scene: &Scene<D>, pairs: &Pairs, [watcher, target]: Pair) -> bool {
     let (own, other) = (scene.side(watcher), scene.side(target));
-    let is_shared = |&source: &_| group_naming(scene, own, scene.side(source), Tie::SharesWith).is_some();
-    let mut sources = scene.lights().pairs().set(target, WATCHERS).iter().filter(is_shared);
-    let mut is_lit = || sources.any(|source| lights(scene, [source, target], true));
+    let is_fogged = own.profile.fog & other.profile.category != 0;
     match judge(scene, own, other, true, false) {
-        Verdict::WithParent => scene
-            .families()
-            .parent(target)
-            .is_some_and(|parent| parent == watcher || would_last(scene, [watcher, parent])),
-        Verdict::InRange if own.profile.fog & other.profile.category != 0 => is_lit(),
-        Verdict::Lit => is_lit(),
+        Verdict::WithParent => scene.families().parent(target).is_some_and(|mount| {
+            mount == watcher || (pairs.contains([watcher, mount], VIEW) && would_last(scene, pairs, [watcher, mount]))
+        }),
+        Verdict::InRange | Verdict::Fog if is_fogged => is_lit(scene, [watcher, target]),
+        Verdict::Lit | Verdict::Mask | Verdict::Height | Verdict::OutOfRange | Verdict::Blocked => {
+            !is_fogged && is_lit(scene, [watcher, target])
+        }
         verdict => verdict.sees(),
     }
+}
+
+/// Asks the sources that lit the target last, and only then all others of the watcher's groups.
+fn is_lit<const D: usize>(scene: &Scene<D>, [watcher, target]: Pair) -> bool {
+    let (details, last) = (scene.details(), scene.lights().pairs().set(target, WATCHERS));
+    let mut shared = last.iter().filter(|&source| details.common_group(watcher, source, Tie::SharesWith).is_some());
+    let groups = details.groups(watcher, Tie::Member).iter();
+    let mut all = groups.flat_map(|&group| details.naming(group, Tie::SharesWith).iter());
+    shared.any(|source| lights(scene, [source, target], true))
+        || all.any(|source| lights(scene, [source, target], false))
 }

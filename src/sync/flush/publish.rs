@@ -32,6 +32,14 @@ pub fn publish<const D: usize>(state: &mut State<D>, sight: Sight<D>) -> (DirtyB
         }
     }
     let Publisher { mut news, mut announced, .. } = publisher;
+    // What is left over and has no news is not published, since a long line would then make each flush long.
+    for &slot in sight.store.line() {
+        state.clients.note(slot, ViewChange::News);
+        if let Some(handle) = state.entities.find(slot).filter(|&handle| news.of(handle) == 0) {
+            news.bits[handle as usize] = dirty::UNSETTLED | dirty::LEFT_OVER;
+            announced.extend((!sight.watchers(slot).is_empty()).then_some(slot));
+        }
+    }
     news.note_events(&state.emissions);
     let sources = state.emissions.list().iter().map(|emission| &state.entities[emission.source]);
     announced.extend(sources.filter(|source| source.is_present()).map(|source| source.slot));
@@ -41,17 +49,17 @@ pub fn publish<const D: usize>(state: &mut State<D>, sight: Sight<D>) -> (DirtyB
 
 /// Adds to the touched all that no call has named, but that this flush must know: in new views, waiting, or kin.
 fn touch_all_in_play<const D: usize>(state: &mut State<D>, sight: Sight<D>) {
-    let State { entities, clients, settings, .. } = state;
+    let State { entities, clients, settings, was_line_empty, .. } = state;
     for client in clients.list().iter().filter(|client| client.view_change == ViewChange::Replaced) {
         for target in sight.view(client.watcher()).iter().chain(settings.includes_self.then_some(client.watcher())) {
             entities.touch(target, sight);
         }
     }
-    for &slot in sight.store.line() {
-        if entities.find(slot).is_some() || sight.parent(slot).is_some() || !sight.children(slot).is_empty() {
+    for &slot in sight.store.line().iter().filter(|_| *was_line_empty || sight.has_families()) {
+        let has_family = sight.parent(slot).is_some() || !sight.children(slot).is_empty();
+        if has_family || (*was_line_empty && entities.find(slot).is_some()) {
             entities.touch(slot, sight);
         }
-        clients.note(slot, ViewChange::News);
     }
     let mut at = 0;
     while let Some(&slot) = entities.touched.get(at).filter(|_| sight.has_families()) {
@@ -123,7 +131,7 @@ impl<const D: usize> Publisher<'_, D> {
             Some(mount) => self.follow_mount(handle, truth, mount),
             None => self.follow_own_course(handle, truth),
         };
-        let State { entities, sets, settings, .. } = &mut *self.state;
+        let State { entities, clients, sets, settings, .. } = &mut *self.state;
         let entity = &mut entities[handle];
         let (is_new, is_regrouped) =
             (replace(&mut entity.life, Life::Published) == Life::New, take(&mut entity.is_regrouped));
@@ -151,7 +159,8 @@ impl<const D: usize> Publisher<'_, D> {
         }
         entities.untouch(slot);
         // A change that waits may be undone before it is settled, and then the space reports nothing.
-        if unsettled != 0 || entities[handle].glides() {
+        let is_held = || !self.sight.watchers(slot).is_empty() || clients.at_slot(slot).is_some();
+        if (unsettled != 0 && is_held()) || entities[handle].glides() {
             entities.touch(slot, self.sight);
         }
     }
