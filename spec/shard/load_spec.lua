@@ -83,6 +83,41 @@ describe("a crowd that teleports over a border", function()
   end)
 end)
 
+describe("a client that waits in the queue", function()
+  local CROWD = 200
+
+  -- Has a connected crowd at `x` do something, and returns how many entities disappeared for its clients.
+  local function disappearances(net, x, act)
+    local clients, count = {}, 0
+    for id = 1, CROWD do net.regions["1-1"]:add(id, x, 50) end
+    net:run(3)
+    for id = 1, CROWD do clients[id] = net:connect(id) end
+    net:run(1)
+    act(net.regions["1-1"])
+    net:run(12)
+    assert.same({ CROWD, 0 }, { net:total "arrivals", net.regions["1-1"]:count() })
+    for _, client in ipairs(clients) do count = count + client.counts.disappear end
+    return count
+  end
+
+  it("keeps those of its crowd that go to another region", function()
+    local net = Network.new { regions = aoi.shard.split({ 0, 0, 300, 100 }, 3, 1), timeout = 30 }
+    assert.equal(0, disappearances(net, 10, function(west)
+      for id = 1, CROWD do west:teleport(id, id <= 160 and 197 or 203, 50) end
+    end))
+  end)
+
+  it("keeps a ghost that walks on ahead", function()
+    local net = Network.new { timeout = 30 }
+    net.regions["2-1"]:add(999, 110, 50)
+    assert.equal(0, disappearances(net, 101, function(west)
+      for id = 1, CROWD do west:move(id, 115, 50) end
+      net:run(1)
+      net.regions["2-1"]:move(999, 118, 50)
+    end))
+  end)
+end)
+
 describe("a slow region", function()
   it("is offered only so much before it answers", function()
     local net = Network.new { timeout = 30 }

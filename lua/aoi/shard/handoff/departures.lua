@@ -18,7 +18,7 @@ local plain = require "aoi.internal.plain"
 
 ---@class aoi.shard.Queued
 ---@field departure aoi.shard.Departure
----@field kept integer[] the entities that were offered before it, whose ghosts stay here until it is offered too
+---@field kept table<integer, true> the entities whose ghosts stay here until it is offered
 
 ---@class aoi.shard.Departures.Needs
 ---@field map aoi.shard.Map
@@ -106,13 +106,13 @@ end
 local function pop(self, queue)
   local queued = queue[queue.first]
   queue[queue.first], queue.first = nil, queue.first + 1
-  for _, id in ipairs(queued.kept) do
+  for id in pairs(queued.kept) do
     self.subscriptions:count("id", id, -1)
   end
 end
 
 -- The queues take turns, so that a crowd on its way to one region does not hold up the others.
-local function send_offers(self, departed, offered)
+local function send_offers(self, departed)
   local weight = 0
   for _, departure in ipairs(departed) do
     weight = weight + weight_of(departure) * LEAVING_SHARE
@@ -126,18 +126,19 @@ local function send_offers(self, departed, offered)
         pop(self, queue)
         self.transit:offer(departure)
         weight, queue.unanswered = weight + weight_of(departure), queue.unanswered + weight_of(departure)
-        offered[#offered + 1] = departure
       end
     end
   until weight == before or weight >= PACE
 end
 
--- The clients that are still queued may hold these entities. If those left this sync, they would blink.
-local function keep_ghosts(self, departure)
-  local queue = self.queues[departure.to]
-  for _, member in ipairs(queue[queue.last] and departure.offer.members or NONE) do
-    self.subscriptions:count("id", member.id, 1)
-    table.insert(queue[queue.last].kept, member.id)
+-- What a queued client sees must stay in this sync until its record is made, or it would blink.
+local function keep_ghosts(self, member, queue)
+  local kept = queue[queue.last].kept
+  for _, id in ipairs(member.visible) do
+    if not kept[id] then
+      kept[id] = true
+      self.subscriptions:count("id", id, 1)
+    end
   end
 end
 
@@ -148,14 +149,14 @@ function Departures:begin()
   if not self.local_space.delivered then -- events still queued here would come after those of the next region
     return
   end
-  local departed, offered = {}, {}
+  local departed = {}
   self.notices:attempt(find_leavers, self, departed)
-  self.notices:attempt(send_offers, self, departed, offered)
-  for _, departure in ipairs(offered) do
-    keep_ghosts(self, departure)
-  end
+  self.notices:attempt(send_offers, self, departed)
   for _, departure in ipairs(departed) do
     for _, member in ipairs(departure.offer.members) do
+      if member.client and departure.stage == "queued" then
+        keep_ghosts(self, member, self.queues[departure.to])
+      end
       self.offers:freeze(member)
       self.notices:post("depart", member.id, departure.to)
     end
