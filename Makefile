@@ -51,7 +51,7 @@ build: ## build/<feature>/aoi.so for LUA=<interpreter>
 	@feature=$(call feature_of,$(LUA)) && $(MAKE) build/$$feature/aoi.so
 
 # Every agent loads these. skynet shares the code of a file among its services, but not that of an embedded module.
-HANDLE_FILES := $(addprefix skynet/,init guard line mailbox methods handle world) internal/turn internal/observers
+HANDLE_FILES := $(addprefix skynet/,init guard line mailbox methods handle world) internal/observers
 
 skynet: need-skynet ## build for the Lua of SKYNET_DIR=<built skynet>, and copy to its luaclib/ and lualib/aoi/
 	@$(MAKE) install LUA="$(SKYNET_DIR)/3rd/lua/lua" LIBDIR="$(SKYNET_DIR)/luaclib"

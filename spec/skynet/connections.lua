@@ -57,6 +57,27 @@ stages.case("an agent that catches up does not undo the game's pause", {}, funct
   suite.eventually(function() return gate.client.seq > made end)
 end)
 
+stages.case("lists go on in order after a callback fails, and after one is killed", {}, function(handle, stage)
+  populate(handle, stage)
+  local client, stuck = Client.new(), nil
+  handle:connect(1, function(messages)
+    client:apply(messages)
+    assert(messages.seq ~= 3, "an unlucky callback")
+    if messages.seq == 5 then
+      stuck = coroutine.running()
+      skynet.wait()
+    end
+  end)
+  suite.eventually(function() return stuck and stage.west:call("lists", 1) >= 32 end)
+  lists_at_rest(stage)
+  suite.same(5, client.seq)
+  skynet.killthread(stuck)
+  suite.eventually(function() return client.seq > 60 end)
+  suite.same(1, client.counts.reset)
+  assert(suite.logged "an unlucky callback" > 0)
+  suite.refused("aoi: receive: messages must be", aoi.skynet.receive, "token", "packet")
+end)
+
 local function is_connected(stage)
   return stage.west:call("invoke", "address", 1) ~= nil
 end

@@ -60,7 +60,7 @@ for name, f in pairs(services) do
   services[name] = guard.public(name, f)
 end
 
-local check_parcel = guard.public("receive", guard.expect)
+local type, receive, check_parcel = type, Mailbox.receive, guard.public("receive", guard.expect)
 
 ---A service that connects watchers or observes a handle passes this the arguments of each "aoi" command.
 ---@param token string|integer
@@ -70,7 +70,12 @@ function services.receive(token, messages)
   if not (kind == "string" and type(token) == "number" or kind == "table" and messages.seq) then
     return check_parcel(false, "messages", 'the second argument of "aoi"', messages)
   end
-  Mailbox.receive(token, messages)
+  receive(token, messages)
+end
+
+-- Otherwise `aoi.skynet` calls `require` at each use, and an agent uses it for each list.
+if package.loaded.aoi then
+  package.loaded.aoi.skynet = services
 end
 
 return services

@@ -3,7 +3,6 @@
 local skynet = require "skynet"
 local guard = require "aoi.skynet.guard"
 local line = require "aoi.skynet.line"
-local Turn = require "aoi.internal.turn"
 
 ---@alias aoi.skynet.Event "lost"|"refused"|"stalled"|"resumed"
 
@@ -20,9 +19,9 @@ local Turn = require "aoi.internal.turn"
 ---@field callback? function
 ---@field fd? integer
 ---@field expected? integer the next `seq`; nil until the first reset
----@field held table<integer, aoi.skynet.Parcel|string>
+---@field held? table<integer, aoi.skynet.Parcel|string> nil while it would be empty
 ---@field received integer since the last receipt
----@field turn aoi.Turn
+---@field caller thread|false the coroutine that is in the callback
 ---@field watching? boolean
 
 ---@class aoi.skynet.Mailbox
@@ -37,7 +36,9 @@ Mailbox.__index = Mailbox
 -- In hundredths of a second.
 local GAP_PATIENCE, WATCH_INTERVAL, LONGEST_POST = 100, 300, 6000
 
-local RECEIPT_EVERY, traceback = Mailbox.RECEIPT_EVERY, debug.traceback
+-- With thousands of agents, each table that a list touches on its way is a miss of the cache. That goes for _G too.
+local RECEIPT_EVERY = Mailbox.RECEIPT_EVERY
+local type, xpcall, traceback, running = type, xpcall, debug.traceback, coroutine.running
 
 local EVENTS = { lost = true, refused = true, stalled = true, resumed = true }
 
@@ -131,9 +132,7 @@ function Mailbox:open(watcher, callback, fd)
   guard.integer("watcher", watcher)
   line.await_writer(fd) -- its last scene's packets must not follow the reset
   self:close(watcher)
-  local connection = {
-    mailbox = self, watcher = watcher, callback = callback, fd = fd, held = {}, received = 0, turn = Turn.new(),
-  }
+  local connection = { mailbox = self, watcher = watcher, callback = callback, fd = fd, received = 0, caller = false }
   self.by_watcher[watcher], connection.token = connection, enrol(by_token, connection)
   connection.number, by_token[by_token.issued] = by_token.issued, connection
   local ok, err = pcall(line.request, self.handle, "connect", watcher, connection.token, fd)
@@ -191,80 +190,84 @@ end
 -- A receipt says that this agent has caught up.
 local function call_back(connection, content)
   connection.expected = connection.expected + 1
-  if connection.received >= RECEIPT_EVERY and not next(connection.held) then
+  if connection.received >= RECEIPT_EVERY and not connection.held then
     line.send(connection.mailbox.handle, "receipt", connection.token, connection.received)
     connection.received = 0
   end
+  connection.caller = running()
   local ok, err = xpcall(connection.callback, traceback, content)
+  connection.caller = false
   if not ok then
     skynet.error(tostring(err))
   end
 end
 
-local function drain(connection)
-  while by_token[connection.token] and connection.held[connection.expected] do
-    local content = connection.held[connection.expected]
-    connection.held[connection.expected] = nil
-    call_back(connection, content)
-  end
+local function is_due(connection)
+  return by_token[connection.token] and connection.held and connection.held[connection.expected]
+    and (not connection.caller or coroutine.status(connection.caller) == "dead")
 end
 
 -- What is still held waits for a slow callback, a killed one, or a list that the agent's own code has mislaid.
 local function deliver(connection)
-  connection.turn:run(drain, connection)
-  if connection.watching or not (by_token[connection.token] and next(connection.held)) then
+  while is_due(connection) do
+    local held = connection.held
+    local content = held[connection.expected]
+    held[connection.expected] = nil
+    connection.held = next(held) and held
+    call_back(connection, content)
+  end
+  if connection.watching or not (by_token[connection.token] and connection.held) then
     return
   end
   local awaited = connection.expected
   connection.watching = true
   skynet.timeout(GAP_PATIENCE, function()
     connection.watching = false
-    if by_token[connection.token] and connection.expected == awaited and not connection.held[awaited] then
+    local held = connection.held
+    if by_token[connection.token] and connection.expected == awaited and held and not held[awaited] then
       attempt(Mailbox.open, connection.mailbox, connection.watcher, connection.callback)
     end
     deliver(connection)
   end)
 end
 
-local function take(connection, seq, content, is_reset)
-  connection.received = connection.received + 1
+local function hold(connection, seq, content, is_reset)
+  local held = connection.held or {}
   if is_reset then
-    for earlier in pairs(connection.held) do
-      connection.held[earlier] = earlier > seq and connection.held[earlier] or nil
+    for earlier in pairs(held) do
+      held[earlier] = earlier > seq and held[earlier] or nil
     end
     connection.expected = seq
   end
   if seq >= (connection.expected or 0) then
-    connection.held[seq] = content
-  end
-  deliver(connection)
-end
-
-local function take_next(connection, packet)
-  connection.received = connection.received + 1
-  call_back(connection, packet)
-  if next(connection.held) then
-    drain(connection)
+    held[seq], connection.held = content, held
   end
 end
 
 ---@param token string|integer for a packet, the connection's number in the high half and the packet's in the low one
 ---@param parcel aoi.skynet.Parcel|string
 function Mailbox.receive(token, parcel)
-  if type(parcel) == "string" then
-    local connection, seq = by_token[token >> 32], token & 0xffffffff
-    -- The usual packet is never held: with thousands of agents, each table that it touches is a miss of the cache.
-    if connection and not (seq == connection.expected and connection.turn:run(take_next, connection, parcel)) then
-      take(connection, seq, parcel, seq == 1)
-    end
+  local is_packet = type(parcel) == "string"
+  local connection, seq
+  if is_packet then
+    connection, seq = by_token[token >> 32], token & 0xffffffff
+  elseif parcel.event then
+    local mailbox = by_token[token] and by_token[token].mailbox or by_token.listeners[token]
+    return mailbox and fire(mailbox, table.unpack(parcel.event))
+  else
+    connection, seq = by_token[token], parcel.seq
+  end
+  if not connection then
     return
   end
-  local connection = by_token[token]
-  local mailbox = parcel.event and (connection and connection.mailbox or by_token.listeners[token])
-  if mailbox then
-    fire(mailbox, table.unpack(parcel.event))
-  elseif connection then
-    take(connection, parcel.seq, parcel, parcel[1] and parcel[1].type == "reset")
+  connection.received = connection.received + 1
+  if seq == connection.expected and not (connection.caller or connection.held) then
+    call_back(connection, parcel)
+  else
+    hold(connection, seq, parcel, is_packet and seq == 1 or parcel[1] and parcel[1].type == "reset")
+  end
+  if connection.held then
+    deliver(connection)
   end
 end
 

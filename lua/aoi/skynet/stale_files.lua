@@ -4,7 +4,7 @@
 -- The Makefile's HANDLE_FILES.
 local COPIED = {
   "skynet", "skynet.guard", "skynet.line", "skynet.mailbox", "skynet.methods", "skynet.handle", "skynet.world",
-  "internal.turn", "internal.observers",
+  "internal.observers",
 }
 
 -- The library compiles a module and runs it in one call, so a hook takes the chunk and stops it from running.
