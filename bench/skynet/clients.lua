@@ -5,8 +5,9 @@ local driver = require "skynet.socketdriver"
 local join_cluster = require "examples.skynet.node"
 
 local DATA, CONNECTED, CONNECTING_AT_ONCE = 1, 2, 100
+local IS_WEBSOCKET = os.getenv("LAYOUT"):find "+websocket$"
 local frames, bytes, connected = 0, 0, 0
-local readers, is_reader, unread, half_header = 0, {}, {}, {}
+local readers, is_reader, unread, part_header = 0, {}, {}, {}
 local known_time, greatest_lag = {}, 0
 
 -- A client is furthest behind just before it hears of a later time.
@@ -21,13 +22,19 @@ local function read_time(id, data)
   end
 end
 
+-- The size of the frame at `at`, or nil if its header has not all come. None here has more than 65,535 bytes.
+local function frame_size(data, at)
+  local first, second, third, fourth = data:byte(at, at + 3)
+  if not IS_WEBSOCKET then return second and 2 + first * 256 + second end
+  if second == 126 then return fourth and 4 + third * 256 + fourth end
+  return second and 2 + second
+end
+
 local function count(id, data)
-  bytes, data = bytes + #data, half_header[id] and half_header[id] .. data or data
+  bytes, data = bytes + #data, (part_header[id] or "") .. data
   local at = 1 + (unread[id] or 0)
-  while at < #data do
-    frames, at = frames + 1, at + 2 + string.unpack(">I2", data, at)
-  end
-  half_header[id], unread[id] = at == #data and data:sub(-1), math.max(at - 1 - #data, 0)
+  for size in function() return frame_size(data, at) end do frames, at = frames + 1, at + size end
+  part_header[id], unread[id] = data:sub(at), math.max(at - 1 - #data, 0)
 end
 
 skynet.register_protocol {

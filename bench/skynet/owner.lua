@@ -3,9 +3,9 @@ local skynet = require "skynet"
 local aoi = require "aoi"
 
 skynet.start(function()
-  skynet.dispatch("lua", function(_, _, opener, place, id, fd)
+  skynet.dispatch("lua", function(_, _, opener, place, id, fd, options)
     if opener == "aoi" then return aoi.skynet.receive(place, id) end
-    aoi.skynet[opener](place):connect_socket(id, fd)
+    aoi.skynet[opener](place):connect_socket(id, fd, options)
     skynet.retpack()
   end)
 end)

@@ -5,7 +5,7 @@ local markdown = require "bench.markdown"
 
 local SKYNET_DIR, BASELINE = assert(arg[1], "usage: run.lua SKYNET_DIR [BASELINE]"), arg[2]
 local LAYOUTS = { { "scene", "a scene" }, { "4", "4 regions" } }
-local LEAST_RATE, MOST_LAG, SIEGE_CLIENTS, TAX_CLIENTS = 9.5, 1, 2000, 4000
+local LEAST_RATE, MOST_LAG, SIEGE_CLIENTS = 9.5, 1, 2000
 local SECONDS_EACH = 45
 
 -- A release without encoders has too few features for the field, so both builds then walk.
@@ -81,13 +81,20 @@ markdown.table({ "1,500 gather on the corner", "Worst tick, ms", "Greatest lag, 
   siege_row "4 regions", BASELINE and GAME == "field" and siege_row("4 regions, baseline", BASELINE) or nil,
 }, 1)
 
-for _, way in ipairs { { "", "connect_socket" }, { "+agents", "connect" } } do
-  local least = { scene = math.huge, bare = math.huge }
+local function comparison(name, clients, layout, other)
+  local least = { [layout] = math.huge, [other] = math.huge }
   for _ = 1, 2 do
-    for layout in pairs(least) do
-      least[layout] = math.min(least[layout], trial("walk", layout .. way[1], TAX_CLIENTS).process)
-    end
+    for each in pairs(least) do least[each] = math.min(least[each], trial("walk", each, clients).process) end
   end
-  print(("With %s clients through %s, a scene takes %.1f µs for each and a space and a sync alone %.1f µs: %s times."):
-    format(markdown.whole(TAX_CLIENTS), way[2], least.scene, least.bare, markdown.ratio(least.scene / least.bare)))
+  return {
+    name, markdown.whole(clients), ("%.1f"):format(least[layout]), ("%.1f"):format(least[other]),
+    markdown.ratio(least[layout] / least[other]),
+  }
 end
+
+markdown.table({ "Compared", "Clients", "µs, the first", "µs, the second", "Times" }, {
+  comparison("`connect_socket`: a scene, and one's own service", 4000, "scene", "bare"),
+  comparison("`connect`: a scene, and one's own service", 4000, "scene+agents", "bare+agents"),
+  comparison("a scene: WebSocket frames with a prefix, and a gate's", 4000, "scene+websocket", "scene"),
+  comparison("4 regions: WebSocket frames with a prefix, and a gate's", 1500, "4+websocket", "4"),
+}, 1)

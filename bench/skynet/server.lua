@@ -1,6 +1,6 @@
 -- The server's process of one trial. LAYOUT is "bare", "scene" or a number of regions, with "+agents" if the packets go
--- through an agent for each client. GAME is "walk", "field", or "siege": the field, in which a crowd then gathers.
--- It prints a line of figures.
+-- through an agent for each client, or "+websocket" for WebSocket frames with a prefix. GAME is "walk", "field", or
+-- "siege": the field, in which a crowd then gathers. It prints a line of figures.
 local skynet = require "skynet.manager"
 local cluster = require "skynet.cluster"
 local driver = require "skynet.socketdriver"
@@ -9,6 +9,7 @@ local aoi = require "aoi"
 local join_cluster = require "examples.skynet.node"
 
 local LAYOUT, THROUGH_AGENTS = os.getenv("LAYOUT"):match "^%w+", os.getenv("LAYOUT"):find "+agents$"
+local FRAMING = os.getenv("LAYOUT"):find "+websocket$" and { frame = "websocket", prefix = "\1" } or nil
 local GAME, COUNT, HAS_ENCODERS = os.getenv "GAME", tonumber(os.getenv "CLIENTS"), aoi.sync.decode ~= nil
 local PORT = tonumber(os.getenv("PORTS"):match "(%d+)$")
 local WARM_UP, WINDOW, SIDE_BY_SIDE = 150, GAME == "siege" and 1000 or 300, 50
@@ -71,7 +72,7 @@ end
 local function connect_sockets(opener, place, fds)
   local owners = {}
   for i = 1, 4 do owners[i] = skynet.newservice "owner" end
-  for_each_id(function(id) skynet.call(owners[id % 4 + 1], "lua", opener, place, id, fds[id]) end)
+  for_each_id(function(id) skynet.call(owners[id % 4 + 1], "lua", opener, place, id, fds[id], FRAMING) end)
 end
 
 -- Returns the handles on the services that tick.

@@ -1,6 +1,7 @@
 -- Encoded packets, to a callback and straight to a socket.
 local skynet = require "skynet"
 local socket = require "skynet.socket"
+local websocket = require "http.websocket"
 local aoi = require "aoi"
 local stages = require "stages"
 local suite = require "suite"
@@ -43,6 +44,30 @@ local function connect_socket(handle, id)
   handle:connect_socket(id, near)
   read_frames(far, client.take)
   return client, near, far
+end
+
+-- A WebSocket that skynet has accepted. Returns the server's end; the client gives each message to `take`.
+local function open_websocket(take)
+  local listener, near = suite.listen(), nil
+  socket.start(listener.socket, function(fd)
+    skynet.fork(websocket.accept, fd, { handshake = function() near = fd end })
+  end)
+  local far = websocket.connect(("ws://127.0.0.1:%d/"):format(listener.port))
+  skynet.fork(pcall, function()
+    for message in function() return websocket.read(far) or nil end do take(message) end
+  end)
+  socket.close(listener.socket)
+  while not near do skynet.yield() end
+  return near
+end
+
+-- Gives the client what follows the prefix, and keeps the frames without it as its `others`.
+local function behind_prefix(prefix, client)
+  client.others = {}
+  return function(frame)
+    if frame:sub(1, #prefix) ~= prefix then return table.insert(client.others, frame) end
+    client.take(frame:sub(#prefix + 1))
+  end
 end
 
 stages.case("a callback gets protobuf, with events, teleports and private fields", {
@@ -127,6 +152,73 @@ stages.case("a packet too long for a frame is split, or refused if one message i
   suite.same({ name .. 2 }, { client.world[2].state.name, client.fault })
 end)
 
+stages.case("a prefix starts each part of a split packet, and takes from its room", PROTOBUF, function(handle)
+  local client, prefix, near, far = new_client(), ("\0aoi"):rep(2500), socket_pair()
+  for id = 1, 11 do handle:add(id, id / 10, 0, nil, { name = ("x"):rep(20000) }) end
+  handle:connect_socket(1, near, { prefix = prefix })
+  read_frames(far, behind_prefix(prefix, client))
+  suite.eventually(function() return #client:ids() == 10 end)
+  suite.same({ {} }, { client.others, client.fault })
+  assert(client.frames >= 5 and client.longest > 40000, "three messages fit in a frame only without the prefix")
+end)
+
+stages.case("a WebSocket frame takes a packet of any length", PROTOBUF, function(handle)
+  local client, lengths = new_client(), {}
+  local take = behind_prefix("\1", client)
+  local near = open_websocket(function(message)
+    lengths[#message] = true
+    take(message)
+  end)
+  handle:add(1, 0, 0)
+  handle:add(2, 5, 0)
+  handle:connect_socket(1, near, { frame = "websocket", prefix = "\1" })
+  for _, range in ipairs { { 90, 120 }, { 65495, 65525 }, { 300000, 300000 } } do
+    for length = range[1], range[2] do
+      handle:update(2, { name = ("x"):rep(length) })
+      suite.eventually(function() return #client.world[2].state.name == length end)
+    end
+  end
+  assert(lengths[125] and lengths[126] and lengths[65535] and lengths[65536], "a form of the length was not tried")
+  suite.same({ client.seq, {} }, { client.frames, client.others, client.fault })
+end)
+
+suite.case("the manual's WebSocket agent writes its own frames between the packets", function()
+  local source = assert(io.open "docs/skynet.md"):read("a"):match '```lua\n([^`]-"websocket".-)```'
+  local enter, write = assert(load(source .. "return enter, write"))()
+  local stage, client, sent = stages.scene(PROTOBUF), new_client(), {}
+  local near = open_websocket(behind_prefix("\1", client))
+  stage.handle:add(2, 10, 5)
+  stage.west:call("pace", true)
+  enter(stage.argument, 1, near)
+  for i, length in ipairs { 0, 124, 125, 65534, 65535, 7 } do
+    local frames = client.frames
+    suite.eventually(function() return client.frames > frames end)
+    sent[i] = "\2" .. ("x"):rep(length)
+    write(near, sent[i]:sub(2))
+  end
+  suite.eventually(function() return #client.others == #sent end)
+  suite.same({ sent, { 2 } }, { client.others, client:ids(), client.fault })
+  stages.close(stage)
+end)
+
+stages.case("bad options of a socket are refused, and the earlier connection goes on", PROTOBUF, function(handle)
+  handle:add(1, 0, 0)
+  local client, near = connect_socket(handle, 1)
+  for text, options in pairs {
+    ['options must be a table, got "websocket"'] = "websocket",
+    ['frame must be "gate" or "websocket", got "ws"'] = { frame = "ws" },
+    ['frame must be "gate" or "websocket", got false'] = { frame = false },
+    ["prefix must be a string, got 1"] = { prefix = 1 },
+    ["the length of prefix must be less than the 65535 bytes"] = { prefix = ("x"):rep(65535) },
+    ['unknown option "prefx" (did you mean "prefix"?)'] = { prefx = "" },
+    ['unknown option "fd"'] = { fd = 3 },
+  } do
+    suite.refused("aoi: connect_socket: " .. text, handle.connect_socket, handle, 1, near, options)
+  end
+  handle:add(2, 5, 0)
+  suite.eventually(function() return client.world[2] end)
+end)
+
 stages.case("a full socket pauses its client alone, which then catches up", PROTOBUF, function(handle, stage)
   local client, near, far = new_client(), socket_pair()
   socket.abandon(far) -- skynet goes on reading, unless it is told to pause
@@ -164,10 +256,10 @@ stages.case("a closed socket ends the connection", PROTOBUF, function(handle, st
   suite.eventually(function() return stage.west:call("invoke", "address", 1) == nil end)
 end)
 
-suite.case("a scene with many sockets shares their writing out, and keeps their order", function()
+suite.case("a scene with many sockets shares their writing out, and keeps their order and their frames", function()
   local stage, next_stage = stages.scene { encode = "protobuf", interval = 30 }, stages.scene(PROTOBUF)
   local scene, lost = stage.handle, stages.record(stage.handle, "lost")
-  local listener, nears, clients, COUNT = suite.listen(), {}, {}, 300
+  local listener, nears, clients, options, COUNT = suite.listen(), {}, {}, {}, 300
   socket.start(listener.socket, function(fd)
     socket.start(fd)
     nears[#nears + 1] = fd
@@ -175,10 +267,16 @@ suite.case("a scene with many sockets shares their writing out, and keeps their 
   scene:add(2, 0, 5, { mode = "m" })
   for number = 1, COUNT do
     clients[number] = new_client()
-    read_frames(assert(socket.open("127.0.0.1", listener.port)), clients[number].take)
+    options[number] = { prefix = ("p"):rep(number % 3), frame = number % 7 == 0 and "websocket" or "gate" }
+    local take = behind_prefix(options[number].prefix, clients[number])
+    if options[number].frame == "websocket" then
+      nears[number] = open_websocket(take)
+    else
+      read_frames(assert(socket.open("127.0.0.1", listener.port)), take)
+    end
     while not nears[number] do skynet.yield() end
     scene:add(100 + number, 0, 0, { mode = "w" })
-    scene:connect_socket(100 + number, nears[number])
+    scene:connect_socket(100 + number, nears[number], options[number])
   end
   stage.west:call("pace", true)
   suite.eventually(function() return skynet.localname ".aoi-writer/3" end)
@@ -188,7 +286,7 @@ suite.case("a scene with many sockets shares their writing out, and keeps their 
   for number = 2, 50 do
     scene:remove(100 + number)
     next_stage.handle:add(100 + number, 0, 0, { mode = "w" })
-    next_stage.handle:connect_socket(100 + number, nears[number])
+    next_stage.handle:connect_socket(100 + number, nears[number], options[number])
   end
   socket.close(nears[1])
   suite.same({ 101, "socket_closed" }, suite.eventually(function() return lost[1] end))

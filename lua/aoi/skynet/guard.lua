@@ -22,9 +22,31 @@ function guard.integer(name, value)
   guard.expect(type(value) == "number" and value % 1 == 0, name, "an integer", value)
 end
 
+---@class aoi.skynet.SocketOptions
+---@field frame? "gate"|"websocket" (default "gate")
+---@field prefix? string bytes at the start of each frame's content
+
+---@alias aoi.skynet.Socket { fd: integer, frame: "gate"|"websocket", prefix: string }
+
+---Reads the arguments of `connect_socket`.
 ---@param fd any
-function guard.fd(fd)
+---@param options any
+---@return aoi.skynet.Socket
+function guard.socket(fd, options)
   guard.expect(math.type(fd) and fd % 1 == 0 and fd >= 0 and fd < 2 ^ 31, "fd", "an integer from 0 to 2^31 - 1", fd)
+  guard.expect(options == nil or type(options) == "table", "options", "a table", options)
+  local socket = { fd = fd, frame = "gate", prefix = "" }
+  for key, value in pairs(options or {}) do
+    if key ~= "frame" and key ~= "prefix" then
+      checks().options("options", options, { "frame", "prefix" })
+    end
+    socket[key] = value
+  end
+  guard.expect(socket.frame == "gate" or socket.frame == "websocket", "frame", '"gate" or "websocket"', socket.frame)
+  guard.expect(type(socket.prefix) == "string", "prefix", "a string", socket.prefix)
+  guard.expect(socket.frame ~= "gate" or #socket.prefix < 0xffff, "the length of prefix",
+    "less than the 65535 bytes of a gate's frame", #socket.prefix)
+  return socket
 end
 
 ---@param format string

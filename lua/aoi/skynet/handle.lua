@@ -30,12 +30,12 @@ function Handle:connect(watcher, callback)
   self.mailbox:open(watcher, callback)
 end
 
----Has the watcher's packets written to a socket of this node, framed as skynet's gate frames them. Needs `encode`.
+---Has the watcher's packets written to a socket of this node, each in a frame. Needs `encode`.
 ---@param watcher integer
 ---@param fd integer
-function Handle:connect_socket(watcher, fd)
-  guard.fd(fd)
-  self.mailbox:open(watcher, nil, fd)
+---@param options? aoi.skynet.SocketOptions
+function Handle:connect_socket(watcher, fd, options)
+  self.mailbox:open(watcher, nil, guard.socket(fd, options))
 end
 
 ---@generic F: function

@@ -127,15 +127,16 @@ end
 ---Opens a connection in place of any earlier one.
 ---@param watcher integer
 ---@param callback? function
----@param fd? integer
-function Mailbox:open(watcher, callback, fd)
+---@param socket? aoi.skynet.Socket
+function Mailbox:open(watcher, callback, socket)
   guard.integer("watcher", watcher)
+  local fd = socket and socket.fd
   line.await_writer(fd) -- its last scene's packets must not follow the reset
   self:close(watcher)
   local connection = { mailbox = self, watcher = watcher, callback = callback, fd = fd, received = 0, caller = false }
   self.by_watcher[watcher], connection.token = connection, enrol(by_token, connection)
   connection.number, by_token[by_token.issued] = by_token.issued, connection
-  local ok, err = pcall(line.request, self.handle, "connect", watcher, connection.token, fd)
+  local ok, err = pcall(line.request, self.handle, "connect", watcher, connection.token, socket)
   if not ok then
     if self.by_watcher[watcher] == connection then
       self:close(watcher)

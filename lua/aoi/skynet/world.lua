@@ -33,12 +33,12 @@ function World:connect(watcher, callback)
   self.mailbox:open(watcher, callback)
 end
 
----Has the watcher's packets written to a socket of this node, framed as skynet's gate frames them. Needs `encode`.
+---Has the watcher's packets written to a socket of this node, each in a frame. Needs `encode`.
 ---@param watcher integer
 ---@param fd integer
-function World:connect_socket(watcher, fd)
-  guard.fd(fd)
-  self.mailbox:open(watcher, nil, fd)
+---@param options? aoi.skynet.SocketOptions
+function World:connect_socket(watcher, fd, options)
+  self.mailbox:open(watcher, nil, guard.socket(fd, options))
 end
 
 ---@generic F: function

@@ -85,10 +85,10 @@ return function(options)
     end
   end
 
-  function requests.connect(agent, _, _, _, watcher, token, fd)
-    local status, err = host:connect(watcher, { service = agent, token = token }, fd ~= nil)
+  function requests.connect(agent, _, _, _, watcher, token, socket)
+    local status, err = host:connect(watcher, { service = agent, token = token }, socket ~= nil)
     if status == "ok" then
-      by_watcher[watcher] = outlets:open(agent, token, watcher, fd, options.sync)
+      by_watcher[watcher] = outlets:open(agent, token, watcher, socket, options.sync)
     end
     return status, err
   end

@@ -1,20 +1,53 @@
--- Frames as skynet's gate reads and its clients expect them: a length of two bytes, high byte first, then the bytes.
+-- Writes packets to sockets as frames. Each is one write, so that it cannot mix with what other services write.
 
 local driver = require "skynet.socketdriver"
 
-local frames = { MAX_LENGTH = 65535 }
+---@class aoi.skynet.Framing
+---@field is_websocket boolean otherwise it is a gate's frame: a length of two bytes, high byte first, then the bytes
+---@field prefix string
+---@field room number the length of the longest packet that fits
 
-local MAX_LENGTH, MESSAGES_FIELD, LENGTH_DELIMITED = frames.MAX_LENGTH, 2, 2
+local frames = {}
+
+local LONGEST_SHORT, FINAL_BINARY = 0xffff, 0x82
 
 local pack, send, pieces = string.pack, driver.send, {}
 
+local framings = setmetatable({}, { __mode = "v" })
+
+---Sockets that are framed alike get the same table.
+---@param socket aoi.skynet.Socket
+---@return aoi.skynet.Framing
+function frames.framing(socket)
+  local key, is_websocket = socket.frame .. socket.prefix, socket.frame == "websocket"
+  local framing = framings[key] or {
+    is_websocket = is_websocket, prefix = socket.prefix,
+    room = is_websocket and math.huge or LONGEST_SHORT - #socket.prefix,
+  }
+  framings[key] = framing
+  return framing
+end
+
 ---@param fd integer
----@param packet string at most MAX_LENGTH long
+---@param packet string one that there is room for
+---@param framing aoi.skynet.Framing
 ---@return boolean taken false if the socket is closed
-function frames.write(fd, packet)
-  pieces[1], pieces[2] = pack(">I2", #packet), packet -- skynet joins them, which leaves no garbage
+function frames.write(fd, packet, framing)
+  local length = #framing.prefix + #packet
+  if not framing.is_websocket then
+    pieces[1] = pack(">I2", length)
+  elseif length < 126 then -- RFC 6455, 5.2
+    pieces[1] = pack("BB", FINAL_BINARY, length)
+  elseif length <= LONGEST_SHORT then
+    pieces[1] = pack(">BBI2", FINAL_BINARY, 126, length)
+  else
+    pieces[1] = pack(">BBI8", FINAL_BINARY, 127, length)
+  end
+  pieces[2], pieces[3] = framing.prefix, packet -- skynet joins them, which leaves no garbage
   return send(fd, pieces)
 end
+
+local MESSAGES_FIELD, LENGTH_DELIMITED = 2, 2
 
 local function read_varint(packet, at)
   local value, shift, byte = 0, 0, 0x80
@@ -42,10 +75,12 @@ local function take_apart(packet)
   return messages, header
 end
 
----Cuts a protobuf Packet between its messages, into Packets with the same `seq` that each fit in a frame.
----@param packet string
----@return string[]? parts nil if one message alone is too long
-function frames.split(packet)
+---By `encode`, what cuts a packet into whole packets of at most `room` bytes. Nil means that one message is too long.
+---@type table<any, fun(packet: string, room: number): string[]?>
+frames.splitters = {}
+
+-- The parts all have the packet's `seq`.
+function frames.splitters.protobuf(packet, room)
   local messages, header = take_apart(packet)
   local parts, first, length = {}, 1, #header
   local function cut(last)
@@ -53,9 +88,9 @@ function frames.split(packet)
     first, length = last + 1, #header
   end
   for i, message in ipairs(messages) do
-    if #header + #message > MAX_LENGTH then
+    if #header + #message > room then
       return nil
-    elseif length + #message > MAX_LENGTH then
+    elseif length + #message > room then
       cut(i - 1)
     end
     length = length + #message

@@ -12,9 +12,10 @@ local Pending = require "aoi.skynet.pending"
 ---@field watcher integer
 ---@field agent integer
 ---@field token string the agent's name for the connection
----@field first_token integer the same for its packets, which add their number to it
+---@field first_token? integer the same for its packets, which add their number to it
 ---@field fd? integer
----@field protobuf? boolean
+---@field framing? aoi.skynet.Framing
+---@field split? fun(packet: string, room: number): string[]?
 ---@field sent integer how many packets the agent was sent
 ---@field backlog integer how many of them it has not confirmed
 ---@field held? boolean it is paused for its reader
@@ -38,7 +39,7 @@ local MAX_LISTS, MAX_BYTES = 4 * Mailbox.RECEIPT_EVERY, 64 * 1024
 local AGENT_CHECK_INTERVAL = 300
 local SOCKET_WATCH = ".aoi-sockets"
 
-local MAX_LENGTH, write = frames.MAX_LENGTH, frames.write
+local write = frames.write
 
 ---@param source aoi.skynet.Source
 ---@return aoi.skynet.Outlets
@@ -138,20 +139,22 @@ end
 ---@param agent integer
 ---@param token string
 ---@param watcher integer
----@param fd? integer
+---@param socket? aoi.skynet.Socket
 ---@param sync aoi.sync.Options of the scene or world
 ---@return aoi.skynet.Outlet
-function Outlets:open(agent, token, watcher, fd, sync)
-  local outlet = {
-    agent = agent, token = token, watcher = watcher, fd = fd, protobuf = sync.encode == "protobuf",
-    first_token = tonumber(token:match "%x+$", 16) << 32, sent = 0, backlog = 0,
-  }
+function Outlets:open(agent, token, watcher, socket, sync)
+  local outlet = { agent = agent, token = token, watcher = watcher, sent = 0, backlog = 0 }
+  if socket then
+    outlet.fd, outlet.framing, outlet.split = socket.fd, frames.framing(socket), frames.splitters[sync.encode]
+  else
+    outlet.first_token = tonumber(token:match "%x+$", 16) << 32
+  end
   self.by_token[token] = outlet
   if not self.checking_agents then
     self.checking_agents = true
     skynet.timeout(AGENT_CHECK_INTERVAL, function() check_agents(self) end)
   end
-  if fd and not self.checking_sockets then
+  if socket and not self.checking_sockets then
     self.checking_sockets = true
     skynet.fork(check_sockets, self)
   end
@@ -168,10 +171,10 @@ local function count_sent(self, outlet, arrived)
 end
 
 local function deliver_in_parts(self, outlet, packet)
-  local parts = outlet.protobuf and frames.split(packet)
+  local parts = outlet.split and outlet.split(packet, outlet.framing.room)
   if not parts then
     skynet.error(("aoi: watcher %d is disconnected: a packet of %d bytes cannot be split into frames of %d"):format(
-      outlet.watcher, #packet, MAX_LENGTH))
+      outlet.watcher, #packet, outlet.framing.room))
     return self:close(outlet, "too_long", true)
   end
   for _, part in ipairs(parts) do
@@ -182,15 +185,15 @@ end
 ---@param outlet aoi.skynet.Outlet
 ---@param packet string|aoi.sync.Messages
 function Outlets:deliver(outlet, packet)
-  local fd, writers = outlet.fd, self.writers
-  if not fd then
+  local framing, writers = outlet.framing, self.writers
+  if not framing then
     local token = type(packet) == "string" and outlet.first_token + outlet.sent + 1 or outlet.token
     return count_sent(self, outlet, skynet.send(outlet.agent, "lua", "aoi", token, packet))
   end
   ---@cast packet string
-  if #packet > MAX_LENGTH then
+  if #packet > framing.room then
     deliver_in_parts(self, outlet, packet)
-  elseif not (writers and writers:take(outlet, packet) or write(fd, packet)) then
+  elseif not (writers and writers:take(outlet, packet) or write(outlet.fd, packet, framing)) then
     self:close(outlet, "socket_closed", true)
   end
 end

@@ -5,10 +5,11 @@ local write = require("aoi.skynet.outlet.frames").write
 
 ---@param name string
 return function(name)
-  skynet.dispatch("lua", function(_, _, fds, packets)
-    local failed = {}
+  skynet.dispatch("lua", function(_, _, fds, packets, framings)
+    local failed, framing = {}, nil
     for i = 1, #fds do
-      if not write(fds[i], packets[i]) then
+      framing = framings[i] or framing
+      if not write(fds[i], packets[i], framing) then
         failed[#failed + 1] = i
       end
     end

@@ -4,11 +4,18 @@
 local skynet = require "skynet"
 local line = require "aoi.skynet.line"
 
+---@class aoi.skynet.WriterBatch
+---@field outlets aoi.skynet.Outlet[]
+---@field fds integer[]
+---@field packets string[]
+---@field framings table<integer, aoi.skynet.Framing> only at the places where the framing changes
+---@field framing? aoi.skynet.Framing the last
+
 ---@class aoi.skynet.Writers
 ---@field on_failure fun(outlet: aoi.skynet.Outlet)
 ---@field services? integer[] once they are in use
 ---@field starting? true
----@field batches { outlets: aoi.skynet.Outlet[], fds: integer[], packets: string[] }[]
+---@field batches aoi.skynet.WriterBatch[]
 ---@field written integer in this tick, while the scene still writes by itself
 ---@field unfinished integer batches
 local Writers = {}
@@ -32,9 +39,12 @@ function Writers:take(outlet, packet)
   end
   local fd = outlet.fd --[[@as integer]]
   local number = fd % COUNT + 1
-  local batch = self.batches[number] or { outlets = {}, fds = {}, packets = {} }
+  local batch = self.batches[number] or { outlets = {}, fds = {}, packets = {}, framings = {} }
   local i = #batch.fds + 1
   self.batches[number], batch.outlets[i], batch.fds[i], batch.packets[i] = batch, outlet, fd, packet
+  if outlet.framing ~= batch.framing then
+    batch.framings[i], batch.framing = outlet.framing, outlet.framing
+  end
   return true
 end
 
@@ -47,7 +57,7 @@ local function start(self)
 end
 
 local function hand_over(self, service, batch)
-  local ok, failed = pcall(skynet.call, service, "lua", batch.fds, batch.packets)
+  local ok, failed = pcall(skynet.call, service, "lua", batch.fds, batch.packets, batch.framings)
   self.unfinished = self.unfinished - 1
   for _, i in pairs(ok and failed or {}) do
     self.on_failure(batch.outlets[i])

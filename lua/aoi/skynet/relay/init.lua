@@ -129,12 +129,12 @@ function requests.post(agent, world, region, listener, method, ...)
   end
 end
 
-function requests.connect(agent, world, region, expires, watcher, token, fd)
+function requests.connect(agent, world, region, expires, watcher, token, socket)
   local router = router_of(world)
   if not router then
     return stopped("connect")
   end
-  local respond, subscriber = responder(), subscribers:open(router, agent, token, watcher, fd)
+  local respond, subscriber = responder(), subscribers:open(router, agent, token, watcher, socket)
   local function done(status, ...)
     if status == "ok" then
       subscriber.region = subscriber.region or region or router.owners[watcher]

@@ -168,10 +168,11 @@ end
 ---@param agent integer
 ---@param token string
 ---@param watcher integer
----@param fd? integer
+---@param socket? aoi.skynet.Socket
 ---@return aoi.skynet.Subscriber
-function Subscribers:open(router, agent, token, watcher, fd)
-  local subscriber = self.outlets:open(agent, token, watcher, fd, router.config.sync) --[[@as aoi.skynet.Subscriber]]
+function Subscribers:open(router, agent, token, watcher, socket)
+  local subscriber = self.outlets:open(agent, token, watcher, socket, router.config.sync)
+  ---@cast subscriber aoi.skynet.Subscriber
   self.opened = self.opened + 1
   subscriber.key = ("%s%x.%s"):format(self.prefix, self.opened, router.regions.node or "")
   subscriber.router, subscriber.expected, subscriber.early, subscriber.heard = router, 1, {}, skynet.now()
