@@ -10,6 +10,7 @@ cd "$root"
 
 # AOI_LUA=1 tests the checkout's Lua files instead of those built into aoi.so.
 [ -z "${AOI_LUA:-}" ] || EXTRA_PATH="$root/lua/?.lua;$root/lua/?/init.lua;"
+EXTRA_PATH="${EXTRA_PATH:-}$logs/?.lua;" # for the modules that a suite writes
 
 # A suite asks for the second process to be started or killed by printing so.
 run_suite() {
@@ -32,6 +33,6 @@ run_suite() {
   stop_peer
 }
 
-[ $# -gt 0 ] || set -- module scene world handles connections packets overload sight manual two_nodes outages chaos
+[ $# -gt 0 ] || set -- module scene world handles connections packets overload inspection sight manual two_nodes outages chaos
 for name; do run_suite "$name"; done
 echo "The skynet tests passed on $("$SKYNET_DIR/3rd/lua/lua" -v)"

@@ -10,13 +10,18 @@ function Turn.new()
   return setmetatable({}, Turn)
 end
 
+---@return boolean
+function Turn:is_taken()
+  local holder = self.holder
+  return holder == true or holder ~= nil and coroutine.status(holder --[[@as thread]]) ~= "dead"
+end
+
 ---Calls `job` unless it is under way already, and returns whether it did.
 ---@param job function
 ---@param ... any
 ---@return boolean
 function Turn:run(job, ...)
-  local holder = self.holder
-  if holder == true or (holder and coroutine.status(holder --[[@as thread]]) ~= "dead") then
+  if self:is_taken() then
     return false
   end
   self.holder = coroutine.running() or true -- Lua 5.1 has no value for its main thread

@@ -17,8 +17,8 @@ local plain = require "aoi.internal.plain"
 ---@field package notices aoi.scene.Notices
 ---@field package on_lists? fun(lists: aoi.scene.Lists)
 ---@field package on_hang_up? fun(watcher: integer, reason: string)
----@field package seqs table<integer, integer> has every client
----@field package pauses table<integer, table<string, true>> has those that are paused. A set is never changed
+---@field seqs table<integer, integer> has every client
+---@field pauses table<integer, table<string, true>> has those that are paused. A set is never changed
 local Clients = {}
 Clients.__index = Clients
 

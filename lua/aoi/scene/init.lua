@@ -36,7 +36,7 @@ local Turn = require "aoi.internal.turn"
 ---@field overrides aoi.scene.PendingOverrides
 ---@field notices aoi.scene.Notices
 ---@field closed? true
----@field package flushing aoi.Turn
+---@field flushing aoi.Turn
 ---@field package has_flushed? true
 ---@field [string] any
 local Scene = {}

@@ -211,7 +211,7 @@ end
 -- What is still held waits for a slow callback, a killed one, or a list that the agent's own code has mislaid.
 local function deliver(connection)
   while is_due(connection) do
-    local held = connection.held
+    local held = connection.held --[[@as table]]
     local content = held[connection.expected]
     held[connection.expected] = nil
     connection.held = next(held) and held

@@ -7,6 +7,7 @@ local methods = require "aoi.skynet.methods"
 local Mailbox = require "aoi.skynet.mailbox"
 
 ---It has `add`, a region's commands and reads for one entity, and the queries. Each waits for the right region.
+---`stats` and `reload` go to all regions.
 ---@class aoi.skynet.World: aoi.skynet.Caller
 ---@field package options aoi.skynet.WorldConfig
 ---@field package regions table<string, aoi.skynet.Handle>
@@ -77,8 +78,8 @@ function World:region(name)
 end
 
 guard.public_methods(World, "world", function(name)
-  return (methods.writes[name] or methods.reads[name] or methods.queries[name] or name == "add")
-    and line.pass_on(name) or nil
+  return (methods.writes[name] or methods.reads[name] or methods.queries[name]
+    or name == "add" or name == "stats" or name == "reload") and line.pass_on(name) or nil
 end)
 
 ---Yields only if the relay does not know the world yet, as on a node where `start_world` was not called.

@@ -28,6 +28,7 @@ local wire = require "aoi.skynet.wire"
 ---@field region aoi.Region
 ---@field node? string
 ---@field lease integer
+---@field bytes_sent integer
 ---@field lanes table<string, aoi.skynet.Lane> by the relay's name
 local Feed = {}
 Feed.__index = Feed
@@ -47,7 +48,7 @@ local LAGGING, CROWDED = "aoi.skynet", "aoi.skynet.relay"
 ---@param lease integer hundredths of a second
 ---@return aoi.skynet.Feed
 function Feed.new(region, node, lease)
-  return setmetatable({ region = region, node = node, lease = lease, lanes = {} }, Feed)
+  return setmetatable({ region = region, node = node, lease = lease, lanes = {}, bytes_sent = 0 }, Feed)
 end
 
 ---@param id integer
@@ -150,7 +151,7 @@ end
 ---@param lists table<integer, string|aoi.sync.Messages>
 ---@param addresses table<integer, any>
 function Feed:take(lists, addresses)
-  local now = skynet.now()
+  local now, bytes = skynet.now(), 0
   for id, packet in pairs(lists) do
     local address = addresses[id]
     local relay = type(address) == "table" and address.relay
@@ -164,13 +165,15 @@ function Feed:take(lists, addresses)
       local batch = lane.batch
       local i, count = #batch.ids + 1, address.count + 1
       address.count, batch.ids[i], batch.keys[i], batch.counts[i] = count, id, address.key, count
-      batch.packets[i] = is_list and skynet.packstring(packet) or packet --[[@as string]]
+      local text = is_list and skynet.packstring(packet) or packet --[[@as string]]
+      batch.packets[i], bytes = text, bytes + #text
       if now >= lane.full_at then
         batch.paused[#batch.paused + 1] = i
         self.region:pause(id, CROWDED)
       end
     end
   end
+  self.bytes_sent = self.bytes_sent + bytes
 end
 
 return Feed

@@ -3,8 +3,12 @@
 local skynet = require "skynet.manager"
 local answers = require "aoi.skynet.answers"
 local checks = require "aoi.internal.checks"
+local inspection = require "aoi.skynet.host.inspection"
 local methods = require "aoi.skynet.methods"
+local plain = require "aoi.internal.plain"
 local wire = require "aoi.skynet.wire"
+local Logic = require "aoi.scene.logic"
+local Peak = require "aoi.inspect.peak"
 local Turn = require "aoi.internal.turn"
 
 ---@class aoi.skynet.Running a command of the logic that has yielded
@@ -15,14 +19,18 @@ local Turn = require "aoi.internal.turn"
 
 ---@class aoi.skynet.Host
 ---@field region aoi.Region|aoi.scene.Standalone
+---@field scene aoi.Scene the same, or the one that the region wraps
+---@field sender { bytes_sent: integer }
 ---@field interval integer
----@field logic aoi.skynet.Logic
+---@field logic aoi.scene.Logic
+---@field logic_name? string
 ---@field encodes boolean
 ---@field running table<string, aoi.skynet.Running> by ticket
 ---@field tickets integer
 ---@field ticks integer
 ---@field skipped integer
 ---@field tick_seconds number
+---@field worst_tick aoi.inspect.Peak
 ---@field on_close? fun()
 ---@field is_behind? fun(): boolean earlier packets have not gone out yet
 ---@field closed? true
@@ -38,29 +46,34 @@ local function log_error(err, traceback)
   skynet.error(traceback and traceback ~= "" and ("%s\n%s"):format(err, traceback) or tostring(err))
 end
 
+local function no_logic() end
+
+---The service must have attached its own observers by now: a reload detaches those that come later.
 ---@param region aoi.Region|aoi.scene.Standalone
----@param config aoi.skynet.SceneConfig
+---@param config aoi.skynet.SceneConfig|aoi.skynet.WorldConfig
+---@param sender { bytes_sent: integer } what takes the region's packets
 ---@return aoi.skynet.Host
-function Host.new(region, config)
+function Host.new(region, config, sender)
+  local self = setmetatable({
+    region = region, scene = region.core and region.core.scene or region, sender = sender, interval = config.interval,
+    logic_name = config.logic, running = {}, tickets = 0, ticks = 0, skipped = 0, tick_seconds = 0,
+    worst_tick = Peak.new(),
+  }, Host)
+  skynet.info_func(function() -- before the logic, which may set its own
+    return plain.patch(inspection.stats(self), { name = region.name, world = config.name }, {})
+  end)
   region:on("error", log_error)
-  local logic = config.logic and require(config.logic)(region, config.args) or {}
-  if logic.encode then
+  self.logic = Logic.new(region, self.scene, config.logic and require(config.logic) or no_logic, config.args)
+  local encode = self.logic:encoder()
+  if encode then
     checks.expect(not config.sync.encode, "encode", "absent when the logic returns an encoder", config.sync.encode)
-    region:set_encoder(logic.encode)
+    region:set_encoder(encode)
   else
     checks.expect(config.sync.encode or not config.sync.budget, "sync.budget", "absent without an encoder",
       config.sync.budget)
   end
-  return setmetatable({
-    region = region, interval = config.interval, logic = logic, encodes = (logic.encode or config.sync.encode) ~= nil,
-    running = {}, tickets = 0, ticks = 0, skipped = 0, tick_seconds = 0,
-  }, Host)
-end
-
-local function stats(self)
-  local figures = self.region:stats() --[[@as table]]
-  figures.ticks, figures.skipped, figures.tick_seconds = self.ticks, self.skipped, self.tick_seconds
-  return figures
+  self.encodes = (encode or config.sync.encode) ~= nil
+  return self
 end
 
 ---Calls a method of the scene or region, and returns an answer.
@@ -71,8 +84,8 @@ end
 function Host:run(method, ...)
   if self.closed then
     return "error", STOPPED
-  elseif method == "stats" then
-    return answers.of(method, pcall(stats, self))
+  elseif inspection[method] then
+    return answers.of(method, pcall(inspection[method], self, ...))
   elseif methods.writes[method] or methods.reads[method] or methods.queries[method] or methods.others[method] then
     return answers.of(method, pcall(self.region[method], self.region, ...))
   end
@@ -117,7 +130,7 @@ end
 ---@return string? status nil if it has been answered
 ---@return string? err
 function Host:call(name, ...)
-  local command = (self.logic.commands or {})[name]
+  local command = (self.logic.parts.commands or {})[name]
   if self.closed or not command then
     return "error", self.closed and STOPPED or ("aoi: call: the logic has no command %s"):format(checks.show(name))
   end
@@ -200,13 +213,16 @@ function Host:start_ticking()
       overran, self.skipped = false, self.skipped + 1
       return
     end
-    if self.logic.tick then
-      attempt(turn.run, turn, self.logic.tick)
+    if self.logic.parts.tick then
+      attempt(turn.run, turn, self.logic.parts.tick)
     end
+    attempt(self.logic.settle, self.logic)
     attempt(self.region.flush, self.region)
     forget_abandoned_commands(self)
     overran = skynet.now() - start > self.interval
-    self.ticks, self.tick_seconds = self.ticks + 1, self.tick_seconds + (skynet.hpc() - precise_start) / 1e9
+    local seconds = (skynet.hpc() - precise_start) / 1e9
+    self.ticks, self.tick_seconds = self.ticks + 1, self.tick_seconds + seconds
+    self.worst_tick:note(skynet.now() // 100, seconds)
   end
   skynet.timeout(0, tick)
 end

@@ -40,7 +40,8 @@ local function serve(host, feed, regions, in_touch)
     if status ~= "owned" and status ~= "leaving" then
       return "elsewhere", region:owner(id)
     elseif region:catching_up(id) or status == "leaving"
-      and (methods.reads[method] or FEED_METHODS[method] or method ~= "remove" and region:backed_up(id)) then
+      and (methods.reads[method] or methods.inner[method] or FEED_METHODS[method]
+        or method ~= "remove" and region:backed_up(id)) then
       return "wait"
     end
     return requests.run(source, method, id, ...)
@@ -146,7 +147,7 @@ return function(world, name, node)
     feed:arrived(id, interrupted)
   end)
 
-  local host, service = Host.new(region, world), wire.region_address(world, name).service
+  local host, service = Host.new(region, world, feed), wire.region_address(world, name).service
   function host.on_close()
     wire.tell_relays("region_closed", world.name)
   end

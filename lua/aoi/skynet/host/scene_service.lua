@@ -59,7 +59,7 @@ end
 ---@param options aoi.skynet.SceneConfig
 return function(options)
   local scene, outlets, by_watcher = open_scene(options)
-  local host, requests = Host.new(scene, options), {}
+  local host, requests = Host.new(scene, options, outlets), {}
   outlets:serve(requests)
 
   function host.is_behind()

@@ -30,6 +30,7 @@ local Pending = require "aoi.skynet.pending"
 ---@field source aoi.skynet.Source
 ---@field writers? aoi.skynet.Writers in a scene
 ---@field by_token table<string, aoi.skynet.Outlet>
+---@field bytes_sent integer of packets without their frames, and of lists as skynet serialises them
 ---@field checking_sockets? boolean
 ---@field checking_agents? boolean
 local Outlets = {}
@@ -44,7 +45,7 @@ local write = frames.write
 ---@param source aoi.skynet.Source
 ---@return aoi.skynet.Outlets
 function Outlets.new(source)
-  return setmetatable({ source = source, by_token = {} }, Outlets)
+  return setmetatable({ source = source, by_token = {}, bytes_sent = 0 }, Outlets)
 end
 
 ---@param outlet aoi.skynet.Outlet
@@ -161,8 +162,8 @@ function Outlets:open(agent, token, watcher, socket, sync)
   return outlet
 end
 
-local function count_sent(self, outlet, arrived)
-  outlet.sent, outlet.backlog = outlet.sent + 1, outlet.backlog + 1
+local function count_sent(self, outlet, size, arrived)
+  outlet.sent, outlet.backlog, self.bytes_sent = outlet.sent + 1, outlet.backlog + 1, self.bytes_sent + size
   if not arrived then
     self:close(outlet, nil, true)
   elseif outlet.backlog >= MAX_LISTS then
@@ -187,13 +188,17 @@ end
 function Outlets:deliver(outlet, packet)
   local framing, writers = outlet.framing, self.writers
   if not framing then
-    local token = type(packet) == "string" and outlet.first_token + outlet.sent + 1 or outlet.token
-    return count_sent(self, outlet, skynet.send(outlet.agent, "lua", "aoi", token, packet))
+    local is_list = type(packet) == "table"
+    local message, size = skynet.pack("aoi", is_list and outlet.token or outlet.first_token + outlet.sent + 1, packet)
+    return count_sent(self, outlet, is_list and size or #packet, skynet.rawsend(outlet.agent, "lua", message, size))
   end
   ---@cast packet string
-  if #packet > framing.room then
+  local size = #packet
+  if size > framing.room then
     deliver_in_parts(self, outlet, packet)
-  elseif not (writers and writers:take(outlet, packet) or write(outlet.fd, packet, framing)) then
+  elseif writers and writers:take(outlet, packet) or write(outlet.fd, packet, framing) then
+    self.bytes_sent = self.bytes_sent + size
+  else
     self:close(outlet, "socket_closed", true)
   end
 end
@@ -202,7 +207,16 @@ end
 ---@param outlet aoi.skynet.Outlet
 ---@param list string from `skynet.packstring`
 function Outlets:forward(outlet, list)
-  count_sent(self, outlet, skynet.rawsend(outlet.agent, "lua", skynet.packstring("aoi", outlet.token) .. list))
+  count_sent(self, outlet, #list, skynet.rawsend(outlet.agent, "lua", skynet.packstring("aoi", outlet.token) .. list))
+end
+
+---@return { clients: integer, stalled: integer, bytes_sent: integer }
+function Outlets:stats()
+  local clients, stalled = 0, 0
+  for _, outlet in pairs(self.by_token) do
+    clients, stalled = clients + 1, stalled + ((outlet.held or outlet.crowded) and 1 or 0)
+  end
+  return { clients = clients, stalled = stalled, bytes_sent = self.bytes_sent }
 end
 
 ---Adds the requests that a handle sends about its connections.

@@ -5,6 +5,7 @@ local skynet = require "skynet.manager"
 local answers = require "aoi.skynet.answers"
 local checks = require "aoi.internal.checks"
 local config = require "aoi.skynet.config"
+local inspection = require "aoi.skynet.relay.inspection"
 local methods = require "aoi.skynet.methods"
 local plain = require "aoi.internal.plain"
 local wire = require "aoi.skynet.wire"
@@ -101,6 +102,8 @@ function requests.run(_, world, region, expires, method, ...)
     return stopped(method)
   elseif region then
     return router.regions:push(method, region, early(expires), responder(), "run", method, ...)
+  elseif inspection[method] then
+    return answers.of(method, pcall(inspection[method], router, early(expires), ...))
   elseif methods.queries[method] then
     return answers.of(method, pcall(router.query, router, early(expires), method, ...))
   end
@@ -183,5 +186,8 @@ return function(name)
   subscribers = Subscribers.new(name)
   subscribers.outlets:serve(requests)
   answers.dispatch(requests)
+  skynet.info_func(function()
+    return plain.patch(subscribers.outlets:stats(), { name = name }, {})
+  end)
   skynet.register(name)
 end

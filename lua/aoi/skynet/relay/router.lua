@@ -30,7 +30,7 @@ local TRUSTED_FOR, PROBE_PATIENCE = 100, 25
 local UNKNOWN = {
   has = "false", sees = "false", remove = "false", tell = "false", visible = "list", watchers = "list",
   position = "nil", get = "nil", state = "nil", motion = "nil", owner = "nil", parent = "nil",
-  subscription = "nil", hold = "nil", drop = "nil",
+  client = "nil", describe = "nil", explain_distant = "nil", subscription = "nil", hold = "nil", drop = "nil",
 }
 
 -- Every region has all the tiles, so their points may lie off the map.
