@@ -74,7 +74,7 @@ describe("the public API", function()
   end)
 
   it("has the Lua modules as fields", function()
-    for _, name in ipairs { "sync", "shard", "debug" } do assert.equal(require("aoi." .. name), aoi[name]) end
+    for _, name in ipairs { "sync", "client", "shard", "debug" } do assert.equal(require("aoi." .. name), aoi[name]) end
   end)
 
   it("has the crate's version", function()

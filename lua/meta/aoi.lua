@@ -73,6 +73,7 @@
 local aoi = {}
 
 aoi.sync = require "aoi.sync"
+aoi.client = require "aoi.client"
 aoi.shard = require "aoi.shard"
 aoi.debug = require "aoi.debug"
 aoi.skynet = require "aoi.skynet"

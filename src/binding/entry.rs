@@ -11,7 +11,7 @@ use super::{
 };
 
 /// The Lua modules that can also be reached as fields of this one.
-const SUBMODULES: [&str; 4] = ["sync", "shard", "skynet", "debug"];
+const SUBMODULES: [&str; 5] = ["sync", "client", "shard", "skynet", "debug"];
 
 export!(luaopen_aoi, open);
 export!(luaopen_aoi_internal_border, open_border);
