@@ -12,7 +12,6 @@ use super::selection::Standing;
 use super::view_diff::ViewDiff;
 use super::{FlushContext, dirty, families, lod};
 use crate::geometry::Point;
-use crate::kernel::prefetch_all;
 use crate::sync::settings::Budget;
 use crate::sync::state::{Client, Debt, FieldSets, Handle, Lacks, NOBODY, Pair, View, ViewChange};
 use crate::sync::wire::{Item, NONE};
@@ -163,7 +162,10 @@ impl PacketBuilder {
         } else {
             self.due.sort(context, &turn.viewer.eye, view.words());
         }
-        self.diff.entered.iter().for_each(|&target| prefetch_all(context.entities[target].fields.all()));
+        self.diff.entered.iter().for_each(|&target| turn.cache.prefetch_state(context, target, false));
+        for &at in &self.due.updates {
+            turn.cache.prefetch_state(context, view.words()[at as usize].target(), true);
+        }
         self.list_disappearances(turn);
         for &at in &self.due.updates {
             let pair = view.get(at);

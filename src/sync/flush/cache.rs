@@ -10,7 +10,7 @@ use crate::sync::names::Name;
 use crate::sync::state::{Entity, FieldSet, FieldSets, Handle, Pair, Word};
 use crate::sync::wire::{Chosen, Form, Item, Key, NONE, Outbox, StateMessage, Wire};
 
-/// Only so many of an entity's newest answers are searched. Clients that lag in more ways may have a message made twice.
+/// Only so many of a chain's newest answers are searched. Clients that lag in more ways may have a message made twice.
 const SEARCHED: usize = 16;
 
 /// Clients that ask the same of an entity get the same answer.
@@ -24,20 +24,31 @@ struct Question {
 const DISAPPEARANCE: u32 = u32::MAX;
 const TELEPORT: u32 = u32::MAX - 1;
 
+/// An entity has two chains of answers, so that the many who ask for its update pass over no others.
+#[derive(Clone, Copy)]
+struct Chain(usize);
+
+impl Chain {
+    fn of(target: Handle, is_update: bool) -> Self {
+        Self(2 * target as usize + usize::from(is_update))
+    }
+}
+
 struct Answer {
     question: Question,
     key: Key,
     withheld: FieldSet,
     /// Its form and its part of `chosen`, by which another question may find the same message.
     content: Option<(Form, Range<u32>)>,
-    /// One more than the place of the entity's answer before it, or 0.
+    /// One more than the place of the answer before it in its chain, or 0.
     previous: u32,
 }
 
 pub struct MessageCache {
     pub outbox: Outbox,
-    /// By handle: the plain move, and one more than the place of the newest answer.
+    /// By handle: the plain move.
     moves: Vec<Key>,
+    /// By [`Chain`]: one more than the place of its newest answer, or 0.
     newest: Vec<u32>,
     answers: Vec<Answer>,
     chosen: Vec<Chosen>,
@@ -48,7 +59,7 @@ pub struct MessageCache {
 
 impl MessageCache {
     pub fn new(outbox: Outbox, handles: usize, events: usize) -> Self {
-        let (moves, newest, events) = (vec![NONE; handles], vec![0; handles], vec![NONE; events]);
+        let (moves, newest, events) = (vec![NONE; handles], vec![0; 2 * handles], vec![NONE; events]);
         let (answers, chosen, withheld) = Default::default();
         Self { outbox, moves, newest, answers, chosen, withheld, events, reset: NONE }
     }
@@ -57,7 +68,16 @@ impl MessageCache {
     #[inline]
     pub fn prefetch<const D: usize>(&self, context: &FlushContext<D>, target: Handle) {
         context.entities.prefetch(target);
-        kernel::prefetch(&self.newest[target as usize]);
+        kernel::prefetch(&self.newest[Chain::of(target, false).0]);
+    }
+
+    /// The same, one pointer further, for an update or an appearance: the likely answer, or the fields to make it of.
+    #[inline]
+    pub fn prefetch_state<const D: usize>(&self, context: &FlushContext<D>, target: Handle, is_update: bool) {
+        match self.answers_of(Chain::of(target, is_update)).next() {
+            Some(answer) => kernel::prefetch_ends(answer),
+            None => kernel::prefetch_all(context.entities[target].fields.all()),
+        }
     }
 
     pub fn reset(&mut self) -> Key {
@@ -96,8 +116,12 @@ impl MessageCache {
             greatest = key.max(greatest);
             Item { key, pair: at }
         }));
-        for item in list[start..].iter_mut().take_while(|_| greatest == NONE).filter(|item| item.key == NONE) {
-            item.key = self.movement(context, target(item.pair));
+        if greatest == NONE {
+            let lacking = list[start..].iter().filter(|item| item.key == NONE);
+            lacking.for_each(|item| context.entities.prefetch(target(item.pair)));
+            for item in list[start..].iter_mut().filter(|item| item.key == NONE) {
+                item.key = self.movement(context, target(item.pair));
+            }
         }
     }
 
@@ -124,7 +148,8 @@ impl MessageCache {
         let facts = [pair.is_held(), standing.is_owner, standing.is_friend, standing.was_friend];
         let kind = facts.into_iter().fold(band, |kind, fact| kind << 1 | u32::from(fact));
         let question = Question { owed: pair.debt.fields, kind };
-        let known = self.find(pair.target, question).map(|answer| (answer.key, answer.withheld));
+        let known =
+            self.find(Chain::of(pair.target, pair.is_held()), question).map(|answer| (answer.key, answer.withheld));
         known.unwrap_or_else(|| self.answer(context, sets, pair, standing, question))
     }
 
@@ -142,7 +167,7 @@ impl MessageCache {
         question: Question,
     ) -> (Key, FieldSet) {
         let entity @ Entity { fields, .. } = &context.entities[pair.target];
-        let start = self.chosen.len();
+        let (start, chain) = (self.chosen.len(), Chain::of(pair.target, pair.is_held()));
         let mut selection = Selection { standing, sent: &mut self.chosen, withheld: &mut self.withheld };
         let form = match pair.debt.fields {
             _ if !pair.is_held() => Form::Appearance,
@@ -161,7 +186,7 @@ impl MessageCache {
             let content = answer.content.as_ref().filter(|content| content.0 == form);
             content.is_some_and(|(_, part)| self.chosen[part.start as usize..part.end as usize] == *chosen)
         };
-        let same = self.answers_of(pair.target).find(has_same).map(|answer| answer.key);
+        let same = self.answers_of(chain).find(has_same).map(|answer| answer.key);
         let (key, content) = match same.or((form == Form::Update && chosen.is_empty()).then_some(NONE)) {
             Some(key) => {
                 self.chosen.truncate(start);
@@ -172,35 +197,35 @@ impl MessageCache {
                 (self.outbox.wire.add_state(&message), Some((form, start as u32..self.chosen.len() as u32)))
             }
         };
-        self.remember(pair.target, Answer { question, key, withheld, content, previous: 0 });
+        self.remember(chain, Answer { question, key, withheld, content, previous: 0 });
         (key, withheld)
     }
 
     #[inline]
     fn stateless(&mut self, target: Handle, kind: u32, add: impl FnOnce(&mut dyn Wire) -> Key) -> Key {
-        let question = Question { owed: FieldSet::EMPTY, kind };
-        let known = self.find(target, question).map(|answer| answer.key);
+        let (chain, question) = (Chain::of(target, false), Question { owed: FieldSet::EMPTY, kind });
+        let known = self.find(chain, question).map(|answer| answer.key);
         known.unwrap_or_else(|| {
             let key = add(&mut *self.outbox.wire);
-            self.remember(target, Answer { question, key, withheld: FieldSet::EMPTY, content: None, previous: 0 });
+            self.remember(chain, Answer { question, key, withheld: FieldSet::EMPTY, content: None, previous: 0 });
             key
         })
     }
 
     #[inline]
-    fn find(&self, target: Handle, question: Question) -> Option<&Answer> {
-        self.answers_of(target).find(|answer| answer.question == question)
+    fn find(&self, chain: Chain, question: Question) -> Option<&Answer> {
+        self.answers_of(chain).find(|answer| answer.question == question)
     }
 
     #[inline]
-    fn answers_of(&self, target: Handle) -> impl Iterator<Item = &Answer> {
+    fn answers_of(&self, chain: Chain) -> impl Iterator<Item = &Answer> {
         let at = |link: u32| self.answers.get((link as usize).wrapping_sub(1));
-        let mut link = self.newest[target as usize];
+        let mut link = self.newest[chain.0];
         std::iter::from_fn(move || at(link).inspect(|answer| link = answer.previous)).take(SEARCHED)
     }
 
-    fn remember(&mut self, target: Handle, answer: Answer) {
-        let previous = std::mem::replace(&mut self.newest[target as usize], self.answers.len() as u32 + 1);
+    fn remember(&mut self, chain: Chain, answer: Answer) {
+        let previous = std::mem::replace(&mut self.newest[chain.0], self.answers.len() as u32 + 1);
         self.answers.push(Answer { previous, ..answer });
     }
 }

@@ -17,17 +17,20 @@ pub const UNSETTLED: u8 = 128;
 pub const LEFT_OVER: u8 = 2;
 
 /// By handle. All starts as zeros, which cost next to nothing to allocate.
+#[derive(Default)]
 pub struct DirtyBits {
     pub bits: Vec<u8>,
     changed: Vec<FieldSet>,
     /// One more than the place of each entity's first event, and of the one that follows each event. 0 is none.
     first_event: Vec<u32>,
     next_event: Vec<u32>,
+    /// Whether any event is for one client only.
+    pub has_addressed_events: bool,
 }
 
 impl DirtyBits {
     pub fn new(handles: usize) -> Self {
-        Self { bits: vec![0; handles], changed: Vec::new(), first_event: Vec::new(), next_event: Vec::new() }
+        Self { bits: vec![0; handles], ..Self::default() }
     }
 
     #[inline]
@@ -49,6 +52,7 @@ impl DirtyBits {
             let source = emission.source as usize;
             self.next_event[place] = std::mem::replace(&mut self.first_event[source], place as u32 + 1);
             self.bits[source] |= EVENTS;
+            self.has_addressed_events |= emission.only_for.is_some();
         }
     }
 

@@ -212,9 +212,10 @@ impl<'a, const D: usize> FlushContext<'a, D> {
     #[inline]
     fn events_for(&self, watcher: Id, pair: &Pair) -> impl Iterator<Item = u32> {
         let lost_for = pair.debt.lost_for;
+        let hears_all = lost_for == 0 && !self.news.has_addressed_events;
         self.news.events(pair.target).filter(move |&place| {
-            let emission = &self.emissions.list()[place as usize];
-            emission.age >= lost_for && emission.only_for.is_none_or(|id| id == watcher)
+            let emission = || &self.emissions.list()[place as usize];
+            hears_all || (emission().age >= lost_for && emission().only_for.is_none_or(|id| id == watcher))
         })
     }
 }
