@@ -42,6 +42,11 @@ check.case("a sandbox without jit, debug, os and io", function()
   check.equal("1\t2\n", output, "the output")
 end)
 
+check.case("a nil that can be called", function()
+  local output = run_with_only(lua.feature, [[debug.setmetatable(nil, { __call = type }); print(type((require "aoi")))]])
+  check.equal("table\n", output, "the output")
+end)
+
 check.case("a module named jit, which proves nothing", function()
   local output = run_with_only(lua.feature, [[package.loaded.jit = {}; print(type((require "aoi")))]])
   check.equal("table\n", output, "the output")

@@ -22,7 +22,8 @@ api! {
     /// Finds `LUA_IDSIZE` by how much of a chunk's name an error message keeps. May collect.
     /// Its calls are alike in every Lua that can load this build, so it may precede the check of the version.
     fn measure_frames(state) {
-        let failing = c"(nil)()";
+        // No metatable can make this succeed.
+        let failing = c"({})[nil] = 1";
         let mut length = 64;
         while RECORD_BYTES.get().is_none() {
             let name = format!("={}\0", "~".repeat(length));
