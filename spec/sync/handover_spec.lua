@@ -135,6 +135,7 @@ end)
 
 describe("a packed record", function()
   local FLOAT_KEY = "\4\0\0\0\0\0\0\248\63" -- 1.5
+  local base64 = require "spec.support.base64"
 
   --- A sync whose client holds the released record, and more, for as long as it is not flushed.
   local function holding_all_kinds()
@@ -162,6 +163,10 @@ describe("a packed record", function()
     assert.equal(nil, native.export_packed(sync, 1))
   end)
 
+  it("is text, whatever its fields hold", function()
+    assert.matches("^[%w+/=]+$", native.export_packed(holding_all_kinds(), 0))
+  end)
+
   it("takes the news that comes with it", function()
     local _, sync = row.new(9)
     sync:flush()
@@ -173,21 +178,21 @@ describe("a packed record", function()
   end)
 
   it("is refused if it is cut short or too long, or has a key that Lua cannot", function()
-    local packed = native.export_packed(holding_all_kinds(), 0)
+    local packed = base64.decode(native.export_packed(holding_all_kinds(), 0))
     local at = assert(packed:find(FLOAT_KEY, 1, true))
     local damaged = { packed .. "\0", packed:sub(1, at + 7) .. "\127" .. packed:sub(at + #FLOAT_KEY) }
     for length = 0, #packed - 1 do damaged[#damaged + 1] = packed:sub(1, length) end
     for _, bytes in ipairs(damaged) do
-      assert.matches("record must be a result of export", scene.error_of(adopted, { packed = bytes }))
+      assert.matches("record must be a result of export", scene.error_of(adopted, { packed = base64.encode(bytes) }))
     end
   end)
 
   it("is refused or harmless with any byte changed", function()
-    local packed = native.export_packed(holding_all_kinds(), 0)
+    local packed = base64.decode(native.export_packed(holding_all_kinds(), 0))
     for at = 1, #packed do
       for _, byte in ipairs { 0, 2, 3, 6, 127, 255 } do
         local bytes = packed:sub(1, at - 1) .. string.char(byte) .. packed:sub(at + 1)
-        local ok, result = pcall(adopted, { packed = bytes, paused = false })
+        local ok, result = pcall(adopted, { packed = base64.encode(bytes), paused = false })
         if ok then
           result:export(0)
           result:flush()
@@ -199,7 +204,7 @@ describe("a packed record", function()
   end)
 
   it("is refused if it is too deep, or would pass max_bytes", function()
-    local function with_fields(table_bytes) return { packed = "\1\3\0\3\0\2\1\3\1" .. table_bytes } end
+    local function with_fields(table_bytes) return { packed = base64.encode("\1\3\0\3\0\2\1\3\1" .. table_bytes) } end
     assert.matches("its packing is wrong", scene.error_of(adopted, with_fields(("\6\1"):rep(100000))))
     local empty_tables = "\6\128\128\4" .. ("\6\0\0"):rep(65536)
     assert.matches("record does not fit within the space's max_bytes",

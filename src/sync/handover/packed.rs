@@ -2,7 +2,9 @@
 //!
 //! It is the record's values in order, without names: each a tag, and then its content. It is read in one pass that
 //! counts memory before taking it, which a decoder that prost derives cannot do.
+//! The string is in Base64, since a game may carry its regions' packets in a form that takes only text.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use prost::bytes::Buf;
 use prost::encoding::{decode_varint, encode_varint};
 
@@ -27,13 +29,14 @@ impl Record {
     pub fn pack(&self) -> Value {
         let mut packer = Packer(vec![VERSION]);
         self.write(&mut packer);
-        packer.0[..].into()
+        BASE64_STANDARD.encode(packer.0).as_bytes().into()
     }
 
     /// Reads the field `packed` of a table, whose other fields are news. Both may take `room` bytes together.
     pub fn unpack(parcel: &Value, room: usize) -> Result<Self> {
         let mut news: &Table = parcel.as_table().ok_or(DAMAGED)?;
-        let Some([VERSION, bytes @ ..]) = news.field(b"packed").and_then(Value::as_text) else {
+        let text = news.field(b"packed").and_then(Value::as_text).ok_or(DAMAGED)?;
+        let [VERSION, bytes @ ..] = &BASE64_STANDARD.decode(text).or(Err(DAMAGED))?[..] else {
             return Err(Refusal::BadRecord("version"));
         };
         let mut unpacker = Unpacker { bytes, room: room.saturating_sub(news.bytes()), sharing: Sharing::default() };
