@@ -43,7 +43,7 @@ check.case("a sandbox without jit, debug, os and io", function()
 end)
 
 check.case("a nil that can be called", function()
-  local output = run_with_only(lua.feature, [[debug.setmetatable(nil, { __call = type }); print(type((require "aoi")))]])
+  local output = run_with_only(lua.feature, [[debug.setmetatable(nil, { __call = type }) print(type((require "aoi")))]])
   check.equal("table\n", output, "the output")
 end)
 
