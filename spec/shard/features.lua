@@ -34,7 +34,8 @@ end
 features.walls = {
   options = function(random) return { through_walls = random:chance(0.1) } end,
   act = function(game, region)
-    local random, rows = game.random, {}
+    local random, rows, settings = game.random, {}, region.core.settings
+    if settings.map:is_retiring(settings.name) then return end
     for i = 1, random:integer(1, 3) do rows[i] = random:pick { "#", "....", "#..#", "**", ".#*..", "" } end
     local x, y = random:real(0, Game.SIZE), random:real(0, Game.SIZE)
     region:set_tiles(x, y, rows)
@@ -42,7 +43,7 @@ features.walls = {
   end,
   -- In a storm, two regions may write one tile without knowing of each other. Either may win, but everywhere.
   at_rest = function(game)
-    local tiles = all_tiles(game.stormy and game.net.regions["1-1"] or game.whole)
+    local tiles = all_tiles(game.stormy and select(2, next(game.net.regions)) or game.whole)
     for _, region in pairs(game.net.regions) do assert.same(tiles, all_tiles(region)) end
     game.whole:set_tiles(0, 0, tiles)
   end,

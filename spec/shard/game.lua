@@ -11,17 +11,18 @@ local Game = { SIZE = SIZE, TIMEOUT = TIMEOUT }
 Game.__index = Game
 
 --- Each of `features` adds options and calls to the game: see features.lua.
-function Game.new(seed, rules, features)
+function Game.new(seed, rules, features, regions, nodes)
   local random = Random.new(seed)
   local space = scene.copy({ radius = RADIUS, shape = random:pick { "circle", "box", "cell" } }, rules)
   local self = setmetatable({
     random = random, space = space, states = {}, clients = {}, told = {}, doubtful = {}, last_holders = {},
     last_id = 0, features = features or {},
     whole = aoi.new_grid(scene.copy(space, { deferred = true })),
-    net = Network.new {
-      regions = aoi.shard.split({ 0, 0, SIZE, SIZE }, 3, 3), timeout = TIMEOUT, dead_band = random:pick { 0, 3 },
+    net = Network.new({
+      regions = regions or aoi.shard.split({ 0, 0, SIZE, SIZE }, 3, 3),
+      timeout = TIMEOUT, dead_band = random:pick { 0, 3 },
       space = scene.copy(space, { index = scene.INDEXES[seed % 5 + 1] }), sync = { log = 2 },
-    },
+    }, nodes),
   }, Game)
   for _, region in pairs(self.net.regions) do self:listen(region) end
   return self
@@ -44,9 +45,8 @@ end
 function Game:spawn()
   local random, id = self.random, self.last_id + 1
   local x, y = random:real(0, SIZE), random:real(0, SIZE)
-  local home = ("%d-%d"):format(math.floor(x / SIZE * 3) + 1, math.floor(y / SIZE * 3) + 1)
-  local region = self.net.regions[self.stormy and random:pick(self.net.names) or home]
-  if not region then return end
+  local region = self.net.regions[self.stormy and random:pick(self.net.map.names) or self.net.map:find(x, y)]
+  if not region or region.core.settings.map:is_retiring(region.core.settings.name) then return end
   local options = random:pick {
     {}, {}, {}, { mode = "m" }, { mode = "w" }, { beacon = 45 }, { radius = 6, priority = 1 }, { seen_within = 5 },
   }

@@ -2,8 +2,10 @@
 -- watcher's events are balanced, that its messages make sense, and that no entity has two owners
 -- (but for the id `twin`, which a spec adds twice).
 local aoi = require "aoi"
+local new_region = require "aoi.shard.new_region"
 local scene = require "spec.support.scene"
 local Client = require "spec.sync.client"
+local Map = require "aoi.shard.map"
 
 local Network = {}
 Network.__index = Network
@@ -18,17 +20,18 @@ local function serialised(value)
 end
 
 --- By default two regions, "1-1" and "2-1", that meet at x = 100, with radius 10 and a dead band of 2.
-function Network.new(options)
+--- With `nodes`, the regions' names here include their nodes.
+function Network.new(options, nodes)
   local self = setmetatable({
     options = scene.copy({
       regions = aoi.shard.split({ 0, 0, 200, 100 }, 2, 1), space = { radius = 10 }, dead_band = 2, timeout = 12,
       shared = { "name", "hp" }, sync = true,
     }, options),
     regions = {}, in_flight = {}, cuts = {}, now = 0, epochs = 0, views = {}, clients = {}, events = {},
-    delays = function() return { 0 } end,
+    delays = function() return { 0 } end, is_waiting = function() return false end,
   }, Network)
-  self.names = scene.sorted_keys(self.options.regions)
-  for _, name in ipairs(self.names) do self:start(name) end
+  self.map, self.names = Map.new(self.options.regions, nodes), {}
+  for _, name in ipairs(self.map.names) do self:start(name, nil, nodes and self.map) end
   self:run(5)
   return self
 end
@@ -54,16 +57,17 @@ local function observe(self, region)
 end
 
 --- Starts a region, or starts it again with nothing.
-function Network:start(name, options)
+function Network:start(name, options, map)
+  if not scene.has(self.names, name) then table.insert(self.names, name) end
   self.epochs = self.epochs + 1
   local function send(to, packet)
     for _, delay in ipairs(self.cuts[name .. ">" .. to] and {} or self.delays(name, to)) do
       table.insert(self.in_flight, { due = self.now + delay, to = to, packet = serialised(packet) })
     end
   end
-  self.regions[name] = aoi.shard.new(scene.copy(scene.copy(self.options, options), {
-    name = name, send = send, epoch = self.epochs,
-  }))
+  options = scene.copy(self.options, options)
+  options.name, options.send, options.epoch = Map.label_of(name), send, self.epochs
+  self.regions[name] = map and new_region(options, map, Map.node_of(name)) or aoi.shard.new(options)
   observe(self, self.regions[name])
   return self.regions[name]
 end
@@ -93,7 +97,7 @@ function Network:flush(name)
     end
   end
   self.in_flight = later
-  if region then region:flush() end
+  if region and not self.is_waiting(name) then region:flush() end
 end
 
 function Network:run(ticks)

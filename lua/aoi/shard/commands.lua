@@ -5,6 +5,7 @@ local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
 local arguments = require "aoi.scene.arguments"
 local entity_options = require "aoi.shard.entity_options"
+local Map = require "aoi.shard.map"
 
 ---@class aoi.shard.Commands
 ---@field settings aoi.shard.Settings
@@ -32,8 +33,9 @@ end
 
 local function refuse_ghost(self, id)
   if self.local_space.births[id] then
+    local owner = self.entities:owner(id)
     checks.refuse("id %s is a read-only ghost here; region %s owns it",
-      checks.show(id), checks.show(self.entities:owner(id)))
+      checks.show(id), checks.show(owner and Map.label_of(owner)))
   end
 end
 
@@ -41,7 +43,7 @@ local function expect_held(self, id)
   if not self.local_space.terms[id] then
     checks.integer("id", id)
     refuse_ghost(self, id)
-    checks.refuse("id %s is not in region %q", checks.show(id), self.settings.name)
+    checks.refuse("id %s is not in region %q", checks.show(id), self.settings.label)
   end
 end
 
@@ -235,7 +237,7 @@ function Commands:add(id, x, y, z, options, state)
   options = self.local_space:try(id, options)
   self.reach:check(options)
   if self.local_space.terms[id] then
-    checks.refuse("id %s is already in region %q", checks.show(id), self.settings.name)
+    checks.refuse("id %s is already in region %q", checks.show(id), self.settings.label)
   end
   refuse_ghost(self, id)
   self.entities:add { id = math.floor(id), x = x, y = y, z = z, options = options, state = state }
@@ -248,9 +250,10 @@ end
 ---@return boolean
 function Commands:tell(id, message, hops)
   local link = self.peers.links[self.entities:owner(id) or hops > 0 and self.trails:find(id)]
+  local by_own_trail = hops == 0 and not self.local_space.births[id]
   if self.local_space.terms[id] then
     self:give("tell", id, message)
-  elseif link and link.up and hops < MAX_HOPS then
+  elseif link and link.up and hops < MAX_HOPS and (not by_own_trail or self.peers:is_open(link.name)) then
     link:post { op = "tell", id = id, message = message, hops = hops + 1 }
   else
     return false

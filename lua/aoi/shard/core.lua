@@ -7,10 +7,12 @@ local Emits = require "aoi.shard.ghosts.emits"
 local Entities = require "aoi.shard.entities"
 local Ghosts = require "aoi.shard.ghosts"
 local LocalSpace = require "aoi.shard.local_space"
+local Map = require "aoi.shard.map"
 local Offers = require "aoi.shard.handoff.offers"
 local Peers = require "aoi.shard.link.peers"
 local Publisher = require "aoi.shard.ghosts.publisher"
 local Reach = require "aoi.shard.map.reach"
+local Remap = require "aoi.shard.remap"
 local Riders = require "aoi.shard.riders"
 local Scene = require "aoi.scene"
 local Subscribers = require "aoi.shard.ghosts.subscribers"
@@ -38,6 +40,7 @@ local Transit = require "aoi.shard.handoff.transit"
 ---@field commands aoi.shard.Commands
 ---@field arrivals aoi.shard.Arrivals
 ---@field departures aoi.shard.Departures
+---@field remap aoi.shard.Remap
 ---@field package behind table<string, true> the regions that need everything again
 local Core = {}
 Core.__index = Core
@@ -46,6 +49,7 @@ Core.__index = Core
 local HANDLERS = {
   show = "ghosts", moves = "ghosts", steer = "ghosts", update = "ghosts", owner_changed = "ghosts", emit = "emits",
   offer = "arrivals", command = "arrivals", done = "arrivals", accept = "departures", decline = "departures",
+  ready = "remap",
 }
 
 ---@param self aoi.shard.Core
@@ -84,6 +88,7 @@ local function listen(self)
   function operations.forget(source)
     self.ghosts:forget(source)
     self.subscribers:forget(source, reconsider)
+    self.remap:forget(source)
   end
   function operations.resync(source)
     self.behind[source] = true
@@ -92,19 +97,25 @@ local function listen(self)
   function listener.up(name)
     self.behind[name] = true
     self.peers.links[name]:post { op = "resync" } -- the peer may never have noticed that it was given up on
-    self.scene.notices:post("up", name)
+    self.scene.notices:post("up", Map.label_of(name))
   end
   function listener.down(name)
     self.behind[name] = nil
     operations.forget(name)
     self.publisher:forget_ghosts_in(name)
     self.tiles:writer_lost(name)
-    self.scene.notices:post("down", name)
+    local areas = self.settings.map.areas
+    if areas[name] and areas[self.settings.name] then -- a region that leaves the map is not lost
+      self.scene.notices:post("down", Map.label_of(name))
+    end
   end
   function listener.died(name)
     self.departures:recall(name)
     self.arrivals:sender_died(name)
     self.emits:source_died(name)
+  end
+  function listener.remap(map)
+    self.remap:adopt(map)
   end
   return listener
 end
@@ -142,7 +153,8 @@ function Core.new(settings, scene_options)
   local local_space, notices = LocalSpace.new(scene), scene.notices
   local reach = Reach.new(local_space.config, settings)
   local transit, trails = Transit.new(peers), Trails.new(settings.timeout)
-  local subscriptions, subscribers = Subscriptions.new(peers), Subscribers.new()
+  local subscriptions = Subscriptions.new(peers)
+  local subscribers = Subscribers.new(settings, subscriptions)
   local ghosts = Ghosts.new(local_space, peers, notices)
   local publisher = Publisher.new {
     settings = settings, reach = reach, peers = peers, states = scene.states, local_space = local_space,
@@ -157,7 +169,7 @@ function Core.new(settings, scene_options)
     trails = trails, subscriptions = subscriptions, subscribers = subscribers, publisher = publisher, ghosts = ghosts,
   }
   local riders = Riders.new {
-    name = settings.name, notices = notices, reach = reach, peers = peers, local_space = local_space,
+    settings = settings, notices = notices, reach = reach, peers = peers, local_space = local_space,
     transit = transit, publisher = publisher, entities = entities,
   }
   local commands = Commands.new {
@@ -174,9 +186,13 @@ function Core.new(settings, scene_options)
     commands = commands, offers = offers,
   }
   self.departures = Departures.new {
-    map = settings.map, notices = notices, peers = peers, local_space = local_space, transit = transit,
+    settings = settings, notices = notices, peers = peers, local_space = local_space, transit = transit,
     trails = trails, subscriptions = subscriptions, publisher = publisher, entities = entities, riders = riders,
     offers = offers, arrivals = self.arrivals,
+  }
+  self.remap = Remap.new {
+    settings = settings, scene = scene, peers = peers, local_space = local_space, transit = transit,
+    publisher = publisher, entities = entities, arrivals = self.arrivals, departures = self.departures,
   }
   self.peers, self.scene, self.local_space, self.reach = peers, scene, local_space, reach
   self.tiles, self.transit, self.trails = Tiles.new(scene.space, peers, settings), transit, trails
@@ -186,6 +202,7 @@ function Core.new(settings, scene_options)
 end
 
 local function read_packets(self)
+  self.remap:adopt_proposal()
   self.peers:read(self.scene.notices)
   self.trails:expire(self.peers.clock)
   self.emits:play()
@@ -194,6 +211,7 @@ local function read_packets(self)
 end
 
 local function hand_over(self)
+  self.remap:sweep()
   self.departures:begin()
 end
 
@@ -212,10 +230,12 @@ local function send_packets(self)
     self.publisher:start_afresh(link)
     self.subscriptions:post_all(link)
     self.tiles:post_all(link)
+    self.remap:start_afresh(link)
     self.behind[name] = nil
   end
   self.publisher:publish()
   self.emits:publish()
+  self.remap:publish()
   self.peers:send(self.scene.notices)
 end
 
@@ -243,7 +263,8 @@ function Core:stats()
     leaving = leaving + 1
   end
   return {
-    owned = held - leaving, leaving = leaving, ghosts = space:count() - held, down = self.peers:down(),
+    owned = held - leaving, leaving = leaving, ghosts = space:count() - held,
+    down = Map.labels_of(self.peers:down()),
     arrivals = self.arrivals.count, departures = self.departures.count, packets = self.peers.packets,
     space = space:stats(),
   }

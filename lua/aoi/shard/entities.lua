@@ -41,6 +41,14 @@ function Entities:owner(id)
   return self.ghosts:owner(id) or self.trails:find(id, self.peers.clock)
 end
 
+---The region that a root which is `outside` must go to. Off the map there is none, unless this region must be emptied.
+---@param root integer
+---@return string?
+function Entities:destination(root)
+  local map, x, y = self.settings.map, self.local_space.space:position(root)
+  return map:find(x, y) or map:is_retiring(self.settings.name) and map:nearest(x, y) or nil
+end
+
 ---The options of a held entity. In the space, one that is leaving has stopped watching.
 ---@param id integer
 ---@return table

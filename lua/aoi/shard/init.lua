@@ -9,22 +9,7 @@ local shard = {}
 ---@param options aoi.shard.Options
 ---@return aoi.Region
 function shard.new(options)
-  -- Loaded only now, since many a Lua state needs `split` alone.
-  local settings = require "aoi.shard.settings"(options)
-  local core = require("aoi.shard.core").new(settings, {
-    name = settings.name, space = options.space, sync = options.sync, shared = options.shared,
-  })
-  local Region = require "aoi.shard.region"
-  local region = setmetatable({ name = settings.name, core = core }, Region)
-  -- Nearly every move stays in its entity's zone, and needs no Lua. The rest go to the method of the class.
-  local mover = require("aoi.internal.border").mover
-  rawset(region, "move", mover(core.scene.space, region, function(self, id, x, y, z, caller)
-    local ok, err = pcall(Region.move, self, id, x, y, z)
-    if not ok then
-      error(caller .. err, 0)
-    end
-  end))
-  return region
+  return require "aoi.shard.new_region"(options) -- loaded only now, since many a Lua state needs `split` alone
 end
 
 ---Cuts `bounds` into equal regions named "column-row", from "1-1". The outer ones go on without end.

@@ -5,6 +5,7 @@ local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
 local arguments = require "aoi.scene.arguments"
 local client_methods = require "aoi.shard.client_methods"
+local Map = require "aoi.shard.map"
 local Scene = require "aoi.scene"
 
 ---A region also has the reads and queries of its space, which count ghosts in.
@@ -22,12 +23,21 @@ for name in Scene.SPACE_READS:gmatch "%S+" do
   end
 end
 
+-- What it took now could be lost when it stops.
+local function refuse_if_retiring(self)
+  local settings = self.core.settings
+  if settings.map:is_retiring(settings.name) then
+    checks.refuse("region %q is leaving the map", self.name)
+  end
+end
+
 ---Adds an entity, anywhere on the map. In 3D, `z` follows `y`.
 ---@param id integer unique on the whole map
 ---@param x number
 ---@param y number
 ---@param ... any `options` as for a space, then `state`
 function Region:add(id, x, y, ...)
+  refuse_if_retiring(self)
   if self.core.scene.in_3d then
     self.core.commands:add(id, x, y, ...)
   else
@@ -118,6 +128,7 @@ end
 ---@param y number
 ---@param rows string[]
 function Region:set_tiles(x, y, rows)
+  refuse_if_retiring(self)
   self.core.tiles:write(x, y, rows)
 end
 
@@ -196,7 +207,8 @@ end
 ---@return string?
 function Region:owner(id)
   checks.integer("id", id)
-  return self.core.entities:owner(id)
+  local owner = self.core.entities:owner(id)
+  return owner and Map.label_of(owner)
 end
 
 ---Whether the entity has only just arrived, and commands given to its last region may still be on their way.
@@ -221,7 +233,7 @@ end
 ---@param y number
 ---@return string[]
 function Region:regions_near(x, y)
-  return self.core.settings.map:all_near(x, y, self.core.reach:farthest())
+  return Map.labels_of(self.core.settings.map:all_near(x, y, self.core.reach:farthest()))
 end
 
 ---The ids that this region owns, in ascending order.
@@ -271,8 +283,7 @@ end
 ---Says that another region has stopped for good, without waiting for it to start again. It must really have.
 ---@param name string
 function Region:declare_dead(name)
-  checks.expect(self.core.peers.links[name], "name", "another region of this map", name)
-  self.core.peers:reset(name, nil)
+  self.core.peers:declare_dead(name)
 end
 
 ---Frees the region, with all that it owns. To the others it goes down. May be repeated.

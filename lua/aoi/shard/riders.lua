@@ -5,7 +5,7 @@ local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
 
 ---@class aoi.shard.Riders
----@field name string the region's
+---@field settings aoi.shard.Settings
 ---@field notices aoi.scene.Notices
 ---@field reach aoi.shard.Reach
 ---@field peers aoi.shard.Peers
@@ -61,7 +61,7 @@ end
 ---@return string
 function Riders:owner_of_parent(id)
   return self.entities:owner(id)
-    or checks.refuse("parent %s is not in region %q, and has no ghost there", checks.show(id), self.name)
+    or checks.refuse("parent %s is not in region %q, and has no ghost there", checks.show(id), self.settings.label)
 end
 
 ---@param child integer
@@ -86,7 +86,7 @@ function Riders:follow_parent(child)
   local parent = boarding.parent
   local birth, owner = self.local_space.births[parent.id], self.entities:owner(parent.id) or boarding.owner
   local is_replaced = birth and parent.birth and birth ~= parent.birth
-  if owner ~= self.name and not is_replaced and (birth or self.peers.links[owner].up) then
+  if owner ~= self.settings.name and not is_replaced and (birth or self.peers:is_open(owner)) then
     self.transit:set_boarding(child, { parent = parent, owner = owner })
     return owner
   end

@@ -19,8 +19,9 @@ local Map = require "aoi.shard.map"
 ---@field epoch? integer must be higher each time the region starts (default the time of day)
 
 ---@class aoi.shard.Settings
----@field name string
----@field map aoi.shard.Map
+---@field name string on the map
+---@field label string the name that the game knows
+---@field map aoi.shard.Map the one in force. It is the only setting that changes
 ---@field send fun(to: string, packet: aoi.shard.Packet)
 ---@field ghost_fields? table<string, true> the fields that ghosts get; nil for all
 ---@field deliver? fun(lists: table<integer, any>, addresses: table<integer, any>)
@@ -44,16 +45,19 @@ local function next_epoch()
 end
 
 ---@param options aoi.shard.Options
+---@param map? aoi.shard.Map in place of `regions`
+---@param node? string
 ---@return aoi.shard.Settings
-return function(options)
+return function(options, map, node)
   checks.options("options", options, KEYS)
   local settings = {
-    name = options.name, map = Map.new(options.regions), send = options.send, deliver = options.deliver,
+    label = options.name, map = map or Map.new(options.regions), send = options.send, deliver = options.deliver,
     timeout = checks.default(options.timeout, 30),
     epoch = options.epoch == nil and next_epoch() or options.epoch,
   }
   settings.ghost_fields = public_fields(options.shared, options.sync, "self")
-  checks.expect(settings.map.rectangles[options.name], "name", "a key of regions", options.name)
+  settings.name = Map.name_of(options.name, node)
+  checks.expect(settings.map.areas[settings.name], "name", "a key of regions", options.name)
   checks.type("send", settings.send, "function")
   checks.type("deliver", checks.default(settings.deliver, settings.send), "function")
   checks.integer("timeout", settings.timeout, 4)

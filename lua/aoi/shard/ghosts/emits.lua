@@ -187,7 +187,8 @@ end
 ---@return boolean
 function Emits:would_repeat(member)
   for _, emit in ipairs(self.playing) do
-    if has_had(member.marks[emit.source], emit) then
+    local mark = member.marks[emit.source] -- none if the source joined the map after the client left
+    if mark and has_had(mark, emit) then
       return true
     end
   end

@@ -31,8 +31,10 @@ Publisher.__index = Publisher
 
 local NONE = {}
 
-local function apply_reach(self)
-  self.zones = Zones.new(self.settings.map, self.settings.name, self.reach)
+---Finds zones and neighbours by the present map and reach. An entity keeps its zone until it is reconsidered.
+function Publisher:follow_map()
+  self.subscribers:follow_map()
+  self.zones = Zones.new(self.settings.map, self.settings.name, self.reach, self.peers.links)
   self.peers:find_neighbours((self.reach.usual + self.reach.dead_band) * 1.001)
 end
 
@@ -40,7 +42,7 @@ end
 ---@return aoi.shard.Publisher
 function Publisher.new(needs)
   local self = setmetatable(plain.patch(needs, { published = {}, dirty = {}, unzoned = {} }, NONE), Publisher)
-  apply_reach(self)
+  self:follow_map()
   return self
 end
 
@@ -83,7 +85,7 @@ end
 ---@param polygon number
 function Publisher:widen(offset, polygon)
   if self.reach:widen(offset, polygon) then
-    apply_reach(self)
+    self:follow_map()
     for id in pairs(self.local_space.terms) do
       self:reconsider(id)
     end
@@ -280,7 +282,7 @@ function Publisher:publish()
   end
   self.unzoned, self.dirty = {}, {}
   for number, ids, xs, ys, zs in border.take_moves, local_space.space do
-    local link = self.peers.links[self.settings.map.names[number]]
+    local link = self.peers.by_number[number]
     if link.up then
       link:post { op = "moves", ids = ids, xs = xs, ys = ys, zs = zs }
     end

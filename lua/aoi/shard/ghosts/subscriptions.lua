@@ -38,6 +38,13 @@ function Subscriptions:count_groups(options, step)
   end
 end
 
+---@param kind aoi.shard.SubscriptionKind
+---@param key integer
+---@return boolean
+function Subscriptions:has(kind, key)
+  return self.reasons[kind][key] ~= nil
+end
+
 ---Tells a region all that this one needs.
 ---@param link aoi.shard.Link
 function Subscriptions:post_all(link)

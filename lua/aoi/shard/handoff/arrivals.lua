@@ -3,6 +3,7 @@
 local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
 local entity_options = require "aoi.shard.entity_options"
+local Map = require "aoi.shard.map"
 
 ---@class aoi.shard.Arrival
 ---@field offer aoi.shard.Operation
@@ -29,7 +30,7 @@ local entity_options = require "aoi.shard.entity_options"
 
 ---@class aoi.shard.Arrivals: aoi.shard.Arrivals.Needs
 ---@field count integer
----@field package waiting aoi.shard.Arrival[]
+---@field waiting aoi.shard.Arrival[]
 ---@field package by_member table<string, aoi.shard.Arrival> the same, by `key_of` each member
 ---@field package cut_pairs { member: aoi.shard.Member, target: integer }[] pairs that are kept apart for one flush
 local Arrivals = {}
@@ -173,7 +174,8 @@ local function adopt(self, arrival, replaced)
   local local_space, births, members = self.local_space, self.local_space.births, arrival.offer.members
   local taken = not arrival.returns and has_taken_id(self, members)
   if taken then
-    checks.refuse("region %q handed over id %s, which was also added here", arrival.from, checks.show(taken))
+    checks.refuse("region %q handed over id %s, which was also added here", Map.label_of(arrival.from),
+      checks.show(taken))
   elseif arrival.returns then
     self.offers:complete(arrival.offer) -- it may never have been offered
   end
@@ -227,7 +229,7 @@ local function take_over(self, member, arrival, origin, replaced)
     self.cut_pairs[#self.cut_pairs + 1] = { member = member, target = target }
   end
   self.count = self.count + (arrival.returns and 0 or 1)
-  self.scene.notices:post("arrive", id, arrival.from, arrival.interrupted or false)
+  self.scene.notices:post("arrive", id, Map.label_of(arrival.from), arrival.interrupted or false)
 end
 
 -- Returns whether the arrival is dealt with.

@@ -10,6 +10,7 @@
 -- A crowd that crosses at once leaves at once, but its offers wait in a queue and go out over several ticks.
 
 local plain = require "aoi.internal.plain"
+local Map = require "aoi.shard.map"
 
 ---@class aoi.shard.Queue: { [integer]: aoi.shard.Queued } the departures to one region that are yet to be offered
 ---@field first integer
@@ -21,7 +22,7 @@ local plain = require "aoi.internal.plain"
 ---@field kept table<integer, true> the entities whose ghosts stay here until it is offered
 
 ---@class aoi.shard.Departures.Needs
----@field map aoi.shard.Map
+---@field settings aoi.shard.Settings
 ---@field notices aoi.scene.Notices
 ---@field peers aoi.shard.Peers
 ---@field local_space aoi.shard.LocalSpace
@@ -74,8 +75,7 @@ end
 
 -- Returns the departure, if the family can leave now.
 local function depart(self, root, to)
-  local link = self.peers.links[to]
-  if not (link and link.up) then
+  if not self.peers:is_open(to) then
     return nil
   end
   local family = self.local_space:family(root, self.transit.leaving)
@@ -96,9 +96,11 @@ local function find_leavers(self, departed)
     local destination = transit.boarding[root] and not transit.leaving[root] and self.riders:follow_parent(root)
     departed[#departed + 1] = destination and depart(self, root, destination) or nil
   end
+  -- In a region that drains, a child cannot wait for its parent's region to open. It goes on boarding from the next.
+  local is_draining = self.settings.map:is_draining(self.settings.name)
   for root in pairs(self.entities.outside) do
-    if not (transit.leaving[root] or transit.boarding[root]) then
-      departed[#departed + 1] = depart(self, root, self.map:find(self.local_space.space:position(root)))
+    if not transit.leaving[root] and (is_draining or not transit.boarding[root]) then
+      departed[#departed + 1] = depart(self, root, self.entities:destination(root))
     end
   end
 end
@@ -158,10 +160,21 @@ function Departures:begin()
         keep_ghosts(self, member, self.queues[departure.to])
       end
       self.offers:freeze(member)
-      self.notices:post("depart", member.id, departure.to)
+      self.notices:post("depart", member.id, Map.label_of(departure.to))
     end
     self.publisher:reconsider(departure.offer.members[1].id)
   end
+end
+
+---Whether offers are waiting for their turn.
+---@return boolean
+function Departures:are_queued()
+  for _, queue in pairs(self.queues) do
+    if queue[queue.first] then
+      return true
+    end
+  end
+  return false
 end
 
 local function answered(self, root)

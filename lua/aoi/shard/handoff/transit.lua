@@ -2,6 +2,7 @@
 -- departures.lua and arrivals.lua move them on; the other parts look here.
 
 local checks = require "aoi.internal.checks"
+local Map = require "aoi.shard.map"
 
 ---@class aoi.shard.Departure a family that is leaving
 ---@field to string
@@ -112,7 +113,7 @@ function Transit:forward(name, id, ...)
     departure.removed[id] = true
   elseif self:is_full(id) then
     checks.refuse("%d commands for id %s are already waiting for region %q",
-      MAX_FORWARDED, checks.show(id), departure.to)
+      MAX_FORWARDED, checks.show(id), Map.label_of(departure.to))
   elseif name == "attach" or name == "detach" then
     departure.new_parents[id] = name == "attach" and (...).id
   end

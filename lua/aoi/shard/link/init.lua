@@ -6,25 +6,29 @@
 
 ---@class aoi.shard.Packet plain data; the fields are the library's own business
 ---@field protocol integer
----@field map string the signature of the sender's
+---@field version integer of the sender's map
+---@field signature string of that map
+---@field map? aoi.shard.MapData that map, if the receiver may lack it
 ---@field from string
 ---@field to string
 ---@field epoch integer the sender's
 ---@field clock integer the sender's
 ---@field hears? integer the receiver's epoch, while the sender is hearing from it
----@field sent integer how many batches the sender has made
+---@field sent? integer how many batches the sender has made. Nil in a packet that only brings the map
 ---@field received integer how many it has taken
 ---@field batches { seq: integer, clock: integer, operations: aoi.shard.Operation[] }[]
 
 ---@class aoi.shard.Link
 ---@field name string the peer's
----@field number integer the peer's in the map
+---@field number integer stands for the peer in the native part
 ---@field package settings aoi.shard.Settings
 ---@field neighbour boolean gets a packet every flush, since hand-offs wait on its clock
 ---@field epoch? integer the peer's present life
 ---@field least_epoch number packets of earlier lives are ignored
 ---@field up boolean each side hears the other, as last acted on by the region
 ---@field known integer the peer's clock up to which all its operations have been taken
+---@field is_declared_dead? true
+---@field package signature? string of the peer's map
 ---@field package latest integer the peer's highest clock on any packet
 ---@field package heard_at number
 ---@field package heard_back boolean
@@ -39,14 +43,15 @@
 local Link = {}
 Link.__index = Link
 
-Link.PROTOCOL = 4
+Link.PROTOCOL = 5
 
 ---@param name string
+---@param number integer
 ---@param settings aoi.shard.Settings
 ---@return aoi.shard.Link
-function Link.new(name, settings)
+function Link.new(name, number, settings)
   local self = setmetatable({
-    name = name, number = settings.map.numbers[name], settings = settings, neighbour = false, least_epoch = -math.huge,
+    name = name, number = number, settings = settings, neighbour = false, least_epoch = -math.huge,
   }, Link)
   self:start_over(nil)
   return self
@@ -58,7 +63,7 @@ function Link:start_over(epoch)
   self.least_epoch = epoch or (self.epoch and self.epoch + 1) or self.least_epoch
   self.epoch, self.up, self.known, self.latest = epoch, false, 0, 0
   self.heard_at, self.spoke_at, self.resend_at = -math.huge, -math.huge, -math.huge
-  self.heard_back, self.owes_reply = false, false
+  self.heard_back, self.owes_reply, self.signature, self.is_declared_dead = false, false, nil, nil
   self.operations, self.unconfirmed, self.early, self.sent, self.received = {}, {}, {}, 0, 0
 end
 
@@ -86,7 +91,7 @@ function Link:accept(packet, now)
     -- The peer counts silence in its own flushes. A much slower region answers each packet, or would seem dead.
     local is_slower = packet.clock - self.latest > 2 * (now - self.heard_at)
     self.owes_reply = self.owes_reply or is_slower or not (addressed and self:works(now))
-    self.latest, self.heard_at, self.heard_back = packet.clock, now, addressed
+    self.latest, self.heard_at, self.heard_back, self.signature = packet.clock, now, addressed, packet.signature
   end
   if not (addressed and self:works(now)) then
     return
@@ -117,6 +122,25 @@ function Link:take()
   return batch.operations
 end
 
+---Whether the peer has confirmed all that was posted.
+---@return boolean
+function Link:is_drained()
+  return not (self.operations[1] or self.unconfirmed[1])
+end
+
+---The fields that every packet has.
+---@param settings aoi.shard.Settings
+---@param to string
+---@param with_map boolean
+---@return aoi.shard.Packet
+function Link.envelope(settings, to, with_map)
+  local map = settings.map
+  return {
+    protocol = Link.PROTOCOL, version = map.version, signature = map.signature, from = settings.name, to = to,
+    epoch = settings.epoch, map = with_map and map.version > 1 and map.data or nil,
+  }
+end
+
 local function due_batches(self, now)
   local batches, unconfirmed = {}, self.unconfirmed
   if not unconfirmed[1] or now >= self.resend_at then
@@ -143,12 +167,11 @@ function Link:next_packet(now)
     return nil
   end
   self.spoke_at, self.owes_reply = now, false
-  local batches = self.up and due_batches(self, now) or {}
-  return {
-    protocol = Link.PROTOCOL, map = settings.map.signature, from = settings.name, to = self.name,
-    epoch = settings.epoch, clock = now, hears = hearing(self, now) and self.epoch or nil,
-    sent = self.sent, received = self.received, batches = batches,
-  }
+  local packet = Link.envelope(settings, self.name, not self.up or self.signature ~= settings.map.signature)
+  packet.batches = self.up and due_batches(self, now) or {}
+  packet.clock, packet.hears = now, hearing(self, now) and self.epoch or nil
+  packet.sent, packet.received = self.sent, self.received
+  return packet
 end
 
 return Link

@@ -13,7 +13,7 @@ local checks = require "aoi.internal.checks"
 ---@field max_margin number
 ---@field extras aoi.shard.Extras
 ---@field usual number the range of an entity without a beacon or an endless layer
----@field package is_split boolean the map has several regions
+---@field package settings aoi.shard.Settings
 local Reach = {}
 Reach.__index = Reach
 
@@ -75,7 +75,7 @@ end
 function Reach.new(config, settings)
   local least, greatest = finite_radii(config)
   local self = setmetatable({
-    config = config, extras = { offset = 0, polygon = 0 }, is_split = #settings.map.names > 1,
+    config = config, extras = { offset = 0, polygon = 0 }, settings = settings,
     dead_band = settings.dead_band or least / 4,
     max_radius = settings.max_radius or math.max(greatest, view_extent(config.view)),
     max_margin = settings.max_margin or config.margin,
@@ -90,13 +90,21 @@ local function expect_within(self, name, value, limit)
   end
 end
 
+---Refuses the options that need a map of one region.
+---@param options table as from `space:get`
+function Reach.check_for_borders(options)
+  if options.shares_with and options.shares_with[1] then
+    checks.refuse("shares_with does not work on a map of several regions; use always_for, or a map of one region")
+  elseif (options.fog or 0) ~= 0 then
+    checks.refuse("fog does not work on a map of several regions, where nothing is lit")
+  end
+end
+
 ---Refuses an entity that would see, or show to others, what has no ghost here.
 ---@param options table as from `space:get`
 function Reach:check(options)
-  if self.is_split and options.shares_with and options.shares_with[1] then
-    checks.refuse("shares_with does not work on a map of several regions; use always_for, or a map of one region")
-  elseif self.is_split and (options.fog or 0) ~= 0 then
-    checks.refuse("fog does not work on a map of several regions, where nothing is lit")
+  if self.settings.map.names[2] then
+    Reach.check_for_borders(options)
   end
   if self.config.layers or not options.mode:find "w" then
     return

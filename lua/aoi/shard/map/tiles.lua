@@ -78,9 +78,6 @@ end
 ---@param rows string[]
 function Tiles:write(x, y, rows)
   self.space:set_tiles(x, y, rows)
-  if not self.peers.list[1] then
-    return
-  end
   local size, runs = self.space:config().tile_size, {}
   -- As in the space, an origin within rounding of an edge is on it.
   local column, first_row = math.floor(x / size + 1e-9), math.floor(y / size + 1e-9)

@@ -8,7 +8,7 @@ local Reach = require "aoi.shard.map.reach"
 ---@class aoi.shard.Zone: { [integer]: number } min_x, min_y, max_x and max_y, all exclusive
 ---@field is_home boolean it is on the map and within the dead band, so no hand-off is due
 ---@field regions table<string, true> those that need a ghost
----@field peers integer[] the same, by their numbers in the map
+---@field peers integer[] the same, by the numbers of their links
 
 ---@class aoi.shard.Footprint: { [integer]: number } where a family is seen from, relative to its root. May be empty
 ---@field zones? table<string, aoi.shard.Zone[]> those found so far in each region, if many entities have this footprint
@@ -17,9 +17,10 @@ local Reach = require "aoi.shard.map.reach"
 ---@field package map aoi.shard.Map
 ---@field package name string this region's
 ---@field package reach aoi.shard.Reach
+---@field package links table<string, aoi.shard.Link>
 ---@field package squares table<number|"none", aoi.shard.Footprint> those of single points, by range
 ---@field package square_count integer
----@field package around table<string, string[]> by region: itself, and those within the usual range of it
+---@field package around table<string, string[]> by region: those within the usual range of its rectangle
 local Zones = {}
 Zones.__index = Zones
 
@@ -30,10 +31,11 @@ local NONE = {}
 ---@param map aoi.shard.Map
 ---@param name string
 ---@param reach aoi.shard.Reach
+---@param links table<string, aoi.shard.Link>
 ---@return aoi.shard.Zones
-function Zones.new(map, name, reach)
+function Zones.new(map, name, reach, links)
   return setmetatable({
-    map = map, name = name, reach = reach, squares = {}, square_count = 0, around = {},
+    map = map, name = name, reach = reach, links = links, squares = {}, square_count = 0, around = {},
   }, Zones)
 end
 
@@ -94,8 +96,7 @@ local function candidates(self, footprint, ground)
   if not ground or math.max(-footprint[1], -footprint[2], footprint[3], footprint[4]) > usual then
     return self.map.names
   elseif not self.around[ground] then
-    self.around[ground] = self.map:around(ground, usual * 1.001)
-    table.insert(self.around[ground], ground)
+    self.around[ground] = self.map:around(self.map.rectangles[ground], usual * 1.001)
   end
   return self.around[ground]
 end
@@ -103,16 +104,16 @@ end
 local function find_zone(self, footprint, ground, x, y)
   local rectangles, band, huge = self.map.rectangles, self.reach.dead_band, math.huge
   local zone, own = { -huge, -huge, huge, huge, regions = {}, peers = {} }, rectangles[self.name]
-  zone.is_home = ground ~= nil and cut_interval(zone, 1, x, own[1] - band, own[3] + band)
+  zone.is_home = ground ~= nil and own ~= nil and cut_interval(zone, 1, x, own[1] - band, own[3] + band)
     and cut_interval(zone, 2, y, own[2] - band, own[4] + band)
   if ground then
     cut_interval(zone, 1, x, rectangles[ground][1], rectangles[ground][3])
     cut_interval(zone, 2, y, rectangles[ground][2], rectangles[ground][4])
   end
   for _, name in ipairs(footprint[1] and candidates(self, footprint, ground) or NONE) do
-    local area = rectangles[name]
-    if name ~= self.name and touches(zone, 1, x, footprint, area) and touches(zone, 2, y, footprint, area) then
-      zone.regions[name], zone.peers[#zone.peers + 1] = true, self.map.numbers[name]
+    local area = self.map.areas[name]
+    if self.links[name] and touches(zone, 1, x, footprint, area) and touches(zone, 2, y, footprint, area) then
+      zone.regions[name], zone.peers[#zone.peers + 1] = true, self.links[name].number
     end
   end
   return zone
