@@ -12,7 +12,15 @@ cd "$root"
 [ -z "${AOI_LUA:-}" ] || EXTRA_PATH="$root/lua/?.lua;$root/lua/?/init.lua;"
 EXTRA_PATH="${EXTRA_PATH:-}$logs/?.lua;" # for the modules that a suite writes
 
-# A suite asks for the second process to be started or killed by printing so.
+# A third process, for the suites that must outlive two.
+gamma=
+stop_gamma() {
+  [ -z "$gamma" ] || { kill -KILL "$gamma" && wait "$gamma"; } 2>/dev/null || true
+  gamma=
+}
+trap 'stop_gamma; stop_peer; rm -rf "$logs"' EXIT
+
+# A suite asks for another process to be started or killed by printing so.
 run_suite() {
   rm -f "$logs"/*
   mkfifo "$logs/output"
@@ -24,15 +32,19 @@ run_suite() {
       "START beta") start_peer "$root/spec/skynet" peer ;;
       "START beta as "*) start_peer "$root/spec/skynet" "${line#START beta as }" ;;
       "KILL beta") stop_peer ;;
+      "START gamma as "*) become_skynet "$root/spec/skynet" "${line#START gamma as }" gamma & gamma=$! ;;
+      "KILL gamma") stop_gamma ;;
       PASSED) passed=yes ;;
       *) printf '%s\n' "$line" ;;
     esac
   done <"$logs/output"
   wait "$suite" || fail "FAILED: skynet ended with status $? in suite $1"
   [ -n "$passed" ] || fail "FAILED: suite $1 did not finish"
+  stop_gamma
   stop_peer
 }
 
-[ $# -gt 0 ] || set -- module scene world handles connections packets overload inspection sight manual two_nodes outages chaos
+[ $# -gt 0 ] || set -- module scene world handles connections packets overload inspection sight manual reconfigure \
+  two_nodes outages rolling chaos
 for name; do run_suite "$name"; done
 echo "The skynet tests passed on $("$SKYNET_DIR/3rd/lua/lua" -v)"

@@ -1,7 +1,8 @@
 -- Logic for the tests of handles and connections. It counts lists, and keeps entity 2 pacing on request.
 local skynet = require "skynet"
 
-return function(region)
+return function(region, args)
+  assert(region.name ~= (args or {}).fails_in, "this region must not start")
   local lists, pacing, thread = {}, false, nil
   local commands = {}
   region:on("sync", function(id) lists[id] = (lists[id] or 0) + 1 end)
@@ -10,6 +11,7 @@ return function(region)
   end)
 
   function commands.lists(id) return lists[id] or 0 end
+  function commands.inherits() return region.inherits end
   function commands.pace(on) pacing = on end
   function commands.invoke(method, ...) return region[method](region, ...) end
   function commands.unsendable() return print end

@@ -11,6 +11,7 @@ local Scene = require "aoi.scene"
 ---A region also has the reads and queries of its space, which count ghosts in.
 ---@class aoi.Region: aoi.shard.ClientMethods
 ---@field name string
+---@field inherits? true on skynet: its entities come from a snapshot or from other regions
 ---@field closed? true
 ---@field [string] any
 local Region = plain.shallow(client_methods)

@@ -3,6 +3,7 @@
 local skynet = require "skynet"
 local checks = require "aoi.internal.checks"
 local plain = require "aoi.internal.plain"
+local Map = require "aoi.shard.map"
 
 ---@class aoi.skynet.SceneConfig
 ---@field space aoi.SpaceOptions|aoi.LayeredOptions options for the space, as plain data
@@ -21,6 +22,10 @@ local plain = require "aoi.internal.plain"
 ---@field max_radius? number
 ---@field max_margin? number
 ---@field timeout? integer in ticks
+
+---@class aoi.skynet.NewMap what is left out stays as it is
+---@field regions? table<string, aoi.shard.Rectangle>
+---@field nodes? table<string, string>
 
 ---@class aoi.skynet.Logic
 ---@field tick? fun() runs before each flush
@@ -53,14 +58,14 @@ function config.scene_options(scene)
   return { name = "scene", space = scene.space, sync = sync_options(scene), shared = scene.shared }
 end
 
----The options for `aoi.shard.new`.
+---The options of a region, but for its map.
 ---@param world aoi.skynet.WorldConfig
 ---@param name string
 ---@param send function
 ---@return aoi.shard.Options
 function config.region_options(world, name, send)
   return {
-    name = name, send = send, regions = world.regions, space = world.space, shared = world.shared,
+    name = name, send = send, space = world.space, shared = world.shared,
     sync = sync_options(world), dead_band = world.dead_band, max_radius = world.max_radius,
     max_margin = world.max_margin, timeout = world.timeout,
   }
@@ -95,6 +100,21 @@ local function read(options, keys, defaults)
   return world
 end
 
+---Checks a world's `regions` and `nodes`.
+---@param name string the world's
+---@param regions any
+---@param nodes any
+---@return aoi.shard.Map
+function config.map(name, regions, nodes)
+  local map = Map.new(regions, nodes)
+  checks.expect(map.names[1], "regions", "at least one rectangle", regions)
+  for label in pairs(nodes and regions or {}) do
+    checks.expect(#name + #label <= MAX_NAMES_LENGTH, "the length of name and a region's name",
+      "at most " .. MAX_NAMES_LENGTH, #name + #label)
+  end
+  return map
+end
+
 -- Both of these make a trial scene or region. It finds the other mistakes in the caller, and not in the log of a
 -- service that fails to start.
 
@@ -109,24 +129,15 @@ end
 ---@param options aoi.skynet.WorldConfig
 ---@param node? string
 ---@return aoi.skynet.WorldConfig
+---@return aoi.shard.Map
 function config.world(options, node)
   local world = read(options, WORLD_KEYS, { name = "world" })
-  checks.type("regions", world.regions, "table")
-  local any_region = next(world.regions) --[[@as string]]
-  checks.expect(any_region, "regions", "at least one rectangle", world.regions)
-  require("aoi.shard").new(config.region_options(world, any_region, error)):close()
   checks.type("name", world.name, "string")
-  if world.nodes ~= nil then
-    checks.type("nodes", world.nodes, "table")
-    checks.expect(type(node) == "string", "node", "this node's name in the cluster", node)
-    for region in pairs(world.regions) do
-      checks.expect(type(world.nodes[region]) == "string", ("nodes[%q]"):format(region), "a node's name",
-        world.nodes[region])
-      checks.expect(#world.name + #region <= MAX_NAMES_LENGTH, "the length of name and a region's name",
-        "at most " .. MAX_NAMES_LENGTH, #world.name + #region)
-    end
-  end
-  return world
+  local map = config.map(world.name, world.regions, world.nodes)
+  checks.expect(world.nodes == nil or type(node) == "string", "node", "this node's name in the cluster", node)
+  local trial = config.region_options(world, Map.label_of(map.names[1]), error)
+  require "aoi.shard.new_region"(trial, map, Map.node_of(map.names[1])):close()
+  return world, map
 end
 
 return config

@@ -5,16 +5,22 @@
 
 local skynet = require "skynet"
 local line = require "aoi.skynet.line"
+local Map = require "aoi.shard.map"
 local Pending = require "aoi.skynet.pending"
 
 ---@class aoi.skynet.Address
 ---@field service integer|string
 ---@field node? string its name in the cluster
 
-local wire = {}
+local wire = { RELAYS = {} }
+for number = 1, line.RELAYS do
+  wire.RELAYS[number] = line.relay_of(number - 1)
+end
 
 -- Each call that was given up on keeps a coroutine until its node wakes. Past this many, further calls fail at once.
 local MAX_OVERDUE = 1000
+
+local NOT_RUNNING = "it is not running, or cannot be reached"
 
 ---@type table<string, integer>
 local overdue = {}
@@ -79,14 +85,42 @@ function wire.call(from, to, expires, ...)
     is_overdue, overdue[node] = true, (overdue[node] or 0) + 1
     return nil, "the deadline has passed"
   end
-  return pending.result or nil, not pending.result and "it is not running, or cannot be reached" or nil
+  return pending.result or nil, not pending.result and NOT_RUNNING or nil
+end
+
+---Calls all at once, so that a silent service holds up no other.
+---@generic K
+---@param from? string this node
+---@param addresses table<K, aoi.skynet.Address>
+---@param expires number
+---@param ... any
+---@return table<K, table|false> answers false for one that is not running, and nil for one that was silent
+function wire.call_all(from, addresses, expires, ...)
+  local all, unanswered, answers = Pending.new(), 0, {}
+  for key, address in pairs(addresses) do
+    unanswered = unanswered + 1
+    skynet.fork(function(...)
+      local answer, failure = wire.call(from, address, expires, ...)
+      if answer or failure == NOT_RUNNING then
+        answers[key] = answer or false
+      end
+      unanswered = unanswered - 1
+      if unanswered == 0 then
+        all:finish()
+      end
+    end, ...)
+  end
+  if unanswered > 0 then
+    all:wait(math.huge)
+  end
+  return answers
 end
 
 ---Sends a request to each relay that runs on this node.
 ---@param ... any
 function wire.tell_relays(...)
-  for number = 1, line.RELAYS do
-    local relay = skynet.localname(line.relay_of(number))
+  for _, name in ipairs(wire.RELAYS) do
+    local relay = skynet.localname(name)
     if relay then
       skynet.send(relay, "lua", ...)
     end
@@ -95,10 +129,32 @@ end
 
 ---Where a region's service is found, whenever it runs.
 ---@param config aoi.skynet.WorldConfig
----@param region string
+---@param name string on the map
 ---@return aoi.skynet.Address
-function wire.region_address(config, region)
-  return { service = (".aoi/%s/%s"):format(config.name, region), node = config.nodes and config.nodes[region] }
+function wire.region_address(config, name)
+  return { service = (".aoi/%s/%s"):format(config.name, Map.label_of(name)), node = Map.node_of(name) }
+end
+
+---Gives several regions one request, and raises any refusal.
+---@param config aoi.skynet.WorldConfig
+---@param from? string this node
+---@param names string[]
+---@param expires number
+---@param ... any
+---@return table<string, any> results the first of each; false and nil as from `call_all`
+function wire.ask_regions(config, from, names, expires, ...)
+  local addresses = {}
+  for _, name in ipairs(names) do
+    addresses[name] = wire.region_address(config, name)
+  end
+  local results = wire.call_all(from, addresses, expires, ...)
+  for name, answer in pairs(results) do
+    if answer and answer[1] == "error" then
+      error(answer[2], 0)
+    end
+    results[name] = answer and (answer[2] or true)
+  end
+  return results
 end
 
 ---Loads skynet.cluster if the world needs it, so that no later `send` yields. Call it before `send` and `call`.

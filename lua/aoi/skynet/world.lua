@@ -67,11 +67,18 @@ function World:close()
   line.request(self, "close_world")
 end
 
----A handle on one region's service.
+---Gives the running world another map, and returns when that is in force on every node.
+---@param map aoi.skynet.NewMap
+function World:reconfigure(map)
+  line.request(self, "reconfigure", map)
+end
+
+---A handle on one region's service. Yields for a name that is not in the options, which a later map may have.
 ---@param name string
 ---@return aoi.skynet.Handle
 function World:region(name)
-  guard.expect(self.options.regions[name], "name", "a key of regions", name)
+  guard.expect(self.options.regions[name] or self.regions[name]
+    or type(name) == "string" and line.request(self, "has_region", name), "name", "a key of regions", name)
   self.regions[name] = self.regions[name]
     or require("aoi.skynet.handle")(self.line, (".aoi/%s/%s"):format(self.options.name or "world", name), name)
   return self.regions[name]

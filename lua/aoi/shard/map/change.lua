@@ -134,7 +134,8 @@ local function open_stage(fleet, map, first)
   refuse_rival(status, map)
 end
 
-local function start_new_regions(fleet, map, preparing)
+-- Starts the regions that join. If the first stage cannot be opened, they are stopped again.
+local function begin(fleet, map, preparing, first)
   local started = {}
   local ok, err = pcall(function()
     for _, name in ipairs(preparing.names) do
@@ -144,6 +145,7 @@ local function start_new_regions(fleet, map, preparing)
         started[#started + 1] = name
       end
     end
+    open_stage(fleet, preparing, first)
   end)
   if not ok then
     for _, name in ipairs(started) do
@@ -170,7 +172,7 @@ return function(fleet, known, target_for)
       checks.refuse("%s did not answer", describe(name))
     end
   end
-  start_new_regions(fleet, map, stages[1])
+  begin(fleet, map, stages[1], alive[1])
   for _, stage in ipairs(stages) do
     open_stage(fleet, stage, alive[1])
     enforce(fleet, stage, stage.names)

@@ -110,8 +110,8 @@ end
 local function hand_over(self, relay, batch, are_lists)
   local expires = skynet.now() + self.lease
   repeat
-    local answer = wire.call(self.node, relay, expires, "packets", self.region.name, are_lists, batch.keys,
-      batch.counts, batch.packets, batch.paused)
+    local answer = wire.call(self.node, relay, expires, "packets", self.region.core.settings.name, are_lists,
+      batch.keys, batch.counts, batch.packets, batch.paused)
     if answer then
       return answer[2]
     end

@@ -6,16 +6,10 @@ local checks = require "aoi.internal.checks"
 local inspection = require "aoi.skynet.host.inspection"
 local methods = require "aoi.skynet.methods"
 local plain = require "aoi.internal.plain"
-local wire = require "aoi.skynet.wire"
+local Tickets = require "aoi.skynet.tickets"
 local Logic = require "aoi.scene.logic"
 local Peak = require "aoi.inspect.peak"
 local Turn = require "aoi.internal.turn"
-
----@class aoi.skynet.Running a command of the logic that has yielded
----@field respond? function answers the caller, while one waits
----@field thread thread
----@field results? table
----@field touched integer when a caller last asked
 
 ---@class aoi.skynet.Host
 ---@field region aoi.Region|aoi.scene.Standalone
@@ -25,22 +19,19 @@ local Turn = require "aoi.internal.turn"
 ---@field logic aoi.scene.Logic
 ---@field logic_name? string
 ---@field encodes boolean
----@field running table<string, aoi.skynet.Running> by ticket
----@field tickets integer
+---@field tickets aoi.skynet.Tickets
 ---@field ticks integer
 ---@field skipped integer
 ---@field tick_seconds number
 ---@field worst_tick aoi.inspect.Peak
 ---@field on_close? fun()
+---@field after_tick? fun()
 ---@field is_behind? fun(): boolean earlier packets have not gone out yet
 ---@field closed? true
 local Host = {}
 Host.__index = Host
 
--- In hundredths of a second: how often a waiting caller hears that its command still runs, and how long results wait.
-local STILL_RUNNING, KEEP_RESULTS = 25, 6000
-
-local STOPPED = "aoi: the service did not answer (it has been closed)"
+local STOPPED = Tickets.STOPPED
 
 local function log_error(err, traceback)
   skynet.error(traceback and traceback ~= "" and ("%s\n%s"):format(err, traceback) or tostring(err))
@@ -56,7 +47,7 @@ local function no_logic() end
 function Host.new(region, config, sender)
   local self = setmetatable({
     region = region, scene = region.core and region.core.scene or region, sender = sender, interval = config.interval,
-    logic_name = config.logic, running = {}, tickets = 0, ticks = 0, skipped = 0, tick_seconds = 0,
+    logic_name = config.logic, tickets = Tickets.new(), ticks = 0, skipped = 0, tick_seconds = 0,
     worst_tick = Peak.new(),
   }, Host)
   skynet.info_func(function() -- before the logic, which may set its own
@@ -104,17 +95,6 @@ function Host:connect(watcher, address, to_socket)
   return self:run("connect", watcher, address)
 end
 
-local function reply(self, ticket, ...)
-  local command = self.running[ticket]
-  if command and command.respond then
-    command.respond(true, ...)
-    command.respond, command.touched = nil, skynet.now()
-    if ... ~= "running" then
-      self.running[ticket] = nil
-    end
-  end
-end
-
 local function sendable(name, status, ...)
   local ok, err = pcall(skynet.packstring, ...)
   if not ok then
@@ -123,8 +103,7 @@ local function sendable(name, status, ...)
   return status, ...
 end
 
----Runs a command of the logic. If that yields, the caller gets a ticket to `await`, so it can tell a slow command
----from a silent service.
+---Runs a command of the logic, which may yield.
 ---@param name string
 ---@param ... any
 ---@return string? status nil if it has been answered
@@ -134,36 +113,16 @@ function Host:call(name, ...)
   if self.closed or not command then
     return "error", self.closed and STOPPED or ("aoi: call: the logic has no command %s"):format(checks.show(name))
   end
-  self.tickets = self.tickets + 1
-  local ticket = ("%x.%x"):format(wire.timestamp(), self.tickets)
-  local running = { respond = skynet.response(), touched = skynet.now() }
-  self.running[ticket] = running
-  -- Not in this coroutine: skynet.killthread fails on one that has taken a response.
-  running.thread = skynet.fork(function(...)
-    running.results = table.pack(sendable(name, answers.of("call", pcall(command, ...))))
-    reply(self, ticket, table.unpack(running.results, 1, running.results.n))
+  self.tickets:run(function(...)
+    return sendable(name, answers.of("call", pcall(command, ...)))
   end, ...)
-  skynet.fork(reply, self, ticket, "running", ticket)
 end
 
 ---@param ticket string
 ---@return string? status nil if it will be answered later
 ---@return any ...
 function Host:await(ticket)
-  local command = self.running[ticket]
-  if not command then
-    return "error", STOPPED
-  elseif command.results then
-    self.running[ticket] = nil
-    return table.unpack(command.results, 1, command.results.n)
-  elseif coroutine.status(command.thread) == "dead" then
-    self.running[ticket] = nil
-    return "error", "aoi: call: the command did not answer (its coroutine was killed)"
-  end
-  command.respond = skynet.response()
-  skynet.timeout(STILL_RUNNING, function()
-    reply(self, ticket, "running", ticket)
-  end)
+  return self.tickets:await(ticket)
 end
 
 ---Ends the service. Its address and name are gone before the caller is answered, so a new one can start at once.
@@ -175,20 +134,10 @@ function Host:close()
       self.on_close()
     end
     self.region:close()
-    for ticket in pairs(self.running) do
-      reply(self, ticket, "error", STOPPED)
-    end
+    self.tickets:close()
     skynet.kill(skynet.self())
   end
   return "ok"
-end
-
-local function forget_abandoned_commands(self)
-  for ticket, command in pairs(self.running) do
-    if not command.respond and skynet.now() - command.touched > KEEP_RESULTS then
-      self.running[ticket] = nil
-    end
-  end
 end
 
 local function attempt(f, ...)
@@ -218,11 +167,14 @@ function Host:start_ticking()
     end
     attempt(self.logic.settle, self.logic)
     attempt(self.region.flush, self.region)
-    forget_abandoned_commands(self)
+    self.tickets:forget_abandoned()
     overran = skynet.now() - start > self.interval
     local seconds = (skynet.hpc() - precise_start) / 1e9
     self.ticks, self.tick_seconds = self.ticks + 1, self.tick_seconds + seconds
     self.worst_tick:note(skynet.now() // 100, seconds)
+    if self.after_tick and not self.region.closed then
+      self.after_tick()
+    end
   end
   skynet.timeout(0, tick)
 end

@@ -6,17 +6,23 @@ local skynet = require "skynet.manager"
 local answers = require "aoi.skynet.answers"
 local config = require "aoi.skynet.config"
 local methods = require "aoi.skynet.methods"
-local shard = require "aoi.shard"
+local new_region = require "aoi.shard.new_region"
+local serve_map = require "aoi.skynet.host.map_requests"
 local wire = require "aoi.skynet.wire"
 local Feed = require "aoi.skynet.host.feed"
 local Host = require "aoi.skynet.host"
 local Mailbox = require "aoi.skynet.mailbox"
+local Map = require "aoi.shard.map"
 
 -- What a relay may ask about an entity's connection.
 local FEED_METHODS = { subscription = true, hold = true, drop = true }
 
-local function serve(host, feed, regions, in_touch)
-  local region, requests = host.region, {}
+local function is_up(core, name)
+  return core.peers.links[name] ~= nil and core.peers.links[name].up
+end
+
+local function serve(requests, host, feed)
+  local region, core = host.region, host.region.core
 
   for _, kind in ipairs { "call", "await", "close" } do
     requests[kind] = function(_, ...)
@@ -38,13 +44,26 @@ local function serve(host, feed, regions, in_touch)
   function requests.route(source, method, id, ...)
     local status = region:status(id)
     if status ~= "owned" and status ~= "leaving" then
-      return "elsewhere", region:owner(id)
+      return "elsewhere", core.entities:owner(id)
     elseif region:catching_up(id) or status == "leaving"
       and (methods.reads[method] or methods.inner[method] or FEED_METHODS[method]
         or method ~= "remove" and region:backed_up(id)) then
       return "wait"
     end
     return requests.run(source, method, id, ...)
+  end
+
+  -- For a request that the relay has addressed by a position.
+  function requests.at(source, version, kind, ...)
+    if version < core.settings.map.version then
+      return "remapped"
+    end
+    return requests[kind](source, ...)
+  end
+
+  function requests.regions_near(_, x, y)
+    local map = core.settings.map
+    return answers.of("watchers_at", pcall(map.all_near, map, x, y, core.reach:farthest()))
   end
 
   -- A ghost of the id may be the last trace of an entity that was just removed next door.
@@ -61,7 +80,7 @@ local function serve(host, feed, regions, in_touch)
     for _, id in ipairs(ids) do
       local status = region:status(id)
       found[id] = status == "owned" and feed:subscription(id)
-        or status == "leaving" and in_touch[region:owner(id)] and "moving" or nil
+        or status == "leaving" and is_up(core, core.entities:owner(id)) and "moving" or nil
     end
     return "ok", found
   end
@@ -71,12 +90,12 @@ local function serve(host, feed, regions, in_touch)
   end
 
   -- Requests and answers are serialised one by one, so that one which fails does not take the others along.
-  function requests.batch(_, batch)
+  function requests.batch(_, batch, version)
     for i, request in ipairs(batch) do
       local ok, result = pcall(answer, skynet.unpack(request))
       batch[i] = ok and result or skynet.packstring("error", tostring(result))
     end
-    return "ok", batch
+    return "ok", batch, version ~= core.settings.map.version and core.settings.map.data or nil
   end
 
   -- A region with another map or protocol goes on sending, so each of its lives is reported once.
@@ -90,28 +109,22 @@ local function serve(host, feed, regions, in_touch)
     return "ok"
   end
 
-  function requests.regions()
-    return "ok", regions
-  end
-
   function requests.aoi(_, ...) -- the logic may have handles of its own
     Mailbox.receive(...)
   end
-
-  answers.dispatch(requests)
 end
 
 -- A region that is not in touch gets one packet at a time. skynet.cluster would queue them for a silent node for ever.
 local function new_sender(world, node)
-  local in_touch, hailing = {}, {}
+  local addresses, hailing = {}, {}
   local function hail(to, packet)
-    wire.call(node, wire.region_address(world, to), skynet.now() + config.deadline(world), "packet", packet)
+    wire.call(node, addresses[to], skynet.now() + config.deadline(world), "packet", packet)
     hailing[to] = nil
   end
-  return in_touch, function(to, packet)
-    local address = wire.region_address(world, to)
-    if in_touch[to] or address.node == (world.nodes and node) then
-      wire.send(node, address, "packet", packet)
+  return function(to, packet, is_in_touch)
+    addresses[to] = addresses[to] or wire.region_address(world, to)
+    if is_in_touch or addresses[to].node == (world.nodes and node) then
+      wire.send(node, addresses[to], "packet", packet)
     elseif not hailing[to] then
       hailing[to] = true
       skynet.fork(hail, to, packet)
@@ -119,40 +132,45 @@ local function new_sender(world, node)
   end
 end
 
----Becomes the service.
----@param world aoi.skynet.WorldConfig
----@param name string
----@param node? string
-return function(world, name, node)
-  wire.prepare(world)
-  skynet.sleep(1) -- the epoch must be above that of a life that ended just now
-  local in_touch, send = new_sender(world, node)
-  local options = config.region_options(world, name, send)
+local function open_region(world, label, node, start)
+  local send = new_sender(world, node)
+  local region ---@type aoi.Region
   local feed ---@type aoi.skynet.Feed
+  local options = config.region_options(world, label, function(to, packet)
+    send(to, packet, is_up(region.core, to))
+  end)
   options.epoch = wire.timestamp()
   function options.deliver(lists, addresses)
     feed:take(lists, addresses)
   end
-  local region = shard.new(options)
-  feed = Feed.new(region, node, config.deadline(world))
-
-  region:on("up", function(other)
-    in_touch[other] = true
-  end)
+  region = new_region(options, Map.from(start.map), world.nodes and node)
+  region.inherits, feed = start.inherits, Feed.new(region, node, config.deadline(world))
   region:on("down", function(other)
-    in_touch[other] = nil
-    skynet.error(("aoi: region %s has lost touch with region %s"):format(name, other))
+    skynet.error(("aoi: region %s has lost touch with region %s"):format(label, other))
   end)
   region:on("arrive", function(id, _, interrupted)
     feed:arrived(id, interrupted)
   end)
+  return region, feed
+end
 
-  local host, service = Host.new(region, world, feed), wire.region_address(world, name).service
+---Becomes the service.
+---@param world aoi.skynet.WorldConfig
+---@param label string
+---@param node? string
+---@param start aoi.skynet.Start
+return function(world, label, node, start)
+  wire.prepare(world)
+  skynet.sleep(1) -- the epoch must be above that of a life that ended just now
+  local region, feed = open_region(world, label, node, start)
+  local host, requests = Host.new(region, world, feed), {}
   function host.on_close()
     wire.tell_relays("region_closed", world.name)
   end
-  serve(host, feed, world.regions, in_touch)
+  serve(requests, host, feed)
+  local service = wire.region_address(world, label).service
+  answers.dispatch(requests)
   skynet.register(service)
   assert(skynet.localname(service) == skynet.self(), "aoi: another service started this region at the same time")
-  host:start_ticking()
+  serve_map(requests, host, feed, world.name, start.stands_by)
 end

@@ -9,8 +9,9 @@ local inspection = require "aoi.skynet.relay.inspection"
 local methods = require "aoi.skynet.methods"
 local plain = require "aoi.internal.plain"
 local wire = require "aoi.skynet.wire"
-local Router = require "aoi.skynet.relay.router"
 local Subscribers = require "aoi.skynet.relay.subscribers"
+local Tickets = require "aoi.skynet.tickets"
+local Worlds = require "aoi.skynet.relay.worlds"
 
 -- In hundredths of a second. Nobody waits for a post, so it outlasts a short outage.
 local POST_PATIENCE = 3000
@@ -18,65 +19,14 @@ local POST_PATIENCE = 3000
 -- The relay gives up a little before the handle does, as it can say which region is silent.
 local HEAD_START = 20
 
----@type table<string, { options: table, node: string?, router: aoi.skynet.Router }> by name
-local worlds = {}
+---@type aoi.skynet.Worlds
+local worlds
 ---@type aoi.skynet.Subscribers
 local subscribers
-local requests = {}
-
-local function router_of(world)
-  return worlds[world] and worlds[world].router
-end
-
-local function routes_alike(a, b)
-  return plain.same({ a.regions, a.nodes, a.interval, a.timeout, a.sync.encode },
-    { b.regions, b.nodes, b.interval, b.timeout, b.sync.encode })
-end
-
--- The newest options of a name count, as all its handles reach the same services.
-local function open(options, node)
-  local known = worlds[options.name or "world"]
-  if known and known.node == node and plain.same(known.options, options) then
-    return
-  end
-  local settings = config.world(options, node)
-  wire.prepare(settings)
-  known = worlds[settings.name]
-  local router = known and known.node == node and routes_alike(known.router.config, settings) and known.router
-  worlds[settings.name] = { options = options, node = node, router = router or Router.new(settings, node) }
-  local alias = subscribers.name .. "/" .. settings.name
-  if not skynet.localname(alias) then
-    skynet.register(alias) -- tells handles that they need not wait
-  end
-end
-
-function requests.open(_, _, _, _, options, node)
-  return answers.of("open_world", pcall(open, options, node))
-end
-
--- A world that was forgotten with its last region works again for the handles that were opened before.
-function requests.region_started(_, options, node)
-  if not worlds[options.name or "world"] then
-    open(options, node)
-  end
-end
-
--- Only of a world in one process can a relay tell that no region is left.
-function requests.region_closed(closing, world)
-  local router = router_of(world)
-  if not router or router.config.nodes then
-    return
-  end
-  for _, address in pairs(router.regions.addresses) do
-    if (skynet.localname(address.service) or closing) ~= closing then
-      return
-    end
-  end
-  worlds[world] = nil
-end
+local requests, tickets = {}, Tickets.new()
 
 function requests.world_closed(_, world)
-  worlds[world] = nil
+  worlds:forget(world)
   subscribers:close_world(world)
   return "ok"
 end
@@ -97,7 +47,7 @@ local function responder()
 end
 
 function requests.run(_, world, region, expires, method, ...)
-  local router = router_of(world)
+  local router = worlds:router(world)
   if not router then
     return stopped(method)
   elseif region then
@@ -115,7 +65,7 @@ function requests.run(_, world, region, expires, method, ...)
 end
 
 function requests.post(agent, world, region, listener, method, ...)
-  local router, id = router_of(world), ...
+  local router, id = worlds:router(world), ...
   local function done(status, err)
     if status == "error" then
       answers.refuse_post(agent, listener, err, method, id)
@@ -133,14 +83,14 @@ function requests.post(agent, world, region, listener, method, ...)
 end
 
 function requests.connect(agent, world, region, expires, watcher, token, socket)
-  local router = router_of(world)
+  local router = worlds:router(world)
   if not router then
     return stopped("connect")
   end
   local respond, subscriber = responder(), subscribers:open(router, agent, token, watcher, socket)
   local function done(status, ...)
     if status == "ok" then
-      subscriber.region = subscriber.region or region or router.owners[watcher]
+      subscriber.region = subscriber.region or router.directory.map:named(region) or router.owners[watcher]
     end
     respond(status, ...)
   end
@@ -154,26 +104,53 @@ end
 
 for _, kind in ipairs { "call", "close" } do
   requests[kind] = function(_, world, region, expires, ...)
-    if not worlds[world] then
+    local router = worlds:router(world)
+    if not router then
       return stopped(kind)
     end
-    worlds[world].router.regions:push(kind, region, early(expires), responder(), kind, ...)
+    router.regions:push(kind, region, early(expires), responder(), kind, ...)
+  end
+end
+
+-- These take as long as the world needs. Each has a module of its name, which few relays ever load.
+for _, kind in ipairs { "reconfigure" } do
+  requests[kind] = function(_, world, _, _, ...)
+    local router = worlds:router(world)
+    if not router then
+      return stopped(kind)
+    end
+    tickets:forget_abandoned()
+    tickets:run(function(...)
+      return answers.of(kind, pcall(require("aoi.skynet.relay." .. kind), router.directory, ...))
+    end, ...)
   end
 end
 
 function requests.await(_, world, region, expires, ticket)
-  if not worlds[world] then
+  local router = worlds:router(world)
+  if not region then
+    return tickets:await(ticket)
+  elseif not router then
     return stopped("call")
   end
-  return worlds[world].router.regions:await(region, early(expires), ticket)
+  return router.regions:await(early(expires), ticket)
+end
+
+function requests.has_region(_, world, _, _, label)
+  local directory = worlds:router(world) and worlds:router(world).directory
+  if directory and not directory.map:named(label) then
+    directory:refresh()
+  end
+  return "ok", directory ~= nil and directory.map:named(label) ~= nil
 end
 
 function requests.close_world(_, world, _, expires)
-  if not worlds[world] then -- its regions were closed one by one, which leaves the connections
+  local router = worlds:router(world)
+  if not router then -- its regions were closed one by one, which leaves the connections
     wire.tell_relays("world_closed", world)
     return "ok"
   end
-  return answers.of("close", pcall(require "aoi.skynet.relay.close_world", worlds[world].router, early(expires)))
+  return answers.of("close", pcall(require "aoi.skynet.relay.close_world", router.directory, early(expires)))
 end
 
 function requests.packets(_, ...)
@@ -183,7 +160,8 @@ end
 ---Becomes the service.
 ---@param name string
 return function(name)
-  subscribers = Subscribers.new(name)
+  worlds, subscribers = Worlds.new(name), Subscribers.new(name)
+  worlds:serve(requests)
   subscribers.outlets:serve(requests)
   answers.dispatch(requests)
   skynet.info_func(function()

@@ -3,6 +3,7 @@
 local skynet = require "skynet"
 local checks = require "aoi.internal.checks"
 local wire = require "aoi.skynet.wire"
+local Map = require "aoi.shard.map"
 local Pending = require "aoi.skynet.pending"
 
 local inspection = {}
@@ -35,25 +36,25 @@ function inspection.explain(router, expires, watcher, target)
 end
 
 -- Asks all at once, and past the relay's queues, so that a slow region holds up nothing else. Returns the results and
--- the failures, by region.
-local function ask_each(router, expires, addresses, method)
-  local all, unanswered, results, failures = Pending.new(), 0, {}, {}
-  for name, address in pairs(addresses) do
-    unanswered = unanswered + 1
-    skynet.fork(function()
-      local answer, silence = wire.call(router.regions.node, address, expires, "run", method)
-      if answer and answer[1] == "ok" then
-        results[name] = answer[2]
-      else
-        failures[name] = answer and answer[2] or ("the service did not answer (%s)"):format(silence)
-      end
-      unanswered = unanswered - 1
-      if unanswered == 0 then
-        all:finish()
-      end
-    end)
+-- the failures, by label.
+local function ask_each(router, expires, method)
+  local map, addresses, results, failures = router.directory.map, {}, {}, {}
+  for _, name in ipairs(map.names) do
+    addresses[name] = router.regions:address(name)
   end
-  all:wait(math.huge)
+  local answers = wire.call_all(router.directory.node, addresses, expires, "run", method)
+  for _, name in ipairs(map.names) do
+    local answer, label = answers[name], Map.label_of(name)
+    if answer and answer[1] == "ok" then
+      results[label] = map:named(label) == name and answer[2] or results[label]
+    elseif answer then
+      failures[label] = answer[2]
+    elseif router.directory.map.areas[name] then
+      failures[label] = ("the service did not answer (%s)"):format(answer == nil and "the deadline has passed"
+        or "it is not running, or cannot be reached")
+      router.directory:doubt()
+    end
+  end
   return results, failures
 end
 
@@ -71,14 +72,14 @@ end
 ---@return { regions: table<string, aoi.skynet.Stats>, down: string[] }
 function inspection.stats(router, expires)
   expires = math.min(expires, skynet.now() + STATS_PATIENCE)
-  local regions, failures = ask_each(router, expires, router.regions.addresses, "stats")
+  local regions, failures = ask_each(router, expires, "stats")
   return { regions = regions, down = sorted_keys(failures) }
 end
 
 ---@param router aoi.skynet.Router
 ---@param expires number
 function inspection.reload(router, expires)
-  local _, failures = ask_each(router, expires, router.regions.addresses, "reload")
+  local _, failures = ask_each(router, expires, "reload")
   local names = sorted_keys(failures)
   if names[1] then
     checks.refuse('it failed in "%s". In %q: %s', table.concat(names, '", "'), names[1],

@@ -4,14 +4,13 @@ local skynet = require "skynet"
 local answers = require "aoi.skynet.answers"
 local checks = require "aoi.internal.checks"
 local line = require "aoi.skynet.line"
-local Map = require "aoi.shard.map"
 local Pending = require "aoi.skynet.pending"
 local Queues = require "aoi.skynet.relay.queues"
 local Regions = require "aoi.skynet.relay.regions"
 
 ---@class aoi.skynet.Router
 ---@field config aoi.skynet.WorldConfig
----@field map aoi.shard.Map
+---@field directory aoi.skynet.Directory
 ---@field regions aoi.skynet.Regions
 ---@field owners table<integer, string> where each entity last answered
 ---@field answered_at table<integer, integer>
@@ -61,7 +60,7 @@ local function chase(self, expires, name, method, id, ...)
     local answer = self.regions:ask(name, expires, "route", method, id, ...)
     if answer[1] == "ok" then
       return answer, name
-    elseif answer[1] == "elsewhere" then
+    elseif answer[1] == "elsewhere" or answer[1] == "remapped" then
       name, hints = answer[2], hints + 1
     else
       wait_for_hand_off(self, expires, id, name)
@@ -72,8 +71,9 @@ end
 -- Asks all regions at once, so that a silent one delays only what it may own. An entity on the move cannot slip
 -- through, because the region it leaves points after it.
 local function search(self, expires, id)
-  local found, unanswered, failure = Pending.new(), #self.map.names, nil
-  for _, name in ipairs(self.map.names) do
+  local map = self.directory.map
+  local found, unanswered, failure = Pending.new(), #map.names, nil
+  for _, name in ipairs(map.names) do
     skynet.fork(function()
       local ok, answer, owner = pcall(chase, self, expires, name, "status", id)
       unanswered, failure = unanswered - 1, failure or (not ok and answer)
@@ -83,7 +83,9 @@ local function search(self, expires, id)
     end)
   end
   found:wait(math.huge)
-  if failure and not found.result then
+  if not found.result and self.directory.map ~= map then
+    return search(self, expires, id)
+  elseif failure and not found.result then
     error(failure, 0)
   end
   return found.result
@@ -93,14 +95,41 @@ local function refuse_duplicate(id)
   checks.refuse("id %s is already in the world", checks.show(id))
 end
 
+-- Calls `attempt` with the map until it returns an answer. It returns nil if a region has a newer map.
+local function by_position(self, attempt)
+  while true do
+    local map = self.directory.map
+    local answer = attempt(map)
+    if answer then
+      return answer
+    elseif self.directory.map == map then
+      checks.refuse("the region of that position did not answer (it is dead, and its ground has no new owner yet)")
+    end
+  end
+end
+
+local function ask_at(self, expires, map, name, ...)
+  local answer = self.regions:ask(name, expires, "at", map.version, ...)
+  return answer[1] ~= "remapped" and answer or nil
+end
+
+local function is_alive(self, expires, last_owner, id)
+  local is_retired = last_owner and not self.directory.map.areas[last_owner]
+  return chase(self, expires, is_retired and search(self, expires, id) or last_owner, "has", id)
+end
+
 local function add(self, expires, last_owner, id, ...)
-  local name = self.map:locate(...)
-  local answered, alive = pcall(chase, self, expires, last_owner, "has", id)
+  local arguments, name = table.pack(...), self.directory.map:locate(...)
+  local answered, alive = pcall(is_alive, self, expires, last_owner, id)
   if answered and alive then -- a region that has stopped has lost its entities
     remember(self, id, last_owner)
     refuse_duplicate(id)
   end
-  while self.regions:ask(name, expires, "add", id, ...)[1] == "wait" do
+  local function attempt(map)
+    name = map:locate(arguments[1], arguments[2])
+    return ask_at(self, expires, map, name, "add", id, table.unpack(arguments, 1, arguments.n))
+  end
+  while by_position(self, attempt)[1] == "wait" do
     if chase(self, expires, name, "has", id) then
       refuse_duplicate(id)
     end
@@ -120,7 +149,9 @@ local function perform(self, expires, method, id, ...)
     last_owner = ok and owner or nil
   end
   local answer, owner = chase(self, expires, last_owner, method, id, ...)
-  if not answer then
+  local searched_on
+  while not answer and searched_on ~= self.directory.map do
+    searched_on = self.directory.map
     answer, owner = chase(self, expires, search(self, expires, id), method, id, ...)
   end
   if answer then
@@ -136,12 +167,12 @@ local function perform(self, expires, method, id, ...)
   checks.refuse("id %s is not in the world", checks.show(id))
 end
 
----@param config aoi.skynet.WorldConfig
----@param node? string
+---@param directory aoi.skynet.Directory
 ---@return aoi.skynet.Router
-function Router.new(config, node)
+function Router.new(directory)
+  local config = directory.config
   local self = setmetatable({
-    config = config, map = Map.new(config.regions), regions = Regions.new(config, node),
+    config = config, directory = directory, regions = Regions.new(directory),
     owners = {}, answered_at = {}, remembered = 0,
   }, Router)
   self.queues = Queues.new(function(job)
@@ -170,33 +201,44 @@ function Router:push(expires, done, method, id, ...)
   return job
 end
 
----Has a query answered by the region that holds its first point. For `watchers_at`, the regions near it are asked too.
----@param expires number
----@param method string
----@param x number
----@param y number
----@param ... any
----@return any ...
-function Router:query(expires, method, x, y, ...)
-  local function ask(name, ...)
-    local answer = self.regions:ask(name, expires, "run", ...)
-    return table.unpack(answer, 2, answer.n)
-  end
-  if not TILE_METHODS[method] and method ~= "watchers_at" then
-    return ask(self.map:locate(x, y), method, x, y, ...)
-  end
-  local on_map, home = pcall(self.map.locate, self.map, x, y)
-  home = on_map and home or self.map.names[1]
-  if TILE_METHODS[method] then
-    return ask(home, method, x, y, ...)
-  end
+local function gather_watchers(self, expires, map, names, ...)
   local watchers, seen = {}, {}
-  for _, name in ipairs(ask(home, "regions_near", x, y)) do
-    for _, watcher in ipairs(ask(name, method, x, y, ...)) do
+  for _, name in ipairs(names) do
+    local answer = ask_at(self, expires, map, name, "run", "watchers_at", ...)
+    if not answer then
+      return nil
+    end
+    for _, watcher in ipairs(answer[2]) do
       watchers[#watchers + 1], seen[watcher] = not seen[watcher] and watcher or nil, true
     end
   end
-  return watchers
+  return table.pack("ok", watchers)
+end
+
+local function query_on(self, expires, map, method, x, y, ...)
+  if not TILE_METHODS[method] and method ~= "watchers_at" then
+    return ask_at(self, expires, map, map:locate(x, y), "run", method, x, y, ...)
+  end
+  local on_map, home = pcall(map.locate, map, x, y)
+  home = on_map and home or map:nearest(0, 0)
+  if TILE_METHODS[method] then
+    return ask_at(self, expires, map, home, "run", method, x, y, ...)
+  end
+  local near = ask_at(self, expires, map, home, "regions_near", x, y)
+  return near and gather_watchers(self, expires, map, near[2], x, y, ...)
+end
+
+---Has a query answered by the region that holds its first point. For `watchers_at`, the regions near it are asked too.
+---@param expires number
+---@param method string
+---@param ... any
+---@return any ...
+function Router:query(expires, method, ...)
+  local arguments = table.pack(...)
+  local answer = by_position(self, function(map)
+    return query_on(self, expires, map, method, table.unpack(arguments, 1, arguments.n))
+  end)
+  return table.unpack(answer, 2, answer.n)
 end
 
 return Router

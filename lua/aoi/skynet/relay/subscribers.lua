@@ -115,6 +115,8 @@ local function audit_region(self, router, name, subscribers)
   for _, subscriber in ipairs(subscribers) do
     if not answered then
       conclude(self, subscriber, "unreachable")
+    elseif answer[1] == "remapped" then
+      trace(self, subscriber)
     elseif answer[2][subscriber.watcher] == "moving" then
       conclude(self, subscriber, nil)
     elseif answer[2][subscriber.watcher] then
@@ -133,7 +135,7 @@ local function audit(self)
       Outlets.set_crowded(subscriber, false)
     end
     if subscriber.region and not subscriber.auditing and now - subscriber.heard >= AUDIT_INTERVAL / 2 then
-      local address = subscriber.router.regions.addresses[subscriber.region]
+      local address = subscriber.router.regions:address(subscriber.region)
       if not quiet[address] then
         quiet[address] = {}
         skynet.fork(audit_region, self, subscriber.router, subscriber.region, quiet[address])

@@ -1,0 +1,105 @@
+-- Gives a running world another map. aoi.shard.map.change leads the change, and here is its way to the services.
+
+local skynet = require "skynet"
+local change = require "aoi.shard.map.change"
+local checks = require "aoi.internal.checks"
+local config = require "aoi.skynet.config"
+local line = require "aoi.skynet.line"
+local wire = require "aoi.skynet.wire"
+local Link = require "aoi.shard.link"
+local Map = require "aoi.shard.map"
+
+-- In hundredths of a second. A region's logic may have much to load.
+local START_PATIENCE, RETRY_INTERVAL = 6000, 25
+
+-- What `given` leaves out stays as it is.
+local function target_of(world, given, current)
+  local regions, nodes = {}, world.nodes and {}
+  for name, rectangle in pairs(current.rectangles) do
+    regions[Map.label_of(name)] = rectangle
+    if nodes then
+      nodes[Map.label_of(name)] = Map.node_of(name)
+    end
+  end
+  return config.map(world.name, checks.default(given.regions, regions), checks.default(given.nodes, nodes))
+end
+
+local function unfit(report)
+  if not report then
+    return "did not answer, or has not called start_world"
+  elseif not report.can_host then
+    return "has not called start_world"
+  end
+  return report.protocol ~= Link.PROTOCOL and "runs a version of aoi whose regions cannot talk to these" or nil
+end
+
+-- A node that has just been restarted is given a moment.
+local function expect_hosts(directory, target)
+  local give_up, hosts = skynet.now() + config.deadline(directory.config), {}
+  for _, name in ipairs(target.names) do
+    if not directory.map.areas[name] then
+      hosts[Map.node_of(name) or directory.node or ""] = true
+    end
+  end
+  for node in pairs(hosts) do
+    local problem = unfit(directory:discover({ [node] = true }).reports[node])
+    while problem and skynet.now() < give_up do
+      skynet.sleep(RETRY_INTERVAL)
+      problem = unfit(directory:discover({ [node] = true }).reports[node])
+    end
+    if problem then
+      checks.refuse("node %q %s", node, problem)
+    end
+  end
+end
+
+---@param directory aoi.skynet.Directory
+---@return aoi.shard.Fleet
+local function new_fleet(directory)
+  local world, node, deadline = directory.config, directory.node, config.deadline(directory.config)
+  local fleet = { timeout = deadline // world.interval }
+
+  function fleet.ask(names, ...)
+    return wire.ask_regions(world, node, names, skynet.now() + deadline, "map", ...)
+  end
+
+  function fleet.start(name, map)
+    local relay = { node = Map.node_of(name), service = line.relay_of(0) }
+    local answer, failure = wire.call(node, relay, skynet.now() + START_PATIENCE, "start_region", world.name, name, map)
+    if not answer then
+      checks.refuse("node %q did not answer (%s)", relay.node or "", failure)
+    elseif answer[1] == "error" then
+      error(answer[2], 0)
+    end
+  end
+
+  function fleet.stop(name, version)
+    wire.call(node, wire.region_address(world, name), skynet.now() + deadline, "dismiss", version)
+  end
+
+  function fleet.pause()
+    skynet.sleep(world.interval)
+  end
+
+  function fleet.clock()
+    return skynet.now() / world.interval
+  end
+  return fleet
+end
+
+---@param directory aoi.skynet.Directory
+---@param given aoi.skynet.NewMap
+return function(directory, given)
+  local world = directory.config
+  checks.options("map", given, { "regions", "nodes" })
+  checks.expect(given.regions ~= nil or given.nodes ~= nil, "map", "a table with regions, nodes or both", given)
+  checks.expect(world.nodes or given.nodes == nil, "nodes", "absent in a world that was started without", given.nodes)
+  local function target_for(current)
+    return target_of(world, given, current)
+  end
+  directory:discover()
+  expect_hosts(directory, target_for(directory.map))
+  local map = change(new_fleet(directory), directory.map, target_for)
+  directory:learn(map.data)
+  directory:call_relays(directory:discover().nodes, skynet.now() + config.deadline(world), "map", world.name, map.data)
+end
