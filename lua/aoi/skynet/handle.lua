@@ -81,7 +81,7 @@ end)
 ---@param region_name? string
 ---@return aoi.skynet.Handle
 return function(to, address, region_name)
-  local handle = setmetatable({ address = address, line = to, region_name = region_name }, Handle)
+  local handle = setmetatable({ address = address, line = to, region_name = region_name or false }, Handle)
   handle.mailbox = Mailbox.new(handle)
   return handle
 end

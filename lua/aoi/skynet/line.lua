@@ -15,7 +15,7 @@ local guard = require "aoi.skynet.guard"
 ---@class aoi.skynet.Caller what the handles on a scene, a region and a world have in common
 ---@field deadline? number hundredths of a second after which a call fails
 ---@field line aoi.skynet.Line
----@field region_name? string
+---@field region_name? string|false a handle has it even if false, as its class is slow to say that it lacks a field
 ---@field mailbox aoi.skynet.Mailbox
 
 local line = { RELAYS = 4, WRITERS = 4 }
@@ -40,7 +40,8 @@ end
 
 ---@return table answer
 local function call(handle, expires, kind, ...)
-  local request = table.pack(service_of(handle), "lua", kind, handle.line.world, handle.region_name, expires, ...)
+  local region = handle.region_name or nil
+  local request = table.pack(service_of(handle), "lua", kind, handle.line.world, region, expires, ...)
   local patience = expires - skynet.now() < 1e9 and math.ceil(math.max(expires - skynet.now(), 1)) or nil
   local sent, answer = pcall(exchange, request, patience)
   if not sent then
@@ -76,8 +77,8 @@ end
 ---@param ... any
 ---@return boolean running false if the other service has stopped
 function line.send(handle, kind, ...)
-  local sent, result = pcall(skynet.send, service_of(handle), "lua", kind, handle.line.world, handle.region_name,
-    handle.mailbox.listener, ...)
+  local sent, result = pcall(skynet.send, service_of(handle), "lua", kind, handle.line.world,
+    handle.region_name or nil, handle.mailbox.listener, ...)
   if not sent then
     require("aoi.skynet.unsendable")(result, kind, ...)
   end

@@ -96,7 +96,7 @@ end)
 return function(options, node)
   guard.expect(type(options) == "table", "options", "a table", options)
   local relay, to = line.relay_of(skynet.self()), { world = options.name or "world" }
-  local world = setmetatable({ options = options, line = to, regions = {} }, World)
+  local world = setmetatable({ options = options, line = to, regions = {}, region_name = false }, World)
   world.mailbox = Mailbox.new(world)
   local known = type(to.world) == "string" and options.regions and options.space
     and skynet.localname(relay .. "/" .. to.world)

@@ -34,14 +34,16 @@ local function open_scene(options)
     outlets:close(outlet, "socket_closed", true)
   end)
   function hooks.deliver(lists)
+    local bytes = 0
     for watcher, packet in pairs(lists) do
       local outlet = by_watcher[watcher]
       if outlet then
-        outlets:deliver(outlet, packet)
+        bytes = bytes + outlets:deliver(outlet, packet)
       elseif outlet == false then
         scene:disconnect(watcher)
       end
     end
+    outlets:count(bytes)
     outlets.writers:flush()
   end
   function hooks.hang_up(watcher, reason)

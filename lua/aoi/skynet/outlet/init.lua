@@ -163,12 +163,13 @@ function Outlets:open(agent, token, watcher, socket, sync)
 end
 
 local function count_sent(self, outlet, size, arrived)
-  outlet.sent, outlet.backlog, self.bytes_sent = outlet.sent + 1, outlet.backlog + 1, self.bytes_sent + size
+  outlet.sent, outlet.backlog = outlet.sent + 1, outlet.backlog + 1
   if not arrived then
     self:close(outlet, nil, true)
   elseif outlet.backlog >= MAX_LISTS then
     self:hold(outlet, true)
   end
+  return size
 end
 
 local function deliver_in_parts(self, outlet, packet)
@@ -176,15 +177,18 @@ local function deliver_in_parts(self, outlet, packet)
   if not parts then
     skynet.error(("aoi: watcher %d is disconnected: a packet of %d bytes cannot be split into frames of %d"):format(
       outlet.watcher, #packet, outlet.framing.room))
-    return self:close(outlet, "too_long", true)
+    self:close(outlet, "too_long", true)
   end
-  for _, part in ipairs(parts) do
-    self:deliver(outlet, part)
+  local size = 0
+  for _, part in ipairs(parts or {}) do
+    size = size + self:deliver(outlet, part)
   end
+  return size
 end
 
 ---@param outlet aoi.skynet.Outlet
 ---@param packet string|aoi.sync.Messages
+---@return integer size for `count`
 function Outlets:deliver(outlet, packet)
   local framing, writers = outlet.framing, self.writers
   if not framing then
@@ -195,19 +199,27 @@ function Outlets:deliver(outlet, packet)
   ---@cast packet string
   local size = #packet
   if size > framing.room then
-    deliver_in_parts(self, outlet, packet)
+    return deliver_in_parts(self, outlet, packet)
   elseif writers and writers:take(outlet, packet) or write(outlet.fd, packet, framing) then
-    self.bytes_sent = self.bytes_sent + size
-  else
-    self:close(outlet, "socket_closed", true)
+    return size
   end
+  self:close(outlet, "socket_closed", true)
+  return 0
 end
 
 ---The same for a list that is serialised already.
 ---@param outlet aoi.skynet.Outlet
 ---@param list string from `skynet.packstring`
+---@return integer size
 function Outlets:forward(outlet, list)
-  count_sent(self, outlet, #list, skynet.rawsend(outlet.agent, "lua", skynet.packstring("aoi", outlet.token) .. list))
+  local message = skynet.packstring("aoi", outlet.token) .. list
+  return count_sent(self, outlet, #list, skynet.rawsend(outlet.agent, "lua", message))
+end
+
+---Counts the bytes of a whole tick or batch. To do so for each packet would show in the tick's time.
+---@param bytes integer
+function Outlets:count(bytes)
+  self.bytes_sent = self.bytes_sent + bytes
 end
 
 ---@return { clients: integer, stalled: integer, bytes_sent: integer }

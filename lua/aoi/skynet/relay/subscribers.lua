@@ -202,7 +202,7 @@ end
 ---@return integer[] unknown the places of the connections that have ended
 function Subscribers:take(region, are_lists, keys, counts, packets, paused)
   local outlets, by_key, now, unknown = self.outlets, self.by_key, skynet.now(), {}
-  local deliver = are_lists and outlets.forward or outlets.deliver
+  local deliver, bytes = are_lists and outlets.forward or outlets.deliver, 0
   for i = 1, #keys do
     local subscriber, count, packet = by_key[keys[i]], counts[i], packets[i]
     if not subscriber then
@@ -213,13 +213,13 @@ function Subscribers:take(region, are_lists, keys, counts, packets, paused)
       subscriber.region, subscriber.heard, subscriber.finding, subscriber.unreachable = region, now, nil, false
       local early = subscriber.early
       repeat
-        deliver(outlets, subscriber, packet)
-        count = count + 1
+        bytes, count = bytes + deliver(outlets, subscriber, packet), count + 1
         packet, early[count] = early[count], nil
       until not packet or subscriber.closed
       subscriber.expected = count
     end
   end
+  outlets:count(bytes)
   for _, i in ipairs(paused) do
     local subscriber = by_key[keys[i]]
     if subscriber then
