@@ -3,7 +3,7 @@ std = "max"
 max_line_length = 120
 
 include_files = { "**/*.lua", "lua/bin/*", "rockspec/*.rockspec", ".busted", ".luacheckrc" }
-exclude_files = { ".tools/", "build/", "target/", "fuzz/", "node_modules/" }
+exclude_files = { ".tools/", "build/", "target/", "fuzz/", "**/node_modules/" }
 
 files["spec/**/*_spec.lua"] = { std = "+busted" }
 files[".busted"] = { std = "min" }

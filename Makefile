@@ -33,6 +33,9 @@ SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src lua/aoi lua/native)
 LIBRARY := $(CARGO_TARGET_DIR)/release/libaoi.$(if $(filter Darwin,$(shell uname -s)),dylib,so)
 ALL_BUILDS := $(FEATURES:%=build/%/aoi.so)
 PANIC_BUILDS := $(FEATURES:%=build/test-panic/%/aoi.so)
+NODE_DIR := clients/typescript
+NODE_TOOLS := $(NODE_DIR)/node_modules/.package-lock.json
+TS_CLIENT := $(NODE_DIR)/dist/index.js
 CHECKS := valgrind model misuse faults callbacks loading panics dropped caps limits soak
 
 # Every build passes through the one file $(LIBRARY), so only `make test`, which allows for that, runs jobs side by side.
@@ -42,7 +45,7 @@ endif
 
 .PHONY: build skynet install rock clean demo demo-skynet bench bench-games bench-packets bench-skynet \
 	test first-lane second-lane test-builds lint-and-test-rust test-rust test-lua \
-	test-page test-skynet test-rock $(CHECKS) fuzz lint lint-rust lint-lua lint-types lint-page help \
+	test-page test-typescript test-skynet test-rock $(CHECKS) fuzz lint lint-rust lint-lua lint-types lint-page help \
 	need-lua need-skynet need-test-tools
 
 ## Build
@@ -93,7 +96,7 @@ build/support/floor.so: bench/packets/floor.c
 	$(CC) -O3 -mavx2 -mbmi -shared -fPIC -o $@ $<
 
 clean: ## remove what was built
-	rm -rf build target fuzz/target
+	rm -rf build target fuzz/target $(NODE_DIR)/dist
 
 ## Run
 
@@ -133,9 +136,9 @@ bench-packets: need-lua build ## the bare tick with aoi.sync, on Lua 5.4; ARGS=<
 
 ## Test
 
-test: need-test-tools ## lint, test-rust, test-lua, test-page and a short form of each check but fuzz
+test: need-test-tools ## lint, test-rust, test-lua, test-page, test-typescript and a short form of each check but fuzz
 	@$(MAKE) -j2 SIDE_BY_SIDE=1 first-lane second-lane
-	@$(MAKE) -j$(JOBS) --output-sync --assume-old=build SIDE_BY_SIDE=1 QUICK=1 test-lua test-page $(CHECKS)
+	@$(MAKE) -j$(JOBS) --output-sync --assume-old=build SIDE_BY_SIDE=1 QUICK=1 test-lua test-page test-typescript $(CHECKS)
 ifdef SKYNET_DIR
 	@$(MAKE) test-skynet
 else
@@ -169,13 +172,20 @@ specs-%: build/%/aoi.so
 specs-lua55: build/lua55/aoi.so
 	@LUA_PATH_5_5="./?.lua;$$(lua5.4 -e 'io.write(package.path)')" $(call run,lua55,$(LUA55)) spec/run.lua spec/core/*_spec.lua
 
-test-page: build node_modules/.package-lock.json ## the page of aoi.debug, in Chromium
+test-page: build $(NODE_TOOLS) ## the page of aoi.debug, in Chromium
 	@$(call run,$(call feature_of,$(LUA)),LUA="$(LUA)" $(NEED)) --or-skip node "the page's tests" \
-	  node --test --test-concurrency=1 --test-reporter=spec spec/debug/page/*.test.js
+	  node --test --test-concurrency=1 --test-reporter=spec spec/debug/page/*.test.mjs
 
-node_modules/.package-lock.json: package-lock.json
+test-typescript: $(TS_CLIENT) ## the TypeScript client, beside the Lua client and as a package
+	@$(NEED) lua5.4
+	@$(NEED) --or-skip node "the TypeScript client's tests" node --test --test-reporter=spec $(NODE_DIR)/test/*.test.js
+
+$(NODE_TOOLS): $(NODE_DIR)/package-lock.json
 	@$(NEED) npm
-	@$(NEED) --or-skip npm "installing the page's tools" npm ci
+	@$(NEED) --or-skip npm "installing Node's tools" npm ci --prefix $(NODE_DIR) --ignore-scripts
+
+$(TS_CLIENT): $(NODE_TOOLS) $(NODE_DIR)/tsconfig.json $(wildcard $(NODE_DIR)/src/*.ts)
+	@$(NEED) --or-skip npm "building the TypeScript client" npm run --prefix $(NODE_DIR) --silent build
 
 test-skynet: skynet ## the tests on a real skynet, given SKYNET_DIR
 	spec/skynet/run.sh "$(SKYNET_DIR)"
@@ -267,8 +277,8 @@ lint-types: ## lua-language-server on lua/
 	@$(NEED) --or-skip lua-language-server "the type check" \
 	  lua-language-server --check lua --configpath "$(CURDIR)/.luarc.json" --logpath "$(CURDIR)/build/luals"
 
-lint-page: node_modules/.package-lock.json ## ESLint, and TypeScript over the JSDoc of the page's scripts
-	@$(NEED) --or-skip npm "the page's lint" npm run --silent lint
+lint-page: $(TS_CLIENT) ## ESLint on all scripts, and TypeScript on the client and the pages
+	@$(NEED) --or-skip npm "the scripts' lint" npm run --prefix $(NODE_DIR) --silent lint
 
 include scripts/platforms.mk
 

@@ -1,5 +1,6 @@
 import { deepEqual, equal, match, ok } from "node:assert/strict";
-import { onPage, PHONE } from "./support.js";
+import { PHONE } from "../../support/chromium.mjs";
+import { onPage } from "./support.mjs";
 
 const near = (value, expected, slack) => ok(Math.abs(value - expected) <= slack, `${value} is not near ${expected}`);
 

@@ -1,32 +1,20 @@
 // Runs Lua to make a page, and opens it from a file in headless Chromium.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-
-const SEARCH = 'command -v "${CHROMIUM:-chromium}" || command -v chromium-browser || command -v google-chrome';
-const executablePath = spawnSync("sh", ["-c", SEARCH], { encoding: "utf8" }).stdout.trim();
-
-/** Without Chromium the tests are skipped on a developer's machine, and fail in CI. */
-const skip = !executablePath && !process.env.CI && "Chromium is not installed";
+import { newPage, skip } from "../../support/chromium.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "aoi-page-"));
-let launching;
 
-after(async () => {
-  await (await launching)?.close();
-  rmSync(folder, { recursive: true });
-});
+after(() => rmSync(folder, { recursive: true }));
 
 export function runLua(script, ...words) {
   return execFileSync(process.env.LUA ?? "lua5.4", [script, ...words], { encoding: "utf8", maxBuffer: 2 ** 28 });
 }
-
-export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
 
 /** The page as a user has it. */
 class Visitor {
@@ -68,11 +56,9 @@ class Visitor {
 /** A test on the page of a scene in scenes.lua. It also fails if the page's script does. */
 export function onPage(title, scene, steps, device = {}) {
   test(title, { skip }, async () => {
-    assert.ok(executablePath, "Chromium is not installed");
     const file = join(folder, "page.html"), errors = [];
     writeFileSync(file, runLua("spec/debug/page/scenes.lua", ...[scene].flat()));
-    launching ??= chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-    const page = await (await launching).newPage({ viewport: { width: 1100, height: 700 }, offline: true, ...device });
+    const page = await newPage({ viewport: { width: 1100, height: 700 }, offline: true, ...device });
     page.on("pageerror", error => errors.push(error.stack || error.message));
     try {
       await page.goto(pathToFileURL(file).href);

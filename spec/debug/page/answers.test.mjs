@@ -1,6 +1,6 @@
 // What the page says, word for word, where the reason of `explain` alone would mislead.
 import { deepEqual, equal } from "node:assert/strict";
-import { onPage } from "./support.js";
+import { onPage } from "./support.mjs";
 
 const answerOf = async (user, box = "#why") => (await user.text(`${box} p:not(:empty)`)).replaceAll(" \u00b7", ",");
 

@@ -6,7 +6,7 @@ import { Hindsight } from "../../../lua/aoi/debug/page/hindsight.js";
 import { changesOf } from "../../../lua/aoi/debug/page/recording.js";
 import { Judge } from "../../../lua/aoi/debug/page/rule.js";
 import { Timeline } from "../../../lua/aoi/debug/page/timeline.js";
-import { runLua } from "./support.js";
+import { runLua } from "./support.mjs";
 
 const SEEN = ["in_range", "in_margin", "override", "always_for", "lit", "parent"];
 const UNSEEN = [
