@@ -20,6 +20,7 @@ pub mod oracle;
 pub mod plane;
 pub mod query;
 pub mod sight;
+pub mod snapshot;
 pub mod store;
 pub mod sync;
 #[cfg(test)]

@@ -51,9 +51,38 @@ define("teleport", function(self, space, ...)
   end
 end)
 
+---The saved options, with the given ones in their place. `false` takes one away.
+---@param snapshot string
+---@param given table?
+---@return table
+local function restored_options(snapshot, given)
+  local options = native.saved_options(snapshot)
+  if given ~= nil then
+    checks.type("options", given, "table")
+  end
+  given = given or {}
+  -- What only the saved format needs goes with that format.
+  local encode = given.encode == nil and options.encode or given.encode
+  options.decimals = type(encode) == "string" and options.decimals or nil
+  options.budget = encode and options.budget or nil
+  for key, value in pairs(given) do
+    options[key] = value or nil
+  end
+  return options
+end
+
 return {
   new = checks.public("sync.new", function(space, options)
     return setmetatable(native.new(space, options), Sync)
+  end),
+  restore = checks.public("sync.restore", function(space, snapshot, options)
+    local sync = setmetatable(native.new_to_restore(space, restored_options(snapshot, options)), Sync)
+    local is_restored, reason = pcall(native.restore, sync, snapshot)
+    if not is_restored then
+      sync:close()
+      error(reason, 0)
+    end
+    return sync
   end),
   decode = native.decode,
 }

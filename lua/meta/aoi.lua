@@ -108,6 +108,12 @@ function aoi.new_rtree(options) end
 ---@return aoi.Space
 function aoi.new_layered(options) end
 
+---The space that `space:snapshot` saved, without observers. A damaged snapshot is an error.
+---@param snapshot string
+---@param options? { max_bytes?: number } replaces the saved cap, and bounds what restoring takes
+---@return aoi.Space
+function aoi.restore(snapshot, options) end
+
 ---A set of hit boxes.
 ---@param options? aoi.ColliderOptions
 ---@return aoi.Collider

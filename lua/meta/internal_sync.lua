@@ -11,6 +11,22 @@ native.methods = {}
 ---@return table sync without its metatable
 function native.new(space, options) end
 
+---`new`, with errors that name `sync.restore`.
+---@param space aoi.Space
+---@param options table
+---@return table sync without its metatable
+function native.new_to_restore(space, options) end
+
+---The options of the sync that a snapshot was made of.
+---@param snapshot string
+---@return table
+function native.saved_options(snapshot) end
+
+---Fills a new sync. After an error the sync must be closed.
+---@param sync table
+---@param snapshot string
+function native.restore(sync, snapshot) end
+
 ---@param packet string
 ---@return aoi.sync.Messages
 function native.decode(packet) end

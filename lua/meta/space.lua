@@ -333,6 +333,10 @@ function Space:query_segment(x1, y1, x2, y2, r, options) end
 ---@overload fun(self: aoi.Space, x: number, y: number, z: number, k: integer, options?: aoi.NearestOptions): aoi.Id[]
 function Space:nearest(x, y, k, options) end
 
+---All of the space but its observers and syncs, for `aoi.restore`. Changes nothing.
+---@return string
+function Space:snapshot() end
+
 ---The entity with its view and its own overrides, for `adopt` in another space. Changes nothing.
 ---@param id aoi.Id
 ---@return aoi.Record?

@@ -40,6 +40,13 @@ local sync = {}
 ---@return aoi.Sync
 function sync.new(space, options) end
 
+---A sync with the state and motion that `sync:snapshot` saved, and no clients. The space must have those entities.
+---@param space aoi.Space
+---@param snapshot string
+---@param options? aoi.sync.Options|table<string, false> each replaces the saved one, and `false` takes it away
+---@return aoi.Sync
+function sync.restore(space, snapshot, options) end
+
 ---The list in a packet of `encode = "protobuf"`. A damaged packet is an error.
 ---@param packet string
 ---@return aoi.sync.Messages
@@ -114,6 +121,10 @@ function Sync:export(watcher) end
 ---Connects a watcher that another sync exported. It is sent only what differs here.
 ---@param record table
 function Sync:adopt(record) end
+
+---The options, and the state and motion of every entity, for `aoi.sync.restore`. Changes nothing.
+---@return string
+function Sync:snapshot() end
 
 ---Flushes the space and returns this tick's messages, for each watcher that has any.
 ---It raises an error if they do not fit within `max_bytes`; pause some clients then, and flush again.

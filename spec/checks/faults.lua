@@ -48,6 +48,7 @@ end)
 
 local aoi = require "aoi"
 local calls = require "spec.support.calls"
+local saved_games = require "spec.support.saved_games"
 local sync_calls = require "spec.support.sync_calls"
 
 --- `prepare()` gives the call to starve, and what must pass after it.
@@ -122,6 +123,28 @@ for _, format in ipairs(sync_calls.FORMATS) do
     end)
   end
 end
+
+for _, name in ipairs { "town", "layers" } do
+  local snapshot = saved_games.stored(name)
+  fail_each_allocation_of_sync("restore of the game " .. name, function()
+    local space
+    return function() space = aoi.restore(snapshot) end, function()
+      check.equal(aoi.restore(snapshot):snapshot(), (space or aoi.restore(snapshot)):snapshot(), "the restored space")
+    end
+  end)
+end
+
+fail_each_allocation_of_sync("sync.restore", function()
+  local game, restore = sync_calls.game "protobuf", aoi.sync.restore
+  local snapshot = game.sync:snapshot()
+  return function() restore(game.space, snapshot) end, function() game:audit() end
+end)
+
+local sealing, data = require "aoi.internal.snapshot", { 1, { key = ("text"):rep(20) } }
+fail_each_allocation_of_sync("sealed data", function()
+  local function round_trip() return sealing.open("scene", sealing.seal("scene", data)) end
+  return round_trip, function() check.equal(data[2].key, round_trip()[2].key, "the data") end
+end)
 
 local packet, decode = sync_calls.packet(), aoi.sync.decode
 fail_each_allocation_of_sync("sync.decode", function()

@@ -4,6 +4,7 @@ local aoi = require "aoi"
 local calls = require "spec.support.calls"
 local check = require "spec.support.check"
 local lua = require "spec.support.lua"
+local saved_games = require "spec.support.saved_games"
 local scene = require "spec.support.scene"
 local sync_calls = require "spec.support.sync_calls"
 
@@ -149,6 +150,39 @@ for _, format in ipairs(sync_calls.FORMATS) do
     end)
   end
 end
+
+for _, name in ipairs(scene.sorted_keys(saved_games.spaces)) do
+  check.case("restore of the game " .. name, function(random)
+    spoil(random, function() return { saved_games.stored(name), { max_bytes = 1e8 } } end, function(...)
+      local ok, space = attempt(aoi.restore, ...)
+      if ok then attempt(function() space:flush() end, {}, 0, "a flush after restore") end
+    end)
+  end)
+end
+
+for _, format in ipairs(sync_calls.FORMATS) do
+  check.case("sync in " .. format .. ": restore", function(random)
+    local game
+    local function make_arguments()
+      game = sync_calls.game(format)
+      return { game.space, game.sync:snapshot(), sync_calls.options(format) }
+    end
+    spoil(random, make_arguments, function(arguments, count, what)
+      local ok, sync = attempt(aoi.sync.restore, arguments, count, what)
+      if ok then attempt(function() return sync:connect(1), sync:flush() end, {}, 0, what) end
+      if not ok then game:audit() end
+    end)
+  end)
+end
+
+check.case("sealed data", function(random)
+  local sealing = require "aoi.internal.snapshot"
+  local function spoil_call(call, make_argument)
+    spoil(random, function() return { "scene", make_argument() } end, function(...) attempt(call, ...) end)
+  end
+  spoil_call(sealing.seal, function() return { 1, { key = "text" } } end)
+  spoil_call(sealing.open, function() return sealing.seal("scene", {}) end)
+end)
 
 check.case("sync.decode", function(random)
   local packet = sync_calls.packet()

@@ -59,6 +59,7 @@ local function space_arguments(is_layered)
     sees = { 1, 2 },
     set = { 1, other_options },
     set_tiles = { 4, 0, { "#*", ".#" } },
+    snapshot = {},
     stats = {},
     tile = { 4, 0 },
     tiles = {},

@@ -50,6 +50,7 @@ function sync_calls.arguments(format)
     pause = { 2 },
     remove = { 4 },
     resume = { 2 },
+    snapshot = {},
     state = { 4, "bag" },
     steer = { 4, 1, 0 },
     teleport = { 4, 3, 3 },

@@ -46,6 +46,14 @@ pub fn create<'call>(
     class: &CStr,
     build: impl FnOnce() -> World,
 ) -> Handle<'call> {
+    create_empty(stack, class);
+    // Only now is there a finalizer to free it.
+    Handle::even_if_closed(stack, name).with(|host| host.world = build());
+    open_new(stack, name)
+}
+
+/// The first step of [`create`]: the userdata is closed as yet.
+pub fn create_empty(stack: Stack, class: &CStr) {
     stack.push_registered(class);
     if stack.type_of(-1) == Type::Function {
         stack.call(0, 1);
@@ -62,8 +70,10 @@ pub fn create<'call>(
     stack.set_metatable(-2);
     stack.replace(1);
     stack.pop(1);
-    // Only now is there a finalizer to free it.
-    Handle::even_if_closed(stack, name).with(|host| host.world = build());
+}
+
+/// The last step of [`create`].
+pub fn open_new<'call>(stack: Stack<'call>, name: &'static str) -> Handle<'call> {
     let handle = Handle::open(stack, name, Receiver::Either);
     collector::account(&handle, handle.core(|host| on_either!(host.world, |core| core.bytes())));
     handle

@@ -296,7 +296,7 @@ pub fn push_layer_name(handle: &Handle, layer: usize) {
 
 /// `None` in a plain space.
 #[inline]
-fn layer_count(handle: &Handle) -> Option<usize> {
+pub fn layer_count(handle: &Handle) -> Option<usize> {
     handle.core(|host| on_space!(host.world, |space| space.config().layered.then_some(space.config().layers.len())))
 }
 

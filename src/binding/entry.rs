@@ -7,7 +7,8 @@ use super::class::{self, COLLIDER, SPACE};
 use super::method::{self, Method};
 use super::stack::{Stack, export};
 use super::{
-    collider, common, explain, groups, handoff, observers, queries, riders, settings, space, suggest, sync, tiles,
+    collider, common, explain, groups, handoff, observers, queries, riders, settings, snapshot, space, suggest, sync,
+    tiles,
 };
 
 /// The Lua modules that can also be reached as fields of this one.
@@ -15,6 +16,7 @@ const SUBMODULES: [&str; 5] = ["sync", "client", "shard", "skynet", "debug"];
 
 export!(luaopen_aoi, open);
 export!(luaopen_aoi_internal_border, open_border);
+export!(luaopen_aoi_internal_snapshot, open_snapshot);
 export!(luaopen_aoi_internal_suggest, open_suggest);
 export!(luaopen_aoi_internal_time, open_time);
 export!(luaopen_aoi_internal_sync, open_sync);
@@ -34,7 +36,10 @@ fn open(stack: Stack) -> c_int {
     class::declare(stack, SPACE, define_space);
     class::declare(stack, COLLIDER, define_collider);
 
-    method::push_table(stack, &[settings::CONSTRUCTORS, &[Method::plain("new_collider", collider::new)]]);
+    method::push_table(
+        stack,
+        &[settings::CONSTRUCTORS, snapshot::FUNCTIONS, &[Method::plain("new_collider", collider::new)]],
+    );
     stack.set_field("version", || stack.push_str(env!("CARGO_PKG_VERSION")));
     method::push_table(stack, &[&[Method::plain("__index", load_submodule)]]);
     stack.set_metatable(-2);
@@ -52,6 +57,7 @@ extern "C-unwind" fn define_space(stack: Stack) -> c_int {
         groups::METHODS,
         riders::METHODS,
         explain::METHODS,
+        snapshot::METHODS,
     ];
     class::define(stack, SPACE, common::METAMETHODS, &methods)
 }
@@ -63,6 +69,12 @@ extern "C-unwind" fn define_collider(stack: Stack) -> c_int {
 fn open_border(stack: Stack) -> c_int {
     check_version(stack);
     method::push_table(stack, &[super::border::FUNCTIONS]);
+    1
+}
+
+fn open_snapshot(stack: Stack) -> c_int {
+    check_version(stack);
+    method::push_table(stack, &[sync::SEALING]);
     1
 }
 

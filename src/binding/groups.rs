@@ -8,14 +8,12 @@ use super::lists;
 use super::method::Method;
 use super::stack::Stack;
 use super::value::Value;
-use crate::sight::Group;
+use crate::sight::{Group, MAX_GROUPS};
 
 pub const METHODS: &[Method] = &[Method::plain("lit", lit)];
 
 /// The option for each [`crate::sight::Tie`].
 pub const TIES: [&str; 4] = ["groups", "only_for", "always_for", "shares_with"];
-
-const MAX_GROUPS: usize = 64;
 
 /// Checks a list of groups, and returns the index of a copy. May collect.
 pub fn read_groups(groups: Value) -> c_int {

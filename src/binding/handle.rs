@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::caller::Caller;
 use super::host::{Attached, Host, World};
-use super::stack::Stack;
+use super::stack::{Content, Stack};
 use super::value::{Shown, Value};
 
 /// Which worlds have a method.
@@ -178,4 +178,16 @@ pub fn narrow<const D: usize>(point: [f64; 3]) -> [f64; D] {
 /// The inverse of [`narrow`].
 pub fn pad<const D: usize>(point: [f64; D]) -> [f64; 3] {
     std::array::from_fn(|axis| point.get(axis).copied().unwrap_or(0.0))
+}
+
+/// Pushes one value by `push`, which may keep Rust data in its second argument while Lua raises or collects.
+///
+/// Argument 1 must be a userdata that holds a `C`.
+pub fn push_holding<C: Content, T>(stack: Stack, mut push: impl FnMut(Stack, &mut Option<T>)) {
+    let mut held = None;
+    let has_succeeded = stack.protect::<C>(|stack| push(stack, &mut held));
+    drop(held);
+    if !has_succeeded {
+        stack.raise();
+    }
 }

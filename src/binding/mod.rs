@@ -36,6 +36,7 @@ mod queries;
 mod riders;
 mod settings;
 mod shapes;
+mod snapshot;
 mod space;
 mod sync;
 mod tiles;

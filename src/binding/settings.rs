@@ -19,7 +19,7 @@ use crate::geometry::MIN_CELL;
 use crate::index::Structure;
 use crate::memory::DEFAULT_MAX_BYTES;
 use crate::metric::Shape;
-use crate::sight::{Config, Layer, LodBand, MAX_LAYERS, NO_LIMIT, Space, View};
+use crate::sight::{Config, Layer, LodBand, MAX_LAYERS, MAX_LOD_BANDS, NO_LIMIT, Space, View};
 
 macro_rules! constructors {
     ($($name:ident: $structure:expr,)*) => {
@@ -75,8 +75,6 @@ const KEYS: [&str; 22] = [
     "on_watched",
     "on_error",
 ];
-
-const MAX_LOD_BANDS: usize = 32;
 
 /// Up to `N` items without the heap, which raising an error would leak.
 #[derive(Clone, Copy)]

@@ -9,10 +9,7 @@ use super::stack::{Stack, Type};
 use super::value::Value;
 use crate::geometry::WORLD;
 use crate::plane::Xy;
-use crate::sight::{Body, View};
-
-/// The most corners of a polygon, and points of a path.
-const MAX_POINTS: usize = 256;
+use crate::sight::{Body, MAX_POINTS, View};
 
 /// A view or a body. Its points, if it has any, wait in a checked table on the stack.
 #[derive(Clone, Copy)]

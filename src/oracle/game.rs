@@ -1,39 +1,38 @@
 //! Makes each call of a script on a space and on its model.
 
+use super::listener::{Events, observe};
 use super::referee::Referee;
 use super::script::{Feature, Script};
-use super::{explanations, reads};
+use super::{explanations, reads, snapshots};
 use crate::Id;
 use crate::error::{Error, Result};
 use crate::events::Kind;
 use crate::geometry::Point;
 use crate::index::Structure;
 use crate::memory::DEFAULT_MAX_BYTES;
-use crate::sight::{Override, Space, Tile, Transfer};
+use crate::sight::{Override, SavedSpace, Space, Tile, Transfer};
 
 const STATES: [Override; 3] = [Override::Always, Override::Never, Override::InRange];
 
 pub struct Game<'a, const D: usize> {
     script: Script<'a>,
-    space: Space<D>,
+    space: Box<Space<D>>,
     referee: Referee<D>,
+    /// Whether the space is now and then replaced by one that is restored from its snapshot.
+    pub restores: bool,
 }
 
 impl<'a, const D: usize> Game<'a, D> {
     pub fn new(mut script: Script<'a>) -> Self {
         let config = script.config(D);
-        let mut space = Space::new(config.clone());
+        let mut space = Box::new(Space::new(config.clone()));
         // Without an observer of moves, batches get theirs another way.
-        let hears_moves = script.one_in(2);
-        for kind in
-            [Kind::Leave, Kind::Enter, Kind::Batch, Kind::Watched].into_iter().chain(hears_moves.then_some(Kind::Move))
-        {
-            space.queue().attach(kind);
-        }
-        Self { script, space, referee: Referee::new(config) }
+        observe(&mut space, script.one_in(2));
+        Self { script, space, referee: Referee::new(config), restores: true }
     }
 
-    pub fn play(mut self) {
+    /// Returns its events, for as long as the calls alone decide them.
+    pub fn play(mut self) -> Vec<Events> {
         while !self.script.is_over() {
             let id = self.script.id();
             self.change(|game| game.call(id));
@@ -46,6 +45,7 @@ impl<'a, const D: usize> Game<'a, D> {
                 reads::compare(&mut self.space, &self.referee, &mut self.script);
             }
             match self.script.byte() {
+                244..254 if self.restores => self.restore(),
                 254 => self.crowd(),
                 255 => self.thin_out(8),
                 _ => {}
@@ -55,6 +55,14 @@ impl<'a, const D: usize> Game<'a, D> {
         self.thin_out(0);
         (0..self.space.waiting_count().min(20)).for_each(|_| self.flush(usize::MAX));
         assert_eq!((self.space.waiting_count(), self.space.pair_count()), (0, 0));
+        self.referee.transcript
+    }
+
+    fn restore(&mut self) {
+        let (snapshot, hears_moves) = (snapshots::of(&self.space), self.space.queue().wants(Kind::Move));
+        self.space = SavedSpace::open(&snapshot, None).and_then(SavedSpace::restore).expect("a snapshot opens");
+        self.space.validate();
+        observe(&mut self.space, hears_moves);
     }
 
     /// Makes a call, which returns whether it changed anything, and has what it fires judged.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::Id;
 use crate::events::{BATCH_HEADER, Kind, Queue};
 use crate::geometry::Point;
+use crate::sight::Space;
 
 pub type IdPair = (Id, Id);
 
@@ -19,6 +20,27 @@ pub struct Heard<const D: usize> {
     pub positions: Vec<Point<D>>,
     pub watched: Vec<(Id, bool)>,
     pub callbacks: Vec<IdPair>,
+}
+
+/// The events of one change, in no order of their own: each a kind, two ids or an id and a flag, and any position.
+pub type Events = BTreeSet<(usize, IdPair, Vec<u64>)>;
+
+impl<const D: usize> Heard<D> {
+    pub fn events(&self) -> Events {
+        let position = |kind, at| self.positions.get(at).filter(|_| kind == Kind::Move as usize);
+        let pairs = self.pairs.iter().enumerate().flat_map(|(kind, pairs)| {
+            let bits = move |at| position(kind, at).map_or_else(Vec::new, |to: &Point<D>| to.map(f64::to_bits).into());
+            pairs.iter().enumerate().map(move |(at, &pair)| (kind, pair, bits(at)))
+        });
+        let watched = self.watched.iter().map(|&(id, flag)| (Kind::Watched as usize, (id, flag.into()), Vec::new()));
+        pairs.chain(watched).collect()
+    }
+}
+
+/// Has a space queue every kind of event.
+pub fn observe<const D: usize>(space: &mut Space<D>, hears_moves: bool) {
+    let kinds = [Kind::Leave, Kind::Enter, Kind::Batch, Kind::Watched];
+    kinds.into_iter().chain(hears_moves.then_some(Kind::Move)).for_each(|kind| _ = space.queue().attach(kind));
 }
 
 /// What the events so far add up to.

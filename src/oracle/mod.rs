@@ -8,6 +8,7 @@ mod model;
 mod reads;
 mod referee;
 mod script;
+pub mod snapshots;
 
 use collider::ColliderGame;
 use game::Game;
@@ -17,8 +18,8 @@ use script::Script;
 pub fn play(bytes: &[u8]) {
     let mut script = Script::new(bytes);
     match (script.one_in(8), script.one_in(3)) {
-        (false, false) => Game::<2>::new(script).play(),
-        (false, true) => Game::<3>::new(script).play(),
+        (false, false) => _ = Game::<2>::new(script).play(),
+        (false, true) => _ = Game::<3>::new(script).play(),
         (true, false) => ColliderGame::<2>::new(script).play(),
         (true, true) => ColliderGame::<3>::new(script).play(),
     }

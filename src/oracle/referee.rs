@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::listener::{Heard, IdPair, Listener, sorted};
+use super::listener::{Events, Heard, IdPair, Listener, sorted};
 use super::model::{Life, Model, Pairs, Verdict};
 use super::script::FAR_PERIOD;
 use crate::Id;
@@ -16,6 +16,9 @@ use crate::sight::{Config, Space, Tie};
 pub struct Referee<const D: usize> {
     pub model: Model<D>,
     pub listener: Listener,
+    /// The events of each change, until the model first lost track.
+    pub transcript: Vec<Events>,
+    has_lost_track: bool,
     /// While the model has lost track: for each pair that has lasted since, where its target was last told to be.
     last_told: Option<BTreeMap<IdPair, Point<D>>>,
     /// Under `lod`: for how many flushes each pair has owed a move.
@@ -27,12 +30,22 @@ pub struct Referee<const D: usize> {
 
 impl<const D: usize> Referee<D> {
     pub fn new(config: Config) -> Self {
-        let (listener, owed, watched) = Default::default();
-        Self { model: Model::new(config), listener, last_told: None, owed, unknown_debts: 0, watched }
+        let (listener, transcript, has_lost_track, owed, watched) = Default::default();
+        Self {
+            model: Model::new(config),
+            listener,
+            transcript,
+            has_lost_track,
+            last_told: None,
+            owed,
+            unknown_debts: 0,
+            watched,
+        }
     }
 
     /// Stops expecting particular events, until nothing waits.
     pub fn lose_track(&mut self) {
+        self.has_lost_track = true;
         let (pairs, lives) = (&self.model.pairs, &self.model.scene.lives);
         let settled = pairs.iter().map(|&(w, t)| ((lives[w].id, lives[t].id), lives[t].settled));
         self.last_told.get_or_insert_with(|| settled.collect());
@@ -52,6 +65,9 @@ impl<const D: usize> Referee<D> {
     /// Hears a change that settled the `most` entities that had waited longest.
     pub fn judge(&mut self, space: &mut Space<D>, most: usize) {
         let heard = self.listener.hear(space.queue());
+        if !self.has_lost_track {
+            self.transcript.push(heard.events());
+        }
         for [leaves, enters, _] in [&heard.pairs, &heard.batched] {
             self.check_order_of_families(leaves, enters);
         }

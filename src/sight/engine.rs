@@ -41,7 +41,7 @@ pub struct Engine<const D: usize> {
     pub store: Store,
     pub cap: MemoryCap,
     pub readers: Slab<Box<dyn Reader<D>>>,
-    origins: Origins<D>,
+    pub origins: Origins<D>,
     /// The moves of a `move_many` that is being read.
     pub staged: Vec<(Slot, Point<D>)>,
     taken: Vec<Taken>,
@@ -220,8 +220,9 @@ impl<const D: usize> Engine<D> {
     /// Stores every view from now on.
     #[cold]
     pub fn store_all_views(&mut self) -> Result<()> {
+        let implicit_pairs = self.store.pair_count().saturating_sub(self.store.pairs().count());
         // These pairs fire no events, so they take less than new ones do.
-        cap::check_room_for(self, (self.store.pair_count() - self.store.pairs().count()) * BYTES_PER_STORED_PAIR)?;
+        cap::check_room_for(self, implicit_pairs.saturating_mul(BYTES_PER_STORED_PAIR))?;
         let is_implicit = |&slot: &Slot| !self.scene.stores_view(self.scene.profile(slot));
         let watchers: Vec<_> = self.store.records().present().map(|(slot, _)| slot).filter(is_implicit).collect();
         watchers.into_iter().for_each(|watcher| self.start_storing(watcher));
@@ -235,6 +236,13 @@ impl<const D: usize> Engine<D> {
         self.readers.iter_mut().for_each(|(_, reader)| reader.view_will_be_replaced(sight, watcher));
         let old: Vec<_> = sight.view(watcher).iter().map(|target| [watcher, target]).collect();
         self.store.replace_silently(&old, &targets.iter().map(|&target| [watcher, target]).collect::<Vec<_>>());
+    }
+
+    /// Has each limited view of a restored space ranked anew at the first change within its range.
+    pub fn forget_rankings(&mut self) {
+        if self.scene.census().capped > 0 {
+            self.scene.for_each_with(|profile, _| profile.is_capped(), |slot| self.scratch.forget_ranking(slot));
+        }
     }
 
     fn start_storing(&mut self, watcher: Slot) {

@@ -13,6 +13,7 @@ mod reader;
 mod reads;
 mod rule;
 mod scene;
+mod snapshot;
 mod space;
 mod state;
 
@@ -21,8 +22,9 @@ pub use reader::{Reader, ReaderKey};
 pub use reads::Reads;
 pub use rule::Verdict;
 pub use scene::{
-    Body, Config, Group, Layer, LayerRoles, Lists, LodBand, MAX_LAYERS, MAX_TILES_A_SIDE, NO_LIMIT, Options, Override,
-    Profile, Status, Tie, Tile, TileBox, TileNumber, Tiles, View,
+    Body, Config, Group, Layer, LayerRoles, Lists, LodBand, MAX_GROUPS, MAX_LAYERS, MAX_LOD_BANDS, MAX_POINTS,
+    MAX_TILES_A_SIDE, NO_LIMIT, Options, Override, Profile, Status, Tie, Tile, TileBox, TileNumber, Tiles, View,
 };
+pub use snapshot::SavedSpace;
 pub use space::{Space, Transfer};
 pub use state::Sight;

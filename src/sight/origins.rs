@@ -33,7 +33,18 @@ impl<const D: usize> Origins<D> {
     /// Whether any watcher of an entity that waits knows another position than this.
     #[inline]
     pub fn has_moved(&self, slot: Slot, position: &Point<D>) -> bool {
-        self.of(slot) != position || (!self.glimpsed.is_empty() && self.glimpsed.contains(slot))
+        self.of(slot) != position || self.was_glimpsed(slot)
+    }
+
+    #[inline]
+    pub fn was_glimpsed(&self, slot: Slot) -> bool {
+        !self.glimpsed.is_empty() && self.glimpsed.contains(slot)
+    }
+
+    pub fn note_glimpse(&mut self, slot: Slot) {
+        if !self.glimpsed.contains(slot) {
+            self.glimpsed.insert(slot);
+        }
     }
 
     /// Follows a delta that is being committed, if some entities wait before it or after it.
@@ -46,9 +57,8 @@ impl<const D: usize> Origins<D> {
             }
         }
         for &[_, target] in delta.enters.iter().filter(|_| sight.config().moves) {
-            if sight.is_waiting(target) && self.of(target) != sight.position(target) && !self.glimpsed.contains(target)
-            {
-                self.glimpsed.insert(target);
+            if sight.is_waiting(target) && self.of(target) != sight.position(target) {
+                self.note_glimpse(target);
             }
         }
     }

@@ -38,7 +38,7 @@ pub struct Transfer<'a, const D: usize> {
 /// Entities, and who among them sees whom.
 #[repr(C)]
 pub struct Space<const D: usize> {
-    engine: Engine<D>,
+    pub(super) engine: Engine<D>,
     default_options: Options,
     /// The key of their profile, and the edition of the scene that it holds for.
     default_key: Option<(ProfileKey, u64)>,
@@ -374,6 +374,11 @@ impl<const D: usize> Space<D> {
     /// Appends the cells or nodes of its structures.
     pub fn outline(&self, boxes: &mut Vec<Aabb<D>>) {
         self.engine.scene.layers().iter().for_each(|layer| layer.classes.outline(boxes));
+    }
+
+    /// All of it but its queue and its readers, for [`SavedSpace`](super::SavedSpace). A layered space needs its names.
+    pub fn snapshot(&self, layer_names: &[Vec<u8>]) -> Vec<u8> {
+        super::snapshot::save(&self.engine, layer_names)
     }
 
     /// The heap memory that it holds, queued events included.

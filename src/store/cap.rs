@@ -129,8 +129,8 @@ fn recount(owner: &mut impl Capped) {
     let (bytes, queues_leaves) = (owner.held_bytes(), owner.queues_leaves());
     let (cap, store) = owner.accounts();
     // Implicit pairs take no memory, until an observer removes the whole crowd and all their leaves are queued.
-    let owes_too_many_leaves =
-        queues_leaves && store.pair_count() * BYTES_PER_QUEUED_LEAVE > cap.max_bytes.max(DEFAULT_MAX_BYTES);
+    let owes_too_many_leaves = queues_leaves
+        && store.pair_count().saturating_mul(BYTES_PER_QUEUED_LEAVE) > cap.max_bytes.max(DEFAULT_MAX_BYTES);
     cap.counted = bytes;
     cap.is_full = bytes > cap.max_bytes || store.records().slots_in_use() >= MAX_ENTITIES || owes_too_many_leaves;
     let is_far_below = !cap.is_full && cap.max_bytes >= TINY_CAP && bytes < cap.max_bytes / UNCOUNTED_SHARE;

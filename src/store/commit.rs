@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::column::Renumbering;
 use super::delta::Delta;
 use super::implicit::ImplicitPairs;
-use super::pairs::{Pair, Pairs};
+use super::pairs::{Pair, Pairs, WATCHERS};
 use super::records::{Edit, Records};
 use super::retired::Discard;
 use crate::kernel::Near;
@@ -21,7 +21,8 @@ pub struct Store {
     /// Whether some of those have waited through a commit, so that pairs may have been judged by states in between.
     has_leftovers: bool,
     pairs: Pairs,
-    /// As of the events so far, stored or not.
+    /// As of the events so far, stored or not. A forged snapshot can miscount the implicit ones, here and in the
+    /// records, so nothing but `watched` events, statistics and estimates may depend on these counts.
     pair_count: usize,
     /// Targets whose count of watchers has passed through zero since the last commit.
     may_flip: Vec<Slot>,
@@ -159,7 +160,7 @@ impl Store {
         } else if own.was_watched != (own.watcher_count > 0) {
             own.note_flip(pairs.subject, &mut self.may_flip);
         }
-        self.pair_count = self.pair_count.wrapping_add_signed((own_change + their_change) as isize);
+        self.pair_count = self.pair_count.saturating_add_signed((own_change + their_change) as isize);
     }
 
     /// Applies a delta. `output` runs while the store holds just the pairs that last through the change.
@@ -214,6 +215,52 @@ impl Store {
         renumbering
     }
 
+    /// How many watchers of an entity have views that are not stored.
+    pub fn implicit_watchers(&self, slot: Slot) -> u32 {
+        self.records[slot].watcher_count.saturating_sub(self.pairs.set(slot, WATCHERS).len() as u32)
+    }
+
+    /// The targets that a hand-off has given their first watcher, or taken their last, since the last commit.
+    pub fn untold_flips(&self) -> impl Iterator<Item = Slot> {
+        self.may_flip
+            .iter()
+            .copied()
+            .filter(|&slot| self.records[slot].was_watched != (self.records[slot].watcher_count > 0))
+    }
+
+    /// Gives the next slot of a new store to an entity of a snapshot.
+    #[inline]
+    pub fn restore_entity(&mut self, id: Id, is_removed: bool, is_departed: bool, implicit_watchers: u32) {
+        let slot = self.records.insert(id, is_removed);
+        self.records[slot].watcher_count = implicit_watchers;
+        self.pair_count = self.pair_count.saturating_add(implicit_watchers as usize);
+        if is_departed {
+            self.records.note_departure(slot);
+        }
+    }
+
+    /// Follows the last [`Store::restore_entity`], once the line is restored too.
+    pub fn restore_pairs(&mut self, pairs: Pairs) {
+        for slot in 0..self.records.slots_in_use() as Slot {
+            let record = &mut self.records[slot];
+            record.watcher_count += pairs.set(slot, WATCHERS).len() as u32;
+            record.was_watched = record.watcher_count > 0;
+            if record.is_removed && pairs.involves(slot) {
+                self.records.note_departure(slot);
+            }
+        }
+        self.pair_count = self.pair_count.saturating_add(pairs.count());
+        self.pairs = pairs;
+        self.has_leftovers = !self.line.is_empty();
+    }
+
+    /// Restores one of [`Store::untold_flips`].
+    pub fn restore_untold_flip(&mut self, slot: Slot) {
+        let record = &mut self.records[slot];
+        record.was_watched = record.watcher_count == 0;
+        record.note_flip(slot, &mut self.may_flip);
+    }
+
     /// Gives back scratch space.
     pub fn trim(&mut self) {
         self.line.shrink_to_fit();
@@ -228,14 +275,15 @@ impl Store {
 
     #[inline]
     fn count(&mut self, pairs: &[Pair], begin: bool) {
+        let change = if begin { 1 } else { -1 };
         for &[_, target] in pairs {
             let record = &mut self.records[target];
-            record.watcher_count = if begin { record.watcher_count + 1 } else { record.watcher_count - 1 };
+            record.watcher_count = record.watcher_count.wrapping_add_signed(change);
             if record.watcher_count == u32::from(begin) {
                 record.note_flip(target, &mut self.may_flip);
             }
         }
-        self.pair_count = if begin { self.pair_count + pairs.len() } else { self.pair_count - pairs.len() };
+        self.pair_count = self.pair_count.saturating_add_signed(change as isize * pairs.len() as isize);
     }
 
     fn list_watched(&mut self, watched: &mut Vec<(Slot, bool)>) {
@@ -262,7 +310,7 @@ impl Store {
     /// Panics unless the two sides of the pairs agree, and the line with the records.
     #[cfg(any(test, feature = "oracle"))]
     pub fn validate(&self) {
-        use super::pairs::{VIEW, WATCHERS, pair_on};
+        use super::pairs::{VIEW, pair_on};
         assert!(self.line.iter().all(|&slot| self.records[slot].edit.is_some()));
         for (slot, record) in self.records.present() {
             assert_eq!(self.line.iter().filter(|&&other| other == slot).count(), usize::from(record.edit.is_some()));

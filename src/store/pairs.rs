@@ -83,6 +83,13 @@ impl Pairs {
         self.count -= pairs.len();
     }
 
+    /// Replaces an empty set. The caller fills the other side to match.
+    pub(super) fn fill(&mut self, slot: Slot, side: usize, set: SlotSet) {
+        self.count += if side == VIEW { set.len() } else { 0 };
+        self.set_bytes += set.bytes();
+        self.sets[slot][side] = set;
+    }
+
     /// Frees the sets of a slot that has no pairs.
     #[inline]
     pub fn free(&mut self, slot: Slot) {

@@ -87,6 +87,16 @@ impl Records {
         self.departed.iter().map(|&(_, slot)| slot)
     }
 
+    /// Whether an entity is one of those.
+    pub fn is_departed(&self, slot: Slot) -> bool {
+        self.departed.contains(&(self[slot].id, slot))
+    }
+
+    /// Numbers the slots in use from 0.
+    pub fn dense_numbers(&self) -> Renumbering {
+        Renumbering::new(self.slab.iter().map(|(slot, _)| slot as Slot).collect())
+    }
+
     /// Whether any removed entity may still have pairs.
     pub fn has_departed(&self) -> bool {
         !self.departed.is_empty()
@@ -139,7 +149,7 @@ impl Records {
 
     pub(super) fn compact(&mut self, discard: Discard) -> Renumbering {
         let old = std::mem::take(self);
-        let renumbering = Renumbering::new(old.slab.iter().map(|(slot, _)| slot as Slot).collect());
+        let renumbering = old.dense_numbers();
         for (_, old_slot) in renumbering.pairs() {
             self.adopt(old[old_slot]);
         }

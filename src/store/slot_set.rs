@@ -205,6 +205,16 @@ impl SlotSet {
         Self { cells: vec![VACANT; size].into(), len: 0, used: 0 }
     }
 
+    /// A set of some slots that all differ, with no spare room.
+    pub fn of(slots: &[Slot]) -> Self {
+        if slots.len() <= MOST_PACKED {
+            return Self { cells: slots.into(), len: slots.len() as u32, used: 0 };
+        }
+        let mut set = Self::with_room(slots.len(), slots.len());
+        slots.iter().for_each(|&slot| set.place(slot));
+        set
+    }
+
     /// The same set under new numbers, with no spare room.
     pub fn renumbered(&self, new_slot: impl Fn(Slot) -> Slot) -> Self {
         let mut set = Self::with_room(self.len(), self.len());

@@ -191,6 +191,21 @@ impl<'a, const D: usize> SyncApi<'a, D> {
         self.adopt_record(record)
     }
 
+    /// Its options, and the state and motion of its entities.
+    pub fn snapshot(&mut self) -> Vec<u8> {
+        let (sync, sight) = self.parts();
+        handover::snapshot::save(&sync.state, sight)
+    }
+
+    /// Fills a new sync from a snapshot. If that is refused, the sync must be closed.
+    pub fn restore(&mut self, snapshot: &[u8]) -> crate::snapshot::Result<()> {
+        let room = self.room();
+        let (state, sight) = self.settled();
+        let outcome = handover::snapshot::restore(state, sight, snapshot, room);
+        self.recount();
+        outcome
+    }
+
     /// Starts to make the lists of a tick. [`SyncApi::end_flush`] must follow, whatever happens.
     pub fn begin_flush(&mut self) -> Result<Flush> {
         let (sync, sight) = self.parts();

@@ -23,6 +23,7 @@ mod synchronizer;
 
 pub use api::{SyncApi, Writes};
 pub use flush::Flush;
+pub use handover::snapshot::{MAX_SEALED_DEPTH, saved_options, seal, unseal};
 pub use message::{FieldChange, Message, Motion, Pose};
 pub use refusal::{Refusal, Result};
 pub use settings::{Access, Audience, Budget, Format, MAX_DECIMALS, Prediction, Restrictions, Settings};

@@ -5,6 +5,7 @@ mod indexes;
 mod kernel;
 mod memory;
 mod slot_set;
+mod snapshots;
 mod sync_cap;
 
 use proptest::prelude::*;

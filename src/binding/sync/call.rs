@@ -7,7 +7,7 @@ use crate::binding::caller::Caller;
 use crate::binding::collector;
 use crate::binding::handle::Handle;
 use crate::binding::host::{Host, World, on_space};
-use crate::binding::stack::{Content, Stack, Type};
+use crate::binding::stack::{Content, Stack, Tag, Type};
 use crate::binding::value::{Shown, Value};
 use crate::sight::ReaderKey;
 use crate::sync::Result;
@@ -127,14 +127,26 @@ pub fn dims_of(world: &World) -> std::result::Result<usize, &'static str> {
     }
 }
 
-/// Pushes one value by `push`, which may keep Rust data in its second argument while Lua raises or collects.
-///
-/// Argument 1 must be a userdata that holds a `C`.
-pub fn push_holding<C: Content, T>(stack: Stack, mut push: impl FnMut(Stack, &mut Option<T>)) {
-    let mut held = None;
-    let has_succeeded = stack.protect::<C>(|stack| push(stack, &mut held));
-    drop(held);
-    if !has_succeeded {
-        stack.raise();
+/// Stands in for the space that other calls have at index 1.
+#[derive(Default)]
+pub struct NoSpace;
+
+impl Content for NoSpace {
+    fn tag() -> &'static Tag<Self> {
+        static TAG: Tag<NoSpace> = Tag::new();
+        &TAG
     }
+}
+
+/// Moves so many arguments up by one, and puts a [`NoSpace`] before them. May collect.
+pub fn open_without_space(stack: Stack, arguments: c_int) {
+    stack.set_top(arguments);
+    stack.push_nil();
+    for index in (1..=arguments).rev() {
+        stack.push_copy(index);
+        stack.replace(index + 1);
+    }
+    stack.push_table(0, 0);
+    stack.push_userdata::<NoSpace>();
+    stack.replace(1);
 }

@@ -3,24 +3,14 @@
 use std::ffi::c_int;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::call::push_holding;
+use super::call::{NoSpace, open_without_space};
 use super::messages::Tables;
 use crate::binding::caller::Caller;
-use crate::binding::stack::{Content, Stack, Tag, Type};
+use crate::binding::handle::push_holding;
+use crate::binding::stack::{Stack, Type};
 use crate::binding::value::Value;
 use crate::sync::Message;
 use crate::sync::protobuf::{Damage, Packet};
-
-/// Stands in for the space that other calls have at index 1.
-#[derive(Default)]
-struct NoSpace;
-
-impl Content for NoSpace {
-    fn tag() -> &'static Tag<Self> {
-        static TAG: Tag<NoSpace> = Tag::new();
-        &TAG
-    }
-}
 
 const PACKET: c_int = 2;
 
@@ -30,11 +20,7 @@ pub extern "C-unwind" fn decode(stack: Stack) -> c_int {
     if stack.type_of(1) != Type::String {
         Value::new(caller, 1, "packet").must_be("a string");
     }
-    stack.set_top(1);
-    stack.push_copy(1);
-    stack.push_table(0, 0);
-    stack.push_userdata::<NoSpace>();
-    stack.replace(1);
+    open_without_space(stack, 1);
     let mut outcome = Ok(());
     push_holding::<NoSpace, _>(stack, |stack, held| outcome = push_list(stack, held));
     match outcome {

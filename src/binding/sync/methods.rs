@@ -2,12 +2,12 @@
 
 use std::ffi::c_int;
 
-use super::call::{Call, ENCODER, KEY, on_sync, push_holding};
+use super::call::{Call, ENCODER, KEY, on_sync};
 use super::plain::{self, FRAME, Fault, FieldName, RECORD_DEPTH, Reader};
 use super::settings::read_budget;
 use crate::binding::caller::Excerpt;
 use crate::binding::common::XYZ;
-use crate::binding::handle::{Handle, narrow};
+use crate::binding::handle::{Handle, narrow, push_holding};
 use crate::binding::host::{Host, on_space};
 use crate::binding::method::Method;
 use crate::binding::stack::{Stack, Type};
@@ -26,6 +26,7 @@ pub const METHODS: &[Method] = &[
     Method::plain("budget", budget),
     Method::plain("export", export),
     Method::plain("adopt", adopt),
+    Method::plain("snapshot", super::snapshot::snapshot),
     Method::plain("close", close),
 ];
 

@@ -8,14 +8,20 @@ mod messages;
 mod methods;
 mod plain;
 mod settings;
+mod snapshot;
 
 use std::ffi::c_int;
+
+pub use snapshot::SEALING;
 
 use super::method::{self, Method};
 use super::stack::Stack;
 
 const FUNCTIONS: &[Method] = &[
     Method::plain("new", settings::new),
+    Method::plain("new_to_restore", settings::new_to_restore),
+    Method::plain("saved_options", snapshot::saved_options),
+    Method::plain("restore", snapshot::restore),
     Method::plain("decode", decode::decode),
     Method::plain("make_lists", flush::make_lists),
     Method::plain("forget_client", methods::forget_client),

@@ -19,7 +19,16 @@ const DEFAULT_DECIMALS: u32 = 2;
 
 /// `(space, options)`: returns the table of a new sync.
 pub extern "C-unwind" fn new(stack: Stack) -> c_int {
-    let handle = open_space(stack);
+    create(Caller::new(stack, "sync.new"))
+}
+
+/// The same, as the first step of `aoi.sync.restore`.
+pub extern "C-unwind" fn new_to_restore(stack: Stack) -> c_int {
+    create(Caller::new(stack, "sync.restore"))
+}
+
+fn create(caller: Caller) -> c_int {
+    let (stack, handle) = (caller.stack, open_space(caller));
     stack.set_top(2);
     if stack.is_nil(2) {
         stack.push_table(0, 0);
@@ -77,8 +86,8 @@ pub fn read_budget(bytes: Value) -> Budget {
     }
 }
 
-fn open_space(stack: Stack) -> Handle {
-    let caller = Caller::new(stack, "sync.new");
+fn open_space(caller: Caller) -> Handle {
+    let stack = caller.stack;
     if stack.receiver::<Host>().is_none() {
         Value::new(caller, 1, "space").must_be("a space");
     }

@@ -108,6 +108,11 @@ impl Rankings {
         true
     }
 
+    /// No candidate keeps its side of this gap.
+    pub fn forget(&mut self, watcher: Slot) {
+        self.gaps[watcher] = Gap { worst_member: Grade::WORST, best_outsider: Grade::BEST };
+    }
+
     pub fn renumber(&mut self, renumbering: &Renumbering) {
         self.gaps.renumber(renumbering);
     }

@@ -28,6 +28,10 @@ impl<const D: usize> Scratch<D> {
         self.agenda.begin(is_complete);
     }
 
+    pub fn forget_ranking(&mut self, watcher: Slot) {
+        self.agenda.rankings.forget(watcher);
+    }
+
     pub fn renumber(&mut self, renumbering: &Renumbering) {
         self.agenda.rankings.renumber(renumbering);
     }

@@ -62,6 +62,30 @@ impl Lod {
         &self.due
     }
 
+    pub fn flushes(&self) -> u64 {
+        self.flushes
+    }
+
+    /// Each target that owes a move, and to whom.
+    pub fn debts(&self) -> impl Iterator<Item = (Slot, &[Slot])> {
+        self.debtors.iter().map(|&target| (target, &self.owed[target][..]))
+    }
+
+    pub fn restore_flushes(&mut self, flushes: u64) {
+        self.flushes = flushes;
+    }
+
+    /// Returns false for an empty debt, or a second one.
+    pub fn restore_debt(&mut self, target: Slot, watchers: &[Slot]) -> bool {
+        let is_sound = self.owed[target].is_empty() && !watchers.is_empty();
+        if is_sound {
+            self.owed[target] = watchers.to_vec();
+            self.owed_bytes += self.owed[target].bytes();
+            self.debtors.push(target);
+        }
+        is_sound
+    }
+
     pub fn renumber(&mut self, renumbering: &Renumbering) {
         self.owed.renumber(renumbering);
         self.owed.values_mut().flatten().chain(&mut self.debtors).for_each(|slot| *slot = renumbering.new_slot(*slot));

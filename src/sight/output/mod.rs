@@ -17,7 +17,7 @@ use crate::{Id, Slot};
 pub struct Output {
     pub queue: Queue,
     batches: Batches,
-    lod: Lod,
+    pub lod: Lod,
     marks: Marks,
 }
 

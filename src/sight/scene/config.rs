@@ -11,6 +11,9 @@ use crate::plane::Xy;
 /// The most layers of a space: one for each bit of [`super::profile::LayerRoles`].
 pub const MAX_LAYERS: usize = 32;
 
+/// The most bands of `lod`.
+pub const MAX_LOD_BANDS: usize = 32;
+
 /// A range with a structure of its own. A plain space has one, whose radius and margin are only defaults.
 #[derive(Clone, Copy, Debug)]
 pub struct Layer {

@@ -85,6 +85,12 @@ impl<const D: usize> Families<D> {
         self.rank_below(child, self.generation(parent));
     }
 
+    /// Raises an entity's generation to at least this.
+    pub fn restore_generation(&mut self, slot: Slot, generation: u64) {
+        self.is_in_use = true;
+        self.rank_below(slot, generation.saturating_sub(1));
+    }
+
     pub fn detach(&mut self, child: Slot) {
         if let Some(parent) = self.parent(child) {
             self.members[child].parent = None;

@@ -66,6 +66,11 @@ impl Lights {
         self.lit.get(&group)
     }
 
+    /// The groups that a source's lights count for.
+    pub fn shared_with(&self, source: Slot) -> &[Group] {
+        &self.shared_with[source]
+    }
+
     /// The groups for which a target is lit, once for each source.
     pub fn groups_lighting(&self, target: Slot) -> impl Iterator<Item = Group> {
         self.pairs.set(target, WATCHERS).iter().flat_map(|source| &self.shared_with[source]).copied()
@@ -109,16 +114,20 @@ impl Lights {
         }
     }
 
+    /// Gives lights to a source that has none.
+    pub fn restore(&mut self, source: Slot, groups: &[Group], targets: impl Iterator<Item = Slot>) {
+        self.share_with(source, groups, &mut |_| {});
+        self.switch(&targets.map(|target| [source, target]).collect::<Vec<_>>(), true, &mut |_| {});
+    }
+
     pub fn renumber(&mut self, renumbering: &Renumbering) {
         let old = std::mem::take(self);
         if old.bytes() == 0 {
             return;
         }
         for (source, old_slot) in renumbering.pairs() {
-            let lights: Vec<_> =
-                old.pairs.set(old_slot, VIEW).iter().map(|target| [source, renumbering.new_slot(target)]).collect();
-            self.share_with(source, &old.shared_with[old_slot], &mut |_| {});
-            self.switch(&lights, true, &mut |_| {});
+            let targets = old.pairs.set(old_slot, VIEW).iter().map(|target| renumbering.new_slot(target));
+            self.restore(source, &old.shared_with[old_slot], targets);
         }
     }
 

@@ -16,14 +16,14 @@ mod profiles;
 mod tiles;
 
 pub use class_bounds::{ClassBounds, ClassKey, MarkerBounds, ViewKind, WatcherBounds};
-pub use config::{Config, Layer, LodBand, MAX_LAYERS};
+pub use config::{Config, Layer, LodBand, MAX_LAYERS, MAX_LOD_BANDS};
 use details::Details;
 use families::Families;
 pub use families::MAX_CHAIN;
 pub use layer_index::LayerIndex;
 pub use lights::LightDelta;
 use lights::Lights;
-pub use options::{Group, Lists, Options, Tie};
+pub use options::{Group, Lists, MAX_GROUPS, MAX_POINTS, Options, Tie};
 pub use overrides::{Override, Overrides};
 use population::Population;
 pub use profile::{Body, LayerRoles, NO_LIMIT, Profile, Status, View};
@@ -247,6 +247,18 @@ impl<const D: usize> Scene<D> {
         read_row: impl FnMut(usize, &mut Vec<Tile>),
     ) -> Option<Aabb<2>> {
         self.tiles.as_mut()?.write(first, lengths, read_row)
+    }
+
+    pub fn tiles_to_restore(&mut self) -> Option<&mut Tiles> {
+        self.tiles.as_mut()
+    }
+
+    pub fn restore_generation(&mut self, slot: Slot, generation: u64) {
+        self.families.restore_generation(slot, generation);
+    }
+
+    pub fn restore_lights(&mut self, source: Slot, groups: &[Group], targets: &[Slot]) {
+        self.lights.restore(source, groups, targets.iter().copied());
     }
 
     /// Has one watcher's view count as stored from now on.

@@ -6,6 +6,12 @@ use crate::plane::Xy;
 /// A number that the game picks for an account, a party, a guild or a phase.
 pub type Group = i64;
 
+/// The most groups in one list.
+pub const MAX_GROUPS: usize = 64;
+
+/// The most corners of a polygon, and points of a path.
+pub const MAX_POINTS: usize = 256;
+
 /// The ways in which an entity can name a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tie {

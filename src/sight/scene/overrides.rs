@@ -44,6 +44,11 @@ impl Overrides {
         }
     }
 
+    /// All of them, each with its watcher and its target.
+    pub fn iter(&self) -> impl Iterator<Item = ([Slot; 2], Override)> {
+        self.by_watcher.iter().map(|(&pair, &state)| (pair.into(), state))
+    }
+
     /// The targets for which a watcher has an override.
     pub fn targets_of(&self, watcher: Slot) -> impl Iterator<Item = (Slot, Override)> {
         self.by_watcher.range((watcher, 0)..=(watcher, Slot::MAX)).map(|(&(_, target), &state)| (target, state))

@@ -3,14 +3,14 @@
 use std::hint::select_unpredictable;
 
 use crate::error::{Error, Result};
-use crate::geometry::{Aabb, floor_to_integer};
+use crate::geometry::{Aabb, WORLD, floor_to_integer};
 use crate::memory::Footprint;
 use crate::plane::Xy;
 
 /// All tiles that were ever written fit in a square of this side.
 pub const MAX_TILES_A_SIDE: i64 = 16_384;
 
-/// Tiles are kept in square chunks, as digits of base 3: five to a byte.
+/// Tiles are kept in square chunks, as digits of base 3: five to a byte. Snapshots store them so too.
 const CHUNK_BITS: u32 = 6;
 const CHUNK_SIDE: i64 = 1 << CHUNK_BITS;
 const CHUNK_BYTES: usize = (CHUNK_SIDE * CHUNK_SIDE) as usize / 5 + 1;
@@ -156,8 +156,7 @@ impl Tiles {
 
     /// The smallest box that holds all tiles that are not open.
     pub fn closed_box(&self) -> Option<TileBox> {
-        let used = self.written.in_chunks().iter().zip(&self.chunks).filter(|(_, chunk)| chunk.is_some());
-        let tiles = used.flat_map(|(chunk, _)| {
+        let tiles = self.closed_chunks().flat_map(|(chunk, _)| {
             TileBox { min: chunk.map(|x| x * CHUNK_SIDE), max: chunk.map(|x| (x + 1) * CHUNK_SIDE - 1) }.iter()
         });
         tiles
@@ -239,6 +238,38 @@ impl Tiles {
         changed.nonempty().map(|TileBox { min, max }| {
             Aabb { min: self.centre_of(min), max: self.centre_of(max) }.widened([2.0 * self.size; 2])
         })
+    }
+
+    /// The box of all tiles that were ever written.
+    pub(in crate::sight) fn written(&self) -> Option<TileBox> {
+        self.written.nonempty()
+    }
+
+    /// The chunks that have had a tile that is not open, each with its number.
+    pub(in crate::sight) fn closed_chunks(&self) -> impl Iterator<Item = (TileNumber, &Chunk)> {
+        self.written.in_chunks().iter().zip(&self.chunks).filter_map(|(at, chunk)| Some((at, chunk.as_deref()?)))
+    }
+
+    /// Returns false for a box that no calls could have written.
+    pub(in crate::sight) fn restore_written(&mut self, written: TileBox) -> bool {
+        let farthest = self.number_at(&[WORLD; 2])[0] + 2 * MAX_TILES_A_SIDE;
+        let is_sound = [written.min, written.max].as_flattened().iter().all(|x| (-farthest..=farthest).contains(x))
+            && (0..2).all(|axis| (1..=MAX_TILES_A_SIDE).contains(&written.side(axis)));
+        if is_sound {
+            self.extend_to(written);
+        }
+        is_sound
+    }
+
+    /// Returns false unless these are the digits of a chunk among the written tiles.
+    pub(in crate::sight) fn restore_chunk(&mut self, number: TileNumber, digits: &[u8]) -> bool {
+        let Ok(chunk) = Chunk::try_from(digits) else { return false };
+        let is_sound = self.written.in_chunks().contains(number) && chunk.iter().all(|&byte| byte < 3u8.pow(5));
+        if is_sound {
+            let place = self.place_of(number.map(|x| x * CHUNK_SIDE)).0;
+            self.chunk_count += usize::from(self.chunks[place].replace(Box::new(chunk)).is_none());
+        }
+        is_sound
     }
 
     pub(super) fn bytes(&self) -> usize {

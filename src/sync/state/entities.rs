@@ -145,6 +145,14 @@ impl<const D: usize> Entities<D> {
         self.held_bytes = self.held_bytes.wrapping_add_signed(entity.fields.write(writes));
     }
 
+    /// Gives fields to an entity that has none, and that no client holds.
+    pub fn restore_fields(&mut self, handle: Handle, fields: Fields) {
+        self.held_bytes += fields.bytes();
+        self[handle].has_friends_fields =
+            fields.all().iter().any(|field| field.name.access().audience == Audience::Friends);
+        self[handle].fields = fields;
+    }
+
     pub fn course_mut(&mut self, handle: Handle) -> &mut Course {
         self.list[handle as usize].course.get_or_insert_with(|| {
             self.held_bytes += size_of::<Course>();

@@ -15,6 +15,12 @@ pub struct Field {
 #[derive(Clone, Default)]
 pub struct Fields(Box<[Field]>);
 
+impl From<Vec<Field>> for Fields {
+    fn from(in_order: Vec<Field>) -> Self {
+        Self(in_order.into())
+    }
+}
+
 impl Fields {
     pub fn all(&self) -> &[Field] {
         &self.0

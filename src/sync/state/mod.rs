@@ -13,7 +13,7 @@ pub use emissions::{Emission, Emissions};
 pub use entities::{Entities, Handle, NOBODY};
 pub use entity::{Entity, Life};
 pub use field_sets::{FieldSet, FieldSets};
-pub use fields::Fields;
+pub use fields::{Field, Fields};
 pub use view::{Debt, Lacks, Pair, View, Word};
 
 use super::message::FieldChange;
