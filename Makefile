@@ -253,10 +253,13 @@ ifndef QUICK
 endif
 
 # The core is safe Rust but for the vector kernels, so it runs without a sanitizer, which would need a nightly compiler.
-fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600, then packets for a tenth of that
+fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600, then snapshots for half and packets for a tenth of that
 	@$(NEED) cargo-fuzz
 	$(CARGO) fuzz run --sanitizer none --debug-assertions calls -- \
 	  -max_total_time=$(FUZZ_SECONDS) -max_len=3000 -len_control=0
+	mkdir -p fuzz/corpus/restore
+	$(CARGO) fuzz run --sanitizer none --debug-assertions restore fuzz/corpus/restore spec/stored -- \
+	  -max_total_time=$$(($(FUZZ_SECONDS) / 2 + 1)) -max_len=4000 -len_control=0 -timeout=10 -malloc_limit_mb=64
 	$(CARGO) fuzz run --sanitizer none --debug-assertions decode -- -max_total_time=$$(($(FUZZ_SECONDS) / 10 + 1))
 
 ## Lint

@@ -33,6 +33,21 @@ impl<'a, const D: usize> Game<'a, D> {
 
     /// Returns its events, for as long as the calls alone decide them.
     pub fn play(mut self) -> Vec<Events> {
+        self.play_script();
+        // However it stood at the cap, removing and flushing gets a space out.
+        self.thin_out(0);
+        (0..self.space.waiting_count().min(20)).for_each(|_| self.flush(usize::MAX));
+        assert_eq!((self.space.waiting_count(), self.space.pair_count()), (0, 0));
+        self.referee.transcript
+    }
+
+    /// The snapshot of the space as the script leaves it.
+    pub fn snapshot_at_end(mut self) -> Vec<u8> {
+        self.play_script();
+        snapshots::of(&self.space)
+    }
+
+    fn play_script(&mut self) {
         while !self.script.is_over() {
             let id = self.script.id();
             self.change(|game| game.call(id));
@@ -51,11 +66,6 @@ impl<'a, const D: usize> Game<'a, D> {
                 _ => {}
             }
         }
-        // However it stood at the cap, removing and flushing gets a space out.
-        self.thin_out(0);
-        (0..self.space.waiting_count().min(20)).for_each(|_| self.flush(usize::MAX));
-        assert_eq!((self.space.waiting_count(), self.space.pair_count()), (0, 0));
-        self.referee.transcript
     }
 
     fn restore(&mut self) {

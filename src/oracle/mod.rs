@@ -2,6 +2,7 @@
 
 mod collider;
 mod explanations;
+mod forgery;
 mod game;
 mod listener;
 mod model;
@@ -11,6 +12,7 @@ mod script;
 pub mod snapshots;
 
 use collider::ColliderGame;
+pub use forgery::play_forged;
 use game::Game;
 use script::Script;
 
