@@ -163,6 +163,7 @@ local HOMES = {
   ["lua/meta/space.lua"] = "reference.md",
   ["lua/meta/sync.lua"] = "sync.md",
   ["lua/meta/collider.lua"] = "collider.md",
+  ["lua/aoi/client/"] = "client.md",
   ["lua/aoi/skynet/"] = "skynet.md",
   ["lua/aoi/shard/"] = "sharding.md",
   ["lua/aoi/debug/"] = "debugging.md",

@@ -59,7 +59,7 @@ function native.export_packed(sync, watcher) end
 
 ---`adopt` for that string. The other fields are as in a record, and say what has happened since the export.
 ---@param sync aoi.Sync
----@param parcel { packed: string, paused?: boolean, starts_over?: boolean, missed?: table[] }
+---@param parcel { packed: string, paused?: boolean, starts_over?: boolean, missed?: table[], elapsed?: integer }
 function native.adopt_packed(sync, parcel) end
 
 return native

@@ -6,20 +6,21 @@ local sync = {}
 
 ---@class aoi.sync.Prediction
 ---@field tolerance number how far a published position may be from the true one
----@field interval number the seconds from one flush to the next
+---@field interval? number the seconds from one flush to the next (default the sync's `interval`)
 
 ---@class aoi.sync.Options
 ---@field log? integer how many versions of each entity are kept as deltas (default 8)
 ---@field bands? table<string, number> fields that only watchers within a distance are sent
 ---@field audience? table<string, "self"|"friends"> fields for the own client only, or also for its `always_for` groups
 ---@field self? boolean a client also holds its own entity, which goes first under a budget
----@field encode? "protobuf"|fun(message: aoi.sync.Message): string makes `flush` return one string per watcher
----@field decimals? integer for "protobuf": the decimal places of coordinates, 0 to 6 (default 2)
+---@field interval? number the seconds from one flush to the next. With it, lists have ticks and come once a second
+---@field encode? "compact"|"protobuf"|fun(message: aoi.sync.Message): string makes `flush` return strings
+---@field decimals? integer for "compact" and "protobuf": the decimal places of coordinates, 0 to 6 (default 2)
 ---@field budget? number the bytes of a packet; needs `encode`
 ---@field predict? aoi.sync.Prediction sends a move only when the client's extrapolation is off
 
 ---@class aoi.sync.Message
----@field type "reset"|"disappear"|"appear"|"update"|"move"|"event"
+---@field type "reset"|"disappear"|"appear"|"update"|"move"|"event"|"effect"
 ---@field id? integer
 ---@field x? number
 ---@field y? number
@@ -30,10 +31,15 @@ local sync = {}
 ---@field state? aoi.State
 ---@field removed? string[] the fields that an update deletes
 ---@field full? true the update replaces the whole state
----@field event? any what `emit` was given
+---@field event? any what `emit`, `send` or `emit_at` was given
 
 ---@class aoi.sync.Messages: { [integer]: aoi.sync.Message }
 ---@field seq integer counts the watcher's lists from 1
+---@field tick? integer with `interval`: counts the flushes from 1
+
+---@class aoi.sync.EffectOptions those of the marker that an effect counts as
+---@field category? integer
+---@field only_for? integer[]
 
 ---@param space aoi.Space a space made with `moves = true` or `lod`
 ---@param options? aoi.sync.Options
@@ -80,6 +86,19 @@ function Sync:teleport(id, x, y, z) end
 ---@param id integer
 ---@param event boolean|number|string|table
 function Sync:emit(id, event) end
+
+---Sends an event to one client. If that is paused, the event waits.
+---@param watcher integer
+---@param event boolean|number|string|table
+function Sync:send(watcher, event) end
+
+---Sends an effect, once, to the clients that would see a new marker at the point after the next flush.
+---@param x number
+---@param y number
+---@param event boolean|number|string|table
+---@param options? aoi.sync.EffectOptions
+---@overload fun(self: aoi.Sync, x: number, y: number, z: number, event: any, options?: aoi.sync.EffectOptions)
+function Sync:emit_at(x, y, event, options) end
 
 ---A copy of the entity's state, or of one field. Nil for an unknown id.
 ---@param id integer

@@ -133,9 +133,11 @@ for _, format in ipairs(sync_calls.FORMATS) do
       local intrusions = 0
       for _, name in ipairs(names) do
         for _, how in ipairs(scene.sorted_keys(SYNC_MEDDLING)) do
-          local turn = random:integer(1, stride)
+          -- Short packets give the collector few turns, and an encoder gives it many.
+          local step = format == "compact" and 1 or stride
+          local turn = random:integer(1, step)
           while meddle_with_sync_at(turn, format, name, intruder, how) do
-            turn, intrusions = turn + (format == "function" and 9 or 1) * stride, intrusions + 1
+            turn, intrusions = turn + (format == "function" and 9 or 1) * step, intrusions + 1
           end
         end
       end

@@ -45,6 +45,8 @@ local function new_calls(random, in_3d)
     steer = function() return id(), pick(1, nil, "up"), pick(2, nil) end,
     attach = function() return id(), id(), pick(point, ignore)() end,
     tell = function() return id(), state() end,
+    send = function() return id(), state() end,
+    emit_at = function() return point(state(), pick(nil, { category = 2 }, { only_for = { 1 } }, { mask = 1 })) end,
     connect = function() return id(), pick(nil, { fd = 3 }, print) end,
     budget = function() return id(), pick(nil, 0, 60, HUGE, 1.5) end,
     state = function() return id(), pick(nil, "a", "b", 1) end,

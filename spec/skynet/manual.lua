@@ -51,10 +51,10 @@ suite.case("the sproto recipe of docs/sync.md makes packets that its client read
   }, read(sync:flush()[1]))
 end)
 
-suite.case("the tutorial's server writes packets to its clients", function()
+suite.case("the tutorial's client draws what its server sends", function()
   local server = assert(io.open "docs/tutorial.md"):read("a"):match '```lua\n(local skynet.-)```'
   run_as_service("tutorial", (server:gsub("8888", os.getenv("PORTS"):match "%d+")))
-  suite.eventually(function() return suite.logged "] reset" == 1 and suite.logged "] disappear" == 1 end)
+  suite.eventually(function() return suite.logged "] @" > 13 and suite.logged "] gone" == 1 end)
 end)
 
 suite.run()

@@ -4,8 +4,9 @@ local check = require "spec.support.check"
 local lua = require "spec.support.lua"
 local scene = require "spec.support.scene"
 local Client = require "spec.sync.client"
+local Reader = require "spec.sync.reader"
 
-local sync_calls = { FORMATS = { "tables", "function", "protobuf" } }
+local sync_calls = { FORMATS = { "tables", "function", "protobuf", "compact" } }
 
 --- Plain data as Lua source, with its keys in order.
 local function source_of(value)
@@ -16,7 +17,9 @@ local function source_of(value)
   return "{" .. table.concat(scene.sorted(entries), ",") .. "}"
 end
 
-local ENCODERS = { protobuf = "protobuf", ["function"] = function(message) return source_of(message) .. "," end }
+local ENCODERS = {
+  protobuf = "protobuf", compact = "compact", ["function"] = function(message) return source_of(message) .. "," end,
+}
 
 local function list_in(packet, format)
   if format ~= "function" then return format == "protobuf" and aoi.sync.decode(packet) or packet end
@@ -26,8 +29,8 @@ end
 function sync_calls.options(format)
   return {
     log = 2, bands = { hp = 100 }, audience = { gold = "self" }, self = true, encode = ENCODERS[format],
-    decimals = format == "protobuf" and 3 or nil, budget = format ~= "tables" and 9000 or nil,
-    predict = { tolerance = 0, interval = 1 },
+    decimals = ENCODERS[format] == format and 3 or nil, budget = format ~= "tables" and 9000 or nil,
+    predict = { tolerance = 0, interval = 1 }, interval = format == "compact" and 1 or nil,
   }
 end
 
@@ -38,18 +41,20 @@ function sync_calls.arguments(format)
     adopt = { {
       id = 3, seq = 0, paused = false, starts_over = true, budget = 500, waiting = { { id = 2, waited = 1 } },
       copies = { { id = 4, move = move, fields = { hp = 1 }, owed = { hp = true }, teleport = true, waited = 1 } },
-      missed = { { id = 4, event = "hit" } },
+      missed = { { id = 4, event = "hit" } }, mail = { { event = "gift" } }, tick = 9, last_sent = 8,
     } },
     budget = format ~= "tables" and { 2, 60 } or nil,
     close = {},
     connect = { 3 },
     disconnect = { 2 },
     emit = { 4, { skill = 1 } },
+    emit_at = { 2, 0, { boom = 1 }, { category = 1, only_for = {} } },
     export = { 1 },
     flush = { 20 },
     pause = { 2 },
     remove = { 4 },
     resume = { 2 },
+    send = { 1, { gift = 1 } },
     snapshot = {},
     state = { 4, "bag" },
     steer = { 4, 1, 0 },
@@ -88,7 +93,9 @@ end
 
 function Game:receive(packets)
   for watcher, packet in pairs(packets) do
-    local client, list = self.clients[watcher] or Client.new(), list_in(packet, self.format)
+    local client = self.clients[watcher] or Client.new(watcher)
+    client.reader = client.reader or self.format == "compact" and Reader.new()
+    local list = client.reader and client.reader:read(packet) or list_in(packet, self.format)
     list.seq = list.seq or (client.seq or 0) + 1
     self.clients[watcher] = client
     client:apply(list)

@@ -2,8 +2,10 @@
 local Client = {}
 Client.__index = Client
 
-function Client.new()
-  return setmetatable({ world = {}, counts = { reset = 0, appear = 0, disappear = 0, update = 0, move = 0 } }, Client)
+--- With `watcher`, it takes events for that id without holding it.
+function Client.new(watcher)
+  local counts = { reset = 0, appear = 0, disappear = 0, update = 0, move = 0 }
+  return setmetatable({ watcher = watcher, world = {}, counts = counts }, Client)
 end
 
 local function place(entity, message)
@@ -18,8 +20,8 @@ local function write(entity, message)
 end
 
 function Client:apply(messages)
-  assert(#messages > 0, "an empty list")
-  assert(messages[1].type == "reset" or messages.seq == self.seq + 1, "a list out of order")
+  assert(#messages > 0 or messages.tick, "an empty list")
+  assert(messages[1] and messages[1].type == "reset" or messages.seq == self.seq + 1, "a list out of order")
   self.seq = messages.seq
   for _, message in ipairs(messages) do
     local kind, id = message.type, message.id
@@ -31,7 +33,7 @@ function Client:apply(messages)
       self.world[id] = {}
       place(self.world[id], message)
       write(self.world[id], message)
-    else
+    elseif kind ~= "effect" and not (kind == "event" and id == self.watcher) then
       local entity = assert(self.world[id], "a message about an entity that has not appeared")
       if kind == "disappear" then self.world[id] = nil end
       if kind == "move" then place(entity, message) end

@@ -145,7 +145,7 @@ describe("a sync's ids and values", function()
     for expected, options in pairs {
       ["budget counts bytes, so it needs the option encode"] = { budget = 100 },
       ["budget must be a whole number from 0"] = { encode = "protobuf", budget = -1 },
-      ['encode must be "protobuf" or a function, got "xml"'] = { encode = "xml" },
+      ['encode must be "protobuf", "compact" or a function, got "xml"'] = { encode = "xml" },
       ["decimals must be a whole number from 0 to 6, got 7"] = { encode = "protobuf", decimals = 7 },
       ['decimals needs encode = "protobuf"'] = { decimals = 1 },
       ['audience.gold must be "self" or "friends", got "all"'] = { audience = { gold = "all" } },

@@ -4,9 +4,13 @@ local assert = require "luassert"
 local lua = require "spec.support.lua"
 local scene = require "spec.support.scene"
 local Client = require "spec.sync.client"
+local Reader = require "spec.sync.reader"
 
 local BAND, TOLERANCE, INTERVAL = 12, 0.75, 0.25
-local VALUES = { 0, -7, 2 ^ 40 + 0.5, true, false, "", "\0\255", {}, { 1, "b", { c = false } }, { [0.5] = 1, a = 2 } }
+local VALUES = {
+  0, -7, 2 ^ 40 + 0.5, true, false, "", "\0\255", {}, { 1, "b", { c = false } }, { 1, "b", { c = 300, d = {} }, a = 2 },
+  { 1, [3] = { c = false } }, { [0.5] = 1, a = 2 },
+}
 
 local function deep_copy(value)
   if type(value) ~= "table" then return value end
@@ -22,7 +26,7 @@ Game.__index = Game
 local function choose_codec(game, format)
   if format ~= "function" then
     game.decode = format == "protobuf" and aoi.sync.decode or deep_copy
-    return format == "protobuf" and format or nil
+    return format ~= "tables" and format or nil
   end
   local messages = {}
   function game.decode(packet)
@@ -51,6 +55,7 @@ function Game.new(random, rules)
     audience = random:chance(0.5) and { gold = "self", mana = "friends" } or nil,
     budget = rules.budget and random:pick { 40, 150 } or nil,
     predict = rules.predict and { tolerance = TOLERANCE, interval = INTERVAL } or nil,
+    interval = (rules.format == "compact" or rules.format ~= "function" and random:chance(0.5)) and INTERVAL or nil,
   }
   game.syncs = { aoi.sync.new(game.space, game.options), aoi.sync.new(game.space, game.options) }
   return game
@@ -131,7 +136,7 @@ end
 -- Mounts have lower ids than their riders, so there is no cycle.
 function actions.mount(game, id, random)
   local mount = id - random:integer(3, 6)
-  if game.rules.mounts and game.truth[mount] then game.space:attach(id, mount) end
+  if game.rules.mounts and game.truth[mount] then game.space:attach(id, mount, game:place({}, 1)) end
 end
 
 function actions.connect(game, id)
@@ -139,6 +144,7 @@ function actions.connect(game, id)
   sync:connect(id)
   game.clients[id] = Client.new()
   game.clients[id].sync, game.clients[id].lost = sync, {}
+  game.clients[id].reader = game.rules.format == "compact" and Reader.new()
 end
 
 function actions.toggle_pause(game, id)
@@ -232,27 +238,32 @@ function Game:inspect(client, list)
     if message.type == "disappear" then leaving[message.id] = nil end
     if message.type == "event" then serials[#serials + 1] = message.event.serial end
     if message.type == "move" then
-      assert.equal(client.world[message.id].is_owed_teleport, message.teleport)
-      client.world[message.id].is_owed_teleport = nil
+      local held = client.world[message.id]
+      if not (held.has_ridden or message.rides) then assert.equal(held.is_owed_teleport, message.teleport) end
+      held.is_owed_teleport = nil
     end
   end
   return serials, #scene.sorted_keys(optional)
 end
 
-function Game:deliver(client, packet)
+function Game:deliver(watcher, client, packet)
   local before, heard, expected = lives_held(client), {}, {}
-  for _, held in pairs(self.rules.predict and client.world or {}) do
-    local length = (held.speed or 0) * INTERVAL
+  for id, held in pairs(self.rules.predict and client.world or {}) do
+    local length = id == watcher and self.options.interval and 0 or (held.speed or 0) * INTERVAL
     held.x, held.y = held.x + length * math.cos(held.heading or 0), held.y + length * math.sin(held.heading or 0)
   end
   if packet then
-    local list = self.decode(packet)
+    local list = client.reader and client.reader:read(packet) or self.decode(packet)
+    assert.equal(self.options.interval and self.tick, list.tick)
     list.seq = list.seq or (client.seq or 0) + 1
     local optional
     heard, optional = self:inspect(client, list)
     assert(optional < 2 or not self.options.budget or #packet <= self.options.budget, "a packet is over its budget")
     client:apply(list)
   end
+  client.silence = packet and 0 or client.silence + 1
+  assert(not self.options.interval or client.silence < 1 / INTERVAL, "a second without a packet")
+  if client.reader then client.reader:place_all(client.world, self.tick) end
   local after = lives_held(client)
   for _, is_held_after in ipairs { false, true } do
     for _, event in ipairs(self.events) do
@@ -300,10 +311,13 @@ function Game:compare(watcher, client, has_rested)
     if options.audience and not is_friend then state.mana = nil end
     if options.bands and distance(eye, position) > BAND - 1e-9 then state.hp = held.state.hp end
     assert.same({ state, self:course_of(id) }, { held.state, held.heading, held.speed })
-    assert(not held.is_owed_teleport, "a teleport is missing")
+    assert(held.has_ridden or not held.is_owed_teleport, "a teleport is missing") -- a rider jumps with its parent
+    local parent = self.space:parent(id)
+    if client.reader then assert.equal(client.world[parent] and parent, held.parent) end
     if has_rested or not self.rules.lod then
       local off = distance({ held.x, held.y, held.z }, position)
-      assert(off <= (self.rules.predict and TOLERANCE + 0.01 or 0), ("%d has %d off by %g"):format(watcher, id, off))
+      local is_exact = not self.rules.predict or id == watcher and options.interval
+      assert(off <= (is_exact and 0 or TOLERANCE + 0.01), ("%d has %d off by %g"):format(watcher, id, off))
     end
   end
 end
@@ -311,6 +325,7 @@ end
 --- Flushes both syncs, and plays the lists. Returns how many clients it could compare with the server.
 function Game:flush(has_rested)
   local packets, waiting, compared = {}, 0, 0
+  self.tick = (self.tick or 0) + 1
   local most = not has_rested and self.random:chance(0.15) and 3 or nil
   for _, sync in ipairs(self.syncs) do
     self.fails = self.random:chance(0.1)
@@ -328,7 +343,7 @@ function Game:flush(has_rested)
   for _, watcher in ipairs(scene.sorted_keys(self.clients)) do
     local client = self.clients[watcher]
     if not client.is_paused then
-      self:deliver(client, packets[client.sync][watcher])
+      self:deliver(watcher, client, packets[client.sync][watcher])
       if waiting == 0 and (has_rested or not self.options.budget) then
         self:compare(watcher, client, has_rested)
         compared = compared + 1

@@ -204,7 +204,7 @@ describe("a packed record", function()
   end)
 
   it("is refused if it is too deep, or would pass max_bytes", function()
-    local function with_fields(table_bytes) return { packed = base64.encode("\1\3\0\3\0\2\1\3\1" .. table_bytes) } end
+    local function with_fields(table_bytes) return { packed = base64.encode("\2\3\0\3\0\2\1\3\1" .. table_bytes) } end
     assert.matches("its packing is wrong", scene.error_of(adopted, with_fields(("\6\1"):rep(100000))))
     local empty_tables = "\6\128\128\4" .. ("\6\0\0"):rep(65536)
     assert.matches("record does not fit within the space's max_bytes",

@@ -18,7 +18,7 @@ end
 
 describe("clients that are handed from sync to sync", function()
   local number = 0
-  for _, format in ipairs { "tables", "function", "protobuf" } do
+  for _, format in ipairs { "tables", "function", "protobuf", "compact" } do
     for _, features in ipairs { "", "lod", "predict", "budget", "lod predict budget" } do
       number = number + 1
       local seed = SEED * 100 + number

@@ -186,7 +186,7 @@ describe("the events of an entity that goes out of sight", function()
 end)
 
 describe("a client that notes all that it is sent", function()
-  for number, format in ipairs { "tables", "protobuf" } do
+  for number, format in ipairs { "tables", "protobuf", "compact" } do
     it("learns nothing that it is not entitled to, in " .. format, function()
       local random, counts = Random.new(SEED * 100 + number), {}
       for _ = 1, 6 * ROUNDS do Spy.play(random, format, counts) end
@@ -198,7 +198,7 @@ describe("a client that notes all that it is sent", function()
     it("is caught learning too much from a server that forgets " .. leak, function()
       assert.matches("was not entitled to the " .. expected, scene.error_of(function()
         local random = Random.new(SEED)
-        for _ = 1, 20 do Spy.play(random, "protobuf", {}, leak) end
+        for _ = 1, 20 do Spy.play(random, leak == "bands" and "protobuf" or "compact", {}, leak) end
       end))
     end)
   end

@@ -3,6 +3,9 @@
 -- A second space, which is always flushed whole, says who is entitled to what. Players, walls and lights change only in
 -- ticks that are flushed whole, since a view may lag behind those. Monsters change in any tick.
 local aoi = require "aoi"
+local Reader = require "spec.sync.reader"
+local lua = require "spec.support.lua"
+local scene = require "spec.support.scene"
 
 local PLAYERS, LAST_MONSTER, TICKS = 4, 16, 60
 local BAND, TOLERANCE, ROUNDING, FOGGED = 12, 0.75, 0.01, 2
@@ -13,15 +16,17 @@ Spy.__index = Spy
 --- `leak` names a rule that the server is not told of.
 local function new(random, format, leak)
   local game = setmetatable({ random = random, leak = leak, truth = {}, clients = {}, serial = 0 }, Spy)
+  game.dims = random:integer(2, 3)
   local lod = random:chance(0.5) and { { distance = 8, every = 1 }, { distance = 25, every = 3 } } or nil
-  game.space = aoi.new_grid { radius = 25, tile_size = 4, deferred = true, moves = true, lod = lod }
-  game.judge = aoi.new_grid { radius = 25, tile_size = 4, deferred = true }
+  game.space = aoi.new_grid { radius = 25, dims = game.dims, tile_size = 4, deferred = true, moves = true, lod = lod }
+  game.judge = aoi.new_grid { radius = 25, dims = game.dims, tile_size = 4, deferred = true }
   game.options = {
     encode = format ~= "tables" and format or nil, self = random:chance(0.5), log = random:pick { 1, 8 },
     bands = leak ~= "bands" and { hp = BAND } or nil,
     audience = leak ~= "audience" and { gold = "self", mana = "friends" } or nil,
     budget = format ~= "tables" and random:chance(0.5) and 60 or nil,
     predict = random:chance(0.5) and { tolerance = TOLERANCE, interval = 0.25 } or nil,
+    interval = format == "compact" and 0.25 or nil,
   }
   game.syncs = { aoi.sync.new(game.space, game.options), aoi.sync.new(game.space, game.options) }
   return game
@@ -37,45 +42,47 @@ function Spy:change(kind, call, ...)
   if kind ~= self.leak then self.space[call](self.space, ...) end
 end
 
---- No value is used twice, so each shows when it was true.
+--- No value is used twice, so each shows when it was true. A field has it in a key, which compact sends apart.
 function Spy:fresh()
   self.serial = self.serial + 1
   return self.serial
 end
 
 function Spy:place()
-  return self.random:real(-30, 30), self.random:real(-30, 30)
+  local point = { self.random:real(-30, 30), self.random:real(-30, 30), self.random:real(-9, 9) }
+  return { lua.unpack(point, 1, self.dims) }
 end
 
 function Spy:spawn(id)
-  local x, y = self:place()
   local team = { id % 2 }
-  self:change("", "add", id, x, y, id <= PLAYERS and { groups = team, shares_with = id > 2 and team or nil }
-    or { mode = "m", category = id % 2 + 1 })
+  local options = id <= PLAYERS and { groups = team, shares_with = id > 2 and team or nil }
+    or { mode = "m", category = id % 2 + 1 }
+  self:change("", "add", scene.spread({ id }, self:place(), { options }))
   self.truth[id] = { state = {} }
   if id > PLAYERS then return end
   self:change("fog", "set", id, { fog = FOGGED })
-  self.clients[id] = { sync = self.syncs[1], known = {}, saw = {} }
+  self.clients[id] = { sync = self.syncs[1], known = {}, saw = {}, reader = self.options.interval and Reader.new() }
   self.syncs[1]:connect(id)
 end
 
 local anyone, players = {}, {}
 
 function anyone.step(game, id, random)
-  local x, y = game.judge:position(id)
-  game:change("", "move", id, x + random:real(-4, 4), y + random:real(-4, 4))
+  local point = { game.judge:position(id) }
+  for axis, coordinate in ipairs(point) do point[axis] = coordinate + random:real(-4, 4) end
+  game:change("", "move", id, lua.unpack(point))
 end
 
 function anyone.teleport(game, id)
-  local x, y = game:place()
-  game.judge:move(id, x, y)
-  game:tell("teleport", id, x, y)
+  local point = game:place()
+  game.judge:move(id, lua.unpack(point))
+  game:tell("teleport", id, lua.unpack(point))
 end
 
 function anyone.write(game, id, random)
   local name, value = random:pick { "name", "hp", "gold", "mana" }, game:fresh()
   game.truth[id].state[name] = value
-  game:tell("update", id, { [name] = value })
+  game:tell("update", id, { [name] = { ["key " .. value .. ";"] = true, same = true } })
 end
 
 function anyone.steer(game, id, random)
@@ -96,7 +103,7 @@ function anyone.befriend(game, id, random)
 end
 
 function players.build(game, _, random)
-  local x, y = game:place()
+  local x, y = lua.unpack(game:place())
   game:change("walls", "set_tiles", x, y, { random:pick { "###", "...", "**" } })
 end
 
@@ -125,28 +132,32 @@ function Spy:act(is_whole)
   anyone[random:pick(ANYONE)](self, id, random)
 end
 
+local function distance2(a, b)
+  return (a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2 + ((a[3] or 0) - (b[3] or 0)) ^ 2
+end
+
 --- Adds what is true now of all that a client may see to what it may know. Returns the set of those entities.
 function Spy:entitle(watcher, client)
-  local targets, eye_x, eye_y = self.judge:visible(watcher), self.judge:position(watcher)
+  local targets, eye = self.judge:visible(watcher), { self.judge:position(watcher) }
   local in_sight = {}
   targets[#targets + 1] = watcher
   for _, id in ipairs(targets) do
-    local truth, x, y = self.truth[id], self.judge:position(id)
+    local truth, point = self.truth[id], { self.judge:position(id) }
     local known = client.known[id] or { places = {}, values = {} }
     local may_have = {
-      name = true, hp = (x - eye_x) ^ 2 + (y - eye_y) ^ 2 <= BAND ^ 2, gold = id == watcher,
+      name = true, hp = distance2(point, eye) <= BAND ^ 2, gold = id == watcher,
       mana = id == watcher or watcher % 2 == 1 and self.judge:get(id).always_for,
     }
     for name, value in pairs(truth.state) do known.values[value] = known.values[value] or may_have[name] end
-    known.values[truth.heading or false], known.places[#known.places + 1] = true, { x, y }
+    known.values[truth.heading or false], known.places[#known.places + 1] = true, point
     client.known[id], in_sight[id] = known, true
   end
   return in_sight
 end
 
-local function was_near(places, x, y, most)
+local function was_near(places, point, most)
   for _, place in ipairs(places) do
-    if (place[1] - x) ^ 2 + (place[2] - y) ^ 2 <= most ^ 2 then return true end
+    if distance2(place, point) <= most ^ 2 then return true end
   end
 end
 
@@ -160,12 +171,23 @@ function Spy:inspect(watcher, client, list, counts)
       counts[what] = (counts[what] or 0) + 1
     end
     local most = (self.options.predict and TOLERANCE or 0) + ROUNDING
-    if message.x then check("position", was_near(known.places, message.x, message.y, most)) end
+    if message.x then check("position", was_near(known.places, { message.x, message.y, message.z }, most)) end
     if message.heading then check("course", known.values[message.heading]) end
-    for _, value in pairs(message.state or {}) do check("field", known.values[value]) end
+    for _, value in pairs(message.state or {}) do
+      check("field", known.values[tonumber(scene.sorted_keys(value)[1]:match "%d+")])
+    end
     if message.event then check("event", in_sight[message.id] or leaving[message.id] and client.saw[message.id]) end
   end
   client.saw = in_sight
+end
+
+--- The bytes of a packet may have more than its list does.
+local function inspect_keys(watcher, client, packet)
+  for value in packet:gmatch "key (%d+);" do
+    local is_known = false
+    for _, known in pairs(client.known) do is_known = is_known or known.values[tonumber(value)] end
+    assert(is_known, ("%d was not entitled to the key %s"):format(watcher, value))
+  end
 end
 
 --- Plays one game, and counts what its clients have checked, by kind.
@@ -180,7 +202,10 @@ function Spy.play(random, format, counts, leak)
     packets[game.syncs[2]] = game.syncs[2]:flush(0)
     for watcher, client in ipairs(game.clients) do
       local list = packets[client.sync][watcher] or {}
-      game:inspect(watcher, client, type(list) == "string" and aoi.sync.decode(list) or list, counts)
+      local packet = type(list) == "string" and list
+      list = packet and (client.reader and client.reader:read(packet) or aoi.sync.decode(packet)) or list
+      game:inspect(watcher, client, list, counts)
+      inspect_keys(watcher, client, packet or "")
     end
   end
 end

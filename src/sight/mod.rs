@@ -16,6 +16,7 @@ mod scene;
 mod snapshot;
 mod space;
 mod state;
+mod witnesses;
 
 pub use explain::{Explanation, Reason};
 pub use reader::{Reader, ReaderKey};
@@ -28,3 +29,4 @@ pub use scene::{
 pub use snapshot::SavedSpace;
 pub use space::{Space, Transfer};
 pub use state::Sight;
+pub use witnesses::Witnesses;

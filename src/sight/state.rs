@@ -68,6 +68,15 @@ impl<'a, const D: usize> Sight<'a, D> {
         self.scene.families().parent(slot)
     }
 
+    /// Where it sits on its parent. At the edge of the world, that is nearer than it was attached.
+    pub fn offset(self, slot: Slot) -> Point<D> {
+        let (offset, own) = (self.scene.families().offset(slot), self.position(slot));
+        let parent = self.position(self.parent(slot).unwrap_or(slot));
+        std::array::from_fn(|axis| {
+            if parent[axis] + offset[axis] == own[axis] { offset[axis] } else { own[axis] - parent[axis] }
+        })
+    }
+
     /// The entities that are attached to it.
     pub fn children(self, slot: Slot) -> &'a SlotSet {
         self.scene.families().children(slot)

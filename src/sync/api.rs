@@ -6,7 +6,7 @@ use super::message::{FieldChange, Motion};
 use super::names::Names;
 use super::refusal::{Refusal, Result};
 use super::settings::{Budget, Settings};
-use super::state::{Client, Emission, Entities, State};
+use super::state::{Client, Emission, Entities, NOBODY, Scope, Spot, State};
 use super::synchronizer::Synchronizer;
 use super::value::{Table, Value};
 use crate::error::Error;
@@ -17,9 +17,6 @@ use crate::{Id, Slot};
 
 /// Room for so many writes is kept from one `update` to the next.
 const KEPT_WRITES: usize = 32;
-
-/// The memory of a sync is counted again once it has changed by this share of `max_bytes`.
-const COUNTED_SHARE: usize = 1 << 14;
 
 /// The fields of one `update`. Of two writes to one, the later counts.
 pub struct Writes<'a> {
@@ -93,7 +90,7 @@ impl<'a, const D: usize> SyncApi<'a, D> {
             };
             if outcome.is_ok() && refusal.is_ok() {
                 let handle = entities.touch(slot, sight);
-                entities.write(handle, writes);
+                entities.write(handle, writes, settings.stream(D).is_some());
             }
             writes.clear();
             writes.shrink_to(KEPT_WRITES);
@@ -124,8 +121,29 @@ impl<'a, const D: usize> SyncApi<'a, D> {
     pub fn emit(&mut self, id: Id, event: Value) -> Result<()> {
         self.space.check_budget()?;
         self.change(id, |State { entities, emissions, .. }, sight, slot| {
-            emissions.push_back(Emission::new(entities.touch(slot, sight), event, None));
+            emissions.push_back(Emission::new(entities.touch(slot, sight), Scope::Holders, event));
         })
+    }
+
+    /// Sends an event to one client, with the next flush in which it is not paused.
+    pub fn send(&mut self, id: Id, event: Value) -> Result<()> {
+        let serial = self.change_client(id, |client| client.serial)?;
+        self.emit_without_source(Scope::Client { id, serial }, event)
+    }
+
+    /// Sends an event to the clients that would see a marker at a spot after the next flush.
+    pub fn emit_at(&mut self, spot: Spot, event: Value) -> Result<()> {
+        self.emit_without_source(Scope::Witnesses(Box::new(spot)), event)
+    }
+
+    fn emit_without_source(&mut self, scope: Scope, event: Value) -> Result<()> {
+        self.space.check_budget()?;
+        self.settled().0.emissions.push_back(Emission::new(NOBODY, scope, event));
+        let (sync, sight) = self.parts();
+        if sync.is_count_stale(sight) {
+            self.recount();
+        }
+        Ok(())
     }
 
     /// An entity's whole state, or one field.
@@ -142,9 +160,12 @@ impl<'a, const D: usize> SyncApi<'a, D> {
     /// Starts a watcher's messages, or starts them over.
     pub fn connect(&mut self, id: Id) -> Result<()> {
         self.prepare_client(id)?;
-        self.change(id, |State { clients, .. }, _, slot| {
-            let (seq, budget) = clients.remove(id).map_or((0, None), |old| (old.progress.seq, old.budget));
-            clients.insert(Client { budget, ..Client::new(id, Some(slot), seq) });
+        self.change(id, |state, _, slot| {
+            let clients = &mut state.clients;
+            let mut client = clients.remove(id).unwrap_or_else(|| Client::new(id, slot, clients.next_serial()));
+            client.start_over(client.progress.seq);
+            let place = clients.insert(Client { slot: Some(slot), is_paused: false, ..client });
+            state.release_mail(place);
         })
     }
 
@@ -159,7 +180,15 @@ impl<'a, const D: usize> SyncApi<'a, D> {
 
     /// Holds a watcher's messages back, or lets it catch up.
     pub fn set_paused(&mut self, id: Id, is_paused: bool) -> Result<()> {
-        self.change_client(id, |client| client.is_paused = is_paused)
+        let has_mail = self.change_client(id, |client| {
+            client.is_paused = is_paused;
+            client.mail.is_some()
+        })?;
+        if has_mail && !is_paused {
+            let state = self.settled().0;
+            state.clients.find(id).inspect(|&place| state.release_mail(place));
+        }
+        Ok(())
     }
 
     /// Gives a watcher a budget of its own, or the sync's again.
@@ -249,7 +278,7 @@ impl<'a, const D: usize> SyncApi<'a, D> {
         let slot = sight.find(id).ok_or(Refusal::NotInSpace(id))?;
         sync.commit();
         let result = change(&mut sync.state, sight, slot);
-        if sync.state.bytes().abs_diff(sync.counted_bytes) > sight.config().max_bytes / COUNTED_SHARE {
+        if sync.is_count_stale(sight) {
             self.recount();
         }
         Ok(result)
@@ -261,10 +290,9 @@ impl<'a, const D: usize> SyncApi<'a, D> {
         self.space.recount_bytes();
     }
 
-    fn change_client(&mut self, id: Id, change: impl FnOnce(&mut Client)) -> Result<()> {
+    fn change_client<T>(&mut self, id: Id, change: impl FnOnce(&mut Client) -> T) -> Result<T> {
         let clients = &mut self.settled().0.clients;
-        clients.change(clients.find(id).ok_or(Refusal::NotConnected(id))?, change);
-        Ok(())
+        Ok(clients.change(clients.find(id).ok_or(Refusal::NotConnected(id))?, change))
     }
 
     fn record_of(&mut self, id: Id) -> Option<Record> {

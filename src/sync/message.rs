@@ -23,6 +23,11 @@ pub struct Pose {
     pub motion: Motion,
 }
 
+/// A point with a z, which is 0 in 2D.
+pub fn widen<const D: usize>(point: [f64; D]) -> [f64; 3] {
+    std::array::from_fn(|axis| point.get(axis).copied().unwrap_or(0.0))
+}
+
 /// A field and its new value, or none if it is removed.
 pub type FieldChange = (Name, Option<Value>);
 
@@ -36,6 +41,7 @@ pub enum Message {
     Update { id: Id, fields: Vec<FieldChange>, is_full: bool },
     Move { id: Id, pose: Pose, is_teleport: bool },
     Event { id: Id, event: Value },
+    Effect { x: f64, y: f64, z: Option<f64>, event: Value },
 }
 
 impl Message {
@@ -49,7 +55,7 @@ impl Message {
 
     /// The memory that it would hold if it shared none.
     pub(super) fn bytes(&self) -> usize {
-        let event = if let Self::Event { event, .. } = self { Some(event) } else { None };
+        let event = if let Self::Event { event, .. } | Self::Effect { event, .. } = self { Some(event) } else { None };
         let values = self.fields().iter().flat_map(|(_, value)| value).chain(event);
         size_of::<Self>() + size_of_val(self.fields()) + values.map(Value::bytes).sum::<usize>()
     }

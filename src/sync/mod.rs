@@ -5,6 +5,7 @@
 //!
 //! A module uses only those of its own group and of the groups above it.
 
+mod bits;
 mod message;
 mod names;
 mod refusal;
@@ -27,5 +28,6 @@ pub use handover::snapshot::{MAX_SEALED_DEPTH, saved_options, seal, unseal};
 pub use message::{FieldChange, Message, Motion, Pose};
 pub use refusal::{Refusal, Result};
 pub use settings::{Access, Audience, Budget, Format, MAX_DECIMALS, Prediction, Restrictions, Settings};
+pub use state::Spot;
 pub use value::{MAX_DEPTH, Number, Table, Value};
-pub use wire::{Encoded, List, Outbox, Output, Packets, protobuf};
+pub use wire::{Encoded, Header, List, Outbox, Output, Packets, protobuf};

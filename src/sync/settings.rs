@@ -17,6 +17,20 @@ pub enum Format {
         /// The decimal places that coordinates keep.
         decimals: u32,
     },
+    /// A packet of docs/compact.md. It needs an interval.
+    Compact {
+        /// The decimal places that coordinates keep.
+        decimals: u32,
+    },
+}
+
+/// All that a client of a stream is told at its start, and relies on from then on.
+#[derive(Clone, Copy, PartialEq)]
+pub struct StreamSettings {
+    pub interval: f64,
+    pub dimensions: usize,
+    pub decimals: u32,
+    pub predicts: bool,
 }
 
 impl Format {
@@ -118,4 +132,24 @@ pub struct Settings {
     pub includes_self: bool,
     /// Without it, every change of position is sent.
     pub prediction: Option<Prediction>,
+    /// The seconds from one flush to the next. With it, lists have ticks.
+    pub interval: Option<f64>,
+}
+
+impl Settings {
+    /// `None` unless each packet builds on those before it.
+    pub(super) fn stream(&self, dimensions: usize) -> Option<StreamSettings> {
+        let Format::Compact { decimals } = self.format else { return None };
+        Some(StreamSettings { interval: self.interval?, dimensions, decimals, predicts: self.prediction.is_some() })
+    }
+
+    /// The most flushes from one of a client's lists to the next.
+    pub(super) fn heartbeat(&self) -> i64 {
+        self.interval.map_or(i64::MAX, |interval| (1.0 / interval) as i64).max(1)
+    }
+
+    /// Whether a client gets its own entity's true position, where others get the predicted one.
+    pub(super) fn has_exact_self(&self) -> bool {
+        self.includes_self && self.prediction.is_some() && self.interval.is_some()
+    }
 }

@@ -3,7 +3,7 @@
 use super::flush::{Flush, History};
 use super::refusal::Result;
 use super::settings::Settings;
-use super::state::{Client, Emissions, State, ViewChange};
+use super::state::{Client, State, ViewChange};
 use crate::sight::{Reader, Sight};
 use crate::store::{Delta, Renumbering};
 use crate::{Id, Slot};
@@ -13,6 +13,9 @@ const ALWAYS_ALLOWED: usize = 16 << 20;
 
 /// After a flush, so many vacant handles may be given back, and four more for each that it has freed.
 const SHRUNK_IN_A_FLUSH: usize = 1024;
+
+/// The memory of a sync is counted again once it has changed by this share of `max_bytes`.
+const COUNTED_SHARE: usize = 1 << 14;
 
 /// How far a flush has got.
 #[derive(PartialEq, Eq)]
@@ -47,6 +50,11 @@ impl<const D: usize> Synchronizer<D> {
         }
     }
 
+    #[inline]
+    pub fn is_count_stale(&self, sight: Sight<D>) -> bool {
+        self.state.bytes().abs_diff(self.counted_bytes) > sight.config().max_bytes / COUNTED_SHARE
+    }
+
     pub fn is_flushing(&self) -> bool {
         self.phase != Phase::Idle
     }
@@ -55,7 +63,7 @@ impl<const D: usize> Synchronizer<D> {
     #[inline]
     pub fn commit(&mut self) {
         if self.phase == Phase::Served {
-            self.state.emissions = Emissions::default();
+            self.state.clear_emissions();
             self.phase = Phase::Committed;
         }
     }
@@ -103,7 +111,7 @@ impl<const D: usize> Synchronizer<D> {
         } else if self.phase == Phase::Committed {
             for list in flush.outbox().lists() {
                 if let Some(place) = self.state.clients.find(list.watcher) {
-                    self.state.clients.change(place, |client| client.start_over(list.seq.wrapping_sub(1)));
+                    self.state.clients.change(place, |client| client.start_over(list.header.seq.wrapping_sub(1)));
                 }
             }
         } else if self.phase != Phase::Idle {

@@ -159,6 +159,13 @@ impl Table {
         self.bytes
     }
 
+    /// The value under a number.
+    pub fn at(&self, number: Number) -> Option<&Value> {
+        let item = number.as_integer().and_then(|key| self.items.get(usize::try_from(key).ok()?.checked_sub(1)?));
+        let search = || self.entries.binary_search_by(|(key, _)| compare_keys(key, &Value::Number(number))).ok();
+        item.or_else(|| Some(&self.entries[search()?].1))
+    }
+
     /// The value under a string.
     pub fn field(&self, name: &[u8]) -> Option<&Value> {
         let at = self.entries.binary_search_by(|(key, _)| key.as_text().cmp(&Some(name))).ok()?;

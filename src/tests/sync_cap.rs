@@ -52,7 +52,16 @@ fn waves() -> impl Strategy<Value = Vec<Wave>> {
 
 fn settings(format: Format, budget: Budget) -> Settings {
     let budget = if format.makes_bytes() { budget } else { Budget::Unlimited };
-    Settings { log: 8, access: BTreeMap::new().into(), format, budget, includes_self: false, prediction: None }
+    let interval = matches!(format, Format::Compact { .. }).then_some(0.1);
+    Settings {
+        log: 8,
+        access: BTreeMap::new().into(),
+        format,
+        budget,
+        includes_self: false,
+        prediction: None,
+        interval,
+    }
 }
 
 fn syncs() -> impl Strategy<Value = Vec<Settings>> {
@@ -163,7 +172,7 @@ fn hand_over(outbox: &Outbox) -> (usize, usize) {
         let keys = outbox.keys_of(list);
         let length = match outbox.output() {
             Output::Messages(_) => keys.len() * ELEMENT_BYTES,
-            Output::Packets(packets) => packets.packet(keys, list.seq, &mut buffer).len(),
+            Output::Packets(packets) => packets.packet(list, keys, &mut buffer).len(),
         };
         (messages + keys.len(), bytes + length)
     })

@@ -37,6 +37,8 @@ function arguments.emit(event)
   return plain.copy("event", event)
 end
 
+arguments.send = arguments.emit
+
 ---@param address any
 ---@return any
 function arguments.connect(address)

@@ -92,7 +92,7 @@ end
 ---@param watcher integer
 ---@param client aoi.scene.Client
 ---@param record string from `withdraw`
----@param news { starts_over?: true, missed?: table[] } what has happened since
+---@param news { starts_over?: true, missed?: table[], elapsed: integer } what has happened since
 function Clients:adopt(watcher, client, record, news)
   native.adopt_packed(self.sync, plain.patch(news, { packed = record, paused = client.pauses ~= nil }, NONE))
   keep(self, watcher, client, "replaced")

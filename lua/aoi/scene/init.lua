@@ -220,6 +220,18 @@ function Scene:emit(id, event)
 end
 
 ---@param watcher integer
+---@param event any
+function Scene:send(watcher, event)
+  expect_present(self, watcher)
+  self.sync:send(watcher, event)
+end
+
+---@param ... any as for `sync:emit_at`
+function Scene:emit_at(...)
+  self.sync:emit_at(...)
+end
+
+---@param watcher integer
 ---@param address? any plain data that comes back with each list
 function Scene:connect(watcher, address)
   expect_present(self, watcher)

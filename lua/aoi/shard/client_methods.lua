@@ -55,6 +55,29 @@ function Region:emit(id, event)
   give(self, "emit", id, event)
 end
 
+---Sends an event to one client.
+---@param watcher integer
+---@param event any plain data
+function Region:send(watcher, event)
+  give(self, "send", watcher, event)
+end
+
+---Sends an event to the clients that would see a marker at a point, in this region and in those near the point.
+---@param x number
+---@param y number
+---@param ... any `z` in 3D, then `event`, then `options` as for `sync:emit_at`
+function Region:emit_at(x, y, ...)
+  expect_sync(self)
+  local core = self.core
+  local z, event, options = nil, ...
+  if core.scene.in_3d then
+    z, event, options = ...
+  end
+  core.scene:emit_at(x, y, ...)
+  local spot = { x = x, y = y, z = z, category = options and options.category, only_for = options and options.only_for }
+  core.emits:record_effect(spot, event, core.settings.map:all_near(x, y, core.reach:farthest()))
+end
+
 ---The address of a connected watcher that is owned or leaving. It is no copy: what you write to it is handed over too.
 ---@param watcher integer
 ---@return any

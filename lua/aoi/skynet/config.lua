@@ -8,7 +8,7 @@ local Map = require "aoi.shard.map"
 ---@class aoi.skynet.SceneConfig
 ---@field space aoi.SpaceOptions|aoi.LayeredOptions options for the space, as plain data
 ---@field sync? aoi.sync.Options
----@field encode? "protobuf" short for `sync.encode`
+---@field encode? "protobuf"|"compact" short for `sync.encode`
 ---@field shared? string[]|true the fields that clients get (default all in a scene, none in a world)
 ---@field interval? integer hundredths of a second between ticks (default 10)
 ---@field logic? string a module that runs inside each service: `function(region, args)` returning aoi.skynet.Logic
@@ -87,8 +87,8 @@ local function read(options, keys, defaults)
     report_stale_files()
   end
   checks.options("options", options, keys)
-  checks.expect(options.encode == nil or options.encode == "protobuf", "encode",
-    '"protobuf" (a function is for `logic` to return)', options.encode)
+  checks.expect(options.encode == nil or options.encode == "protobuf" or options.encode == "compact", "encode",
+    '"protobuf" or "compact" (a function is for `logic` to return)', options.encode)
   local world = plain.patch(defaults, plain.copy("options (observers belong in `logic`)", options), {})
   world.interval = checks.default(world.interval, 10)
   checks.integer("interval", world.interval, 1)
@@ -97,6 +97,11 @@ local function read(options, keys, defaults)
   world.sync = world.sync ~= true and world.sync or {}
   checks.type("sync", world.sync, "table")
   world.sync.encode = world.encode or world.sync.encode
+  if world.sync.encode == "compact" then
+    local seconds, given = world.interval / 100, world.sync.interval
+    checks.expect(given == nil or given == seconds, "sync.interval", "absent, or interval in seconds", given)
+    world.sync.interval = seconds
+  end
   return world
 end
 

@@ -6,7 +6,8 @@ local checks = require "aoi.internal.checks"
 -- The arguments that may be tables. Any other is named by its place.
 local NAMES = {
   set = { [2] = "options" }, update = { [2] = "state", [3] = "removed" }, tell = { [2] = "message" },
-  emit = { [2] = "event" }, move_many = { "ids", "xs", "ys", "zs" }, open = { "options", "node" },
+  emit = { [2] = "event" }, send = { [2] = "event" }, move_many = { "ids", "xs", "ys", "zs" },
+  open = { "options", "node" },
   add = { [4] = "options", [5] = "state" }, add_3d = { [5] = "options", [6] = "state" },
 }
 

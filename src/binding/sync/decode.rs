@@ -34,7 +34,7 @@ fn push_list(stack: Stack, held: &mut Option<(Packet, Message)>) -> Result<(), O
     let tables = Tables::new(stack);
     let packet = stack.read_string(PACKET, |bytes| without_panic(|| Packet::open(bytes))).ok_or(None)??;
     let (packet, message) = held.insert((packet, Message::Reset));
-    tables.push_list(packet.message_count(), packet.seq());
+    tables.push_list(packet.message_count(), packet.header());
     for at in 0..packet.message_count() {
         *message = without_panic(|| packet.message(at))?;
         tables.push(message);

@@ -46,7 +46,7 @@ pub extern "C-unwind" fn make_lists(stack: Stack) -> c_int {
         match outbox.output() {
             Output::Messages(messages) => push_lists(stack, outbox, messages),
             Output::Packets(packets) => push_by_watcher(stack, outbox, |list| {
-                stack.push_bytes(packets.packet(outbox.keys_of(list), list.seq, &mut held.packet));
+                stack.push_bytes(packets.packet(list, outbox.keys_of(list), &mut held.packet));
             }),
         }
     });
@@ -116,14 +116,15 @@ fn push_lists(stack: Stack, outbox: &Outbox, all: &[Message]) {
     push_by_watcher(stack, outbox, |list| {
         let keys = outbox.keys_of(list);
         if keys.len() > MAX_CONSTRUCTED_LENGTH {
-            tables.push_list(keys.len(), list.seq);
+            tables.push_list(keys.len(), list.header);
             return stack.gather(messages, keys);
         }
         stack.reserve(keys.len() as c_int + 2);
         stack.push_copy(NEW_LIST_INDEX);
-        stack.push_integer(list.seq);
+        stack.push_integer(list.header.seq);
         stack.push_elements(messages, keys);
         stack.call(keys.len() as c_int + 1, 1);
+        tables.set_tick(list.header);
     });
 }
 

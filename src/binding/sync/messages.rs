@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use super::plain;
 use crate::Id;
 use crate::binding::stack::Stack;
-use crate::sync::{FieldChange, Message, Pose};
+use crate::sync::{FieldChange, Header, Message, Pose};
 
 /// The keys and types of messages, in the order of [`WORDS`].
 #[derive(Clone, Copy)]
@@ -28,12 +28,14 @@ enum Word {
     Update,
     Move,
     Seq,
+    Tick,
+    Effect,
 }
 
 #[rustfmt::skip]
-const WORDS: [&str; 18] = [
+const WORDS: [&str; 20] = [
     "type", "id", "x", "y", "z", "heading", "speed", "state", "removed", "full", "teleport", "event",
-    "reset", "disappear", "appear", "update", "move", "seq",
+    "reset", "disappear", "appear", "update", "move", "seq", "tick", "effect",
 ];
 
 /// Keeps the words on the stack, where copying one is quicker than making it. All its calls may collect.
@@ -61,9 +63,18 @@ impl<'call> Tables<'call> {
     }
 
     /// Pushes a list with no messages yet.
-    pub fn push_list(self, length: usize, seq: i64) {
+    pub fn push_list(self, length: usize, header: Header) {
         self.stack.push_table(length, 1);
-        self.set(Word::Seq, || self.stack.push_integer(seq));
+        self.set(Word::Seq, || self.stack.push_integer(header.seq));
+        self.set_tick(header);
+    }
+
+    /// Gives the list on top its tick, if it has one.
+    #[inline]
+    pub fn set_tick(self, header: Header) {
+        if let Some(tick) = header.tick {
+            self.set(Word::Tick, || self.stack.push_integer(tick));
+        }
     }
 
     pub fn push(self, message: &Message) {
@@ -94,6 +105,13 @@ impl<'call> Tables<'call> {
             }
             Message::Event { id, ref event } => {
                 self.start(Word::Event, id, None);
+                self.set(Word::Event, || plain::push(stack, event));
+            }
+            Message::Effect { x, y, z, ref event } => {
+                self.set(Word::Type, || self.push_word(Word::Effect));
+                for (key, coordinate) in [(Word::X, x), (Word::Y, y)].into_iter().chain(z.map(|z| (Word::Z, z))) {
+                    self.set(key, || stack.push_number(coordinate));
+                }
                 self.set(Word::Event, || plain::push(stack, event));
             }
         }
@@ -189,6 +207,7 @@ pub fn field_count(message: &Message) -> c_int {
         Message::Update { .. } => 4,
         Message::Move { pose, is_teleport, .. } => 2 + of_pose(pose) + c_int::from(*is_teleport),
         Message::Event { .. } => 3,
+        Message::Effect { .. } => 5,
     }
 }
 

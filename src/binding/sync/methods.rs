@@ -7,17 +7,21 @@ use super::plain::{self, FRAME, Fault, FieldName, RECORD_DEPTH, Reader};
 use super::settings::read_budget;
 use crate::binding::caller::Excerpt;
 use crate::binding::common::XYZ;
+use crate::binding::groups::{groups_at, read_groups};
 use crate::binding::handle::{Handle, narrow, push_holding};
 use crate::binding::host::{Host, on_space};
 use crate::binding::method::Method;
+use crate::binding::options::Options;
 use crate::binding::stack::{Stack, Type};
 use crate::binding::value::Value as Argument;
-use crate::sync::{MAX_DEPTH, Motion, Result, SyncApi, Value};
+use crate::sync::{MAX_DEPTH, Motion, Result, Spot, SyncApi, Value};
 
 pub const METHODS: &[Method] = &[
     Method::plain("update", update),
     Method::plain("steer", steer),
     Method::plain("emit", emit),
+    Method::plain("send", send),
+    Method::plain("emit_at", emit_at),
     Method::plain("state", state),
     Method::plain("connect", connect),
     Method::plain("disconnect", disconnect),
@@ -47,6 +51,27 @@ extern "C-unwind" fn emit(stack: Stack) -> c_int {
     let call = Call::open(stack, "emit");
     let (id, event) = (call.id(2, "id"), call.value(3, "event"));
     change_with_value(&call, event, MAX_DEPTH, |host, event| on_sync!(call, host, |sync| sync.emit(id, event)))
+}
+
+extern "C-unwind" fn send(stack: Stack) -> c_int {
+    let call = Call::open(stack, "send");
+    let (id, event) = (call.id(2, "watcher"), call.value(3, "event"));
+    change_with_value(&call, event, MAX_DEPTH, |host, event| on_sync!(call, host, |sync| sync.send(id, event)))
+}
+
+extern "C-unwind" fn emit_at(stack: Stack) -> c_int {
+    let call = Call::open(stack, "emit_at");
+    let (position, event) = (call.handle.point(2, XYZ), 2 + call.handle.dims as c_int);
+    let options = call.handle.trailing(event + 1, "options");
+    stack.set_top(event + 1);
+    let options = options.map(|table| Options::read(table, &["category", "only_for"]));
+    let category = options.as_ref().and_then(|options| options.get("category")).map_or(1, Argument::bits);
+    let only_for = options.as_ref().and_then(|options| options.get("only_for")).map(read_groups);
+    stack.push_copy(event);
+    change_with_value(&call, call.value(stack.top(), "event"), MAX_DEPTH, |host, event| {
+        let only_for = only_for.map(|table| groups_at(stack, table)).unwrap_or_default();
+        on_sync!(call, host, |sync| sync.emit_at(Spot { position, category, only_for, watcher: None }, event))
+    })
 }
 
 extern "C-unwind" fn adopt(stack: Stack) -> c_int {

@@ -12,7 +12,7 @@ use crate::binding::stack::{Stack, Type};
 use crate::binding::value::{Shown, Value};
 use crate::sync::{Access, Audience, Budget, Format, MAX_DECIMALS, Prediction, Settings, SyncApi};
 
-const KEYS: [&str; 8] = ["log", "bands", "encode", "decimals", "budget", "self", "audience", "predict"];
+const KEYS: [&str; 9] = ["log", "bands", "encode", "decimals", "budget", "self", "audience", "predict", "interval"];
 const AUDIENCES: [(&str, Audience); 2] = [("self", Audience::Owner), ("friends", Audience::Friends)];
 const DEFAULT_LOG: usize = 8;
 const DEFAULT_DECIMALS: u32 = 2;
@@ -43,7 +43,11 @@ fn create(caller: Caller) -> c_int {
         options.forbid(&["budget"], "counts bytes, so it needs the option encode");
     }
     let includes_self = options.get("self").is_some_and(Value::boolean);
-    let prediction = options.get("predict").map(read_prediction);
+    let interval = options.get("interval").map(read_interval);
+    if interval.is_none() && matches!(format, Format::Compact { .. }) {
+        handle.caller.refuse(format_args!("encode = \"compact\" needs the option interval"));
+    }
+    let prediction = options.get("predict").map(|table| read_prediction(table, interval));
     let bands = push_by_field(stack, options.get("bands"), "a number from 0 to math.huge", |band| {
         stack.number(band).filter(|&distance| distance >= 0.0)
     });
@@ -67,7 +71,8 @@ fn create(caller: Caller) -> c_int {
             access.entry(name).or_default().audience = AUDIENCES[at as usize].1
         });
         on_space!(host.unlocked()?.world, |space| {
-            SyncApi::create(space, Settings { log, access: access.into(), format, budget, includes_self, prediction })
+            let access = access.into();
+            SyncApi::create(space, Settings { log, access, format, budget, includes_self, prediction, interval })
         })
     });
     match created {
@@ -104,30 +109,39 @@ fn open_space(caller: Caller) -> Handle {
 fn read_format<const N: usize>(options: &Options<N>) -> Format {
     let encode = options.require("encode");
     let stack = encode.caller.stack;
-    if stack.find_string(encode.index, ["protobuf"]).is_some() {
+    if let Some(choice) = stack.find_string(encode.index, ["protobuf", "compact"]) {
         let is_valid = |places: f64| (0.0..=MAX_DECIMALS.into()).contains(&places) && places.fract() == 0.0;
         let decimals =
             options.get("decimals").map(|places| places.number("a whole number from 0 to 6", is_valid) as u32);
-        return Format::Protobuf { decimals: decimals.unwrap_or(DEFAULT_DECIMALS) };
+        let decimals = decimals.unwrap_or(DEFAULT_DECIMALS);
+        return [Format::Protobuf { decimals }, Format::Compact { decimals }][choice];
     }
-    options.forbid(&["decimals"], "needs encode = \"protobuf\"");
+    options.forbid(&["decimals"], "needs encode = \"protobuf\" or \"compact\"");
     match stack.type_of(encode.index) {
         Type::Nil => return Format::Tables,
         Type::Function | Type::Table | Type::Userdata => encode.callable(),
-        _ => encode.must_be("\"protobuf\" or a function"),
+        _ => encode.must_be("\"protobuf\", \"compact\" or a function"),
     };
     Format::Function
 }
 
-fn read_prediction(table: Value) -> Prediction {
+fn read_interval(seconds: Value) -> f64 {
+    seconds.number("a finite number above 0", |seconds| seconds > 0.0 && seconds.is_finite())
+}
+
+/// `interval` is the sync's own.
+fn read_prediction(table: Value, interval: Option<f64>) -> Prediction {
     let options = Options::read(table, &["tolerance", "interval"]);
     let named = |key, name| Value { name, ..options.require(key) };
-    Prediction {
-        tolerance: named("tolerance", "predict.tolerance")
-            .number("a number from 0 to 1e12", |distance| (0.0..=1e12).contains(&distance)),
-        interval: named("interval", "predict.interval")
-            .number("a finite number above 0", |seconds| seconds > 0.0 && seconds.is_finite()),
-    }
+    let tolerance = named("tolerance", "predict.tolerance")
+        .number("a number from 0 to 1e12", |distance| (0.0..=1e12).contains(&distance));
+    let given = named("interval", "predict.interval");
+    let interval = match interval {
+        Some(interval) if options.get("interval").is_none() => interval,
+        Some(interval) => given.number("the same as interval", |seconds| seconds == interval),
+        None => read_interval(given),
+    };
+    Prediction { tolerance, interval }
 }
 
 /// Checks a table that is keyed by field, and pushes a plain one with a number for each. Returns its index.

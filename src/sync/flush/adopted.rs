@@ -15,9 +15,12 @@ pub fn catch_up<const D: usize>(
     let copies = std::mem::take(&mut client.copies);
     for (RecordedCopy { fields, owed, pose }, at) in copies.iter().zip(0..) {
         let mut pair = client.view.get(at).late();
+        // A record does not say how an entity rides.
+        let rode = client.view.stream().is_some_and(|stream| stream.baselines[at as usize].rides());
+        let rides = rode || context.entities[pair.target].ride().is_some();
         if context.news.of(pair.target) & dirty::TELEPORT != 0 {
             pair.debt.lacks = Lacks::Teleport;
-        } else if *pose != Some(context.entities[pair.target].pose()) {
+        } else if *pose != Some(context.entities[pair.target].pose()) || rides {
             pair.debt.lacks = pair.debt.lacks.max(Lacks::Move);
         }
         pair.debt.fields = fields.as_ref().zip(owed.as_ref()).map_or(FieldSet::ALL, |(held, owed)| {

@@ -45,10 +45,10 @@ pub struct PriorityQueue {
 impl PriorityQueue {
     /// Withdraws the offers and steps that do not fit in `budget` bytes.
     pub fn fit<const D: usize>(&mut self, turn: &mut Turn<D>, client: &mut Client, parts: &mut Parts, budget: usize) {
-        let seq = client.progress.seq.wrapping_add(1);
+        let header = turn.header(client);
         let events: usize = parts.heard.iter().map(|&place| event_length(turn, place)).sum();
         let wire = &turn.cache.outbox.wire;
-        let room = budget.saturating_sub(wire.frame_length(seq) + wire.length_of_all(&parts.list) + events);
+        let room = budget.saturating_sub(wire.frame_length(header) + wire.length_of_all(&parts.list) + events);
         if turn.context.sight.has_families() {
             parts.offer_family_steps(turn, &mut client.view);
         }

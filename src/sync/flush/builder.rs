@@ -12,9 +12,10 @@ use super::selection::Standing;
 use super::view_diff::ViewDiff;
 use super::{FlushContext, dirty, families, lod};
 use crate::geometry::Point;
+use crate::sync::message::widen;
 use crate::sync::settings::Budget;
-use crate::sync::state::{Client, Debt, FieldSets, Handle, Lacks, NOBODY, Pair, View, ViewChange};
-use crate::sync::wire::{Item, NONE};
+use crate::sync::state::{Client, Debt, FieldSet, FieldSets, Handle, Lacks, NOBODY, Pair, View, ViewChange};
+use crate::sync::wire::{Header, Item, NONE, Outbox, Recipient};
 use crate::{Id, Slot};
 
 /// The client whose list is being made.
@@ -78,6 +79,7 @@ impl Parts {
         view: &mut View,
         at: u32,
         before: Pair,
+        lagging: FieldSet,
         is_friend: bool,
     ) {
         let (Turn { context, viewer, .. }, target) = (&*turn, before.target);
@@ -85,8 +87,13 @@ impl Parts {
         after.debt.waited = if before.debt.lacks == Lacks::Step { before.debt.waited } else { 0 };
         if !before.is_held() || before.debt.fields != after.debt.fields || is_friend != before.is_friend {
             let distance2 = if context.band_edges.is_empty() { 0.0 } else { context.distance2(*viewer, target) };
-            let standing =
-                Standing { is_owner: target == viewer.own, is_friend, was_friend: before.is_friend, distance2 };
+            let standing = Standing {
+                is_owner: target == viewer.own,
+                is_friend,
+                was_friend: before.is_friend,
+                distance2,
+                lagging,
+            };
             let key;
             (key, after.debt.fields) = turn.cache.state(turn.context, turn.sets, &before, standing);
             if key != NONE {
@@ -127,6 +134,7 @@ pub struct PacketBuilder {
     due: Due,
     leaving: Vec<Pair>,
     events: Vec<u32>,
+    riders: Vec<Handle>,
     /// The heads of the families of which some member is sent its place, whatever `lod` says.
     placed_families: Vec<Handle>,
     queue: PriorityQueue,
@@ -139,6 +147,40 @@ pub struct Turn<'a, const D: usize> {
     pub cache: &'a mut MessageCache,
     pub sets: &'a mut FieldSets,
     pub journal: &'a mut Journal,
+}
+
+impl<const D: usize> Turn<'_, D> {
+    /// That of the client's next list.
+    #[inline]
+    pub fn header(&self, client: &Client) -> Header {
+        let tick = self.context.settings.interval.map(|_| self.context.flush + client.tick_offset);
+        Header { seq: client.progress.seq.wrapping_add(1), tick }
+    }
+
+    /// Gives the outbox what it needs to know of the client.
+    #[inline(always)]
+    fn with_outbox<T>(
+        &mut self,
+        client: &mut Client,
+        budget: Budget,
+        is_due: bool,
+        run: impl FnOnce(&mut Outbox, &mut Recipient) -> T,
+    ) -> T {
+        let (context, viewer) = (self.context, self.viewer);
+        let mut recipient = Recipient {
+            id: viewer.id,
+            header: self.header(client),
+            is_due,
+            budget,
+            quiet_ticks: (context.flush - client.progress.sent_at - 1) as u64,
+            eye: widen(viewer.eye),
+            own: viewer.own,
+            view: &mut client.view,
+            left: self.journal.dropped_now(),
+            changes: context.changes_for(viewer),
+        };
+        run(&mut self.cache.outbox, &mut recipient)
+    }
 }
 
 impl PacketBuilder {
@@ -154,6 +196,16 @@ impl PacketBuilder {
             self.diff.entered.iter().for_each(|&target| turn.cache.prefetch(context, target));
             self.diff.left.iter().for_each(|&at| turn.cache.prefetch(context, view.words()[at as usize].target()));
             self.drop_pairs(turn, view);
+        }
+        if context.sight.has_families() && view.stream().is_some() {
+            let come_or_go = self.leaving.iter().map(|pair| pair.target).chain(self.diff.entered.iter().copied());
+            families::reseat_riders(context, view, come_or_go, &mut self.riders);
+        }
+        let changes = context.changes_for(turn.viewer);
+        if context.has_exact_self {
+            // Its moves are messages of their own, which only a review makes.
+            let own = view.words().iter().position(|word| word.target() == changes.exact);
+            own.inspect(|&at| view.flag_late(at as u32));
         }
         self.due.clear();
         let reviews_all = !progress.is_in_step || progress.is_regrouped;
@@ -173,10 +225,10 @@ impl PacketBuilder {
             if pair.is_friend || pair.debt != Debt::default() {
                 turn.journal.pairs.push(pair);
             }
-            let pair = context.news.add_fields(pair, turn.sets);
+            let (lagging, pair) = (pair.debt.fields, context.news.add_fields(pair, turn.sets));
             // A friend may have left a group without being settled yet.
             let is_friend = pair.is_friend && (!context.has_waiting || context.is_friend(turn.viewer, pair.target));
-            self.parts.offer_state(turn, view, at, pair, is_friend);
+            self.parts.offer_state(turn, view, at, pair, lagging, is_friend);
         }
         for &at in &self.due.events {
             self.parts.hear(turn, &Pair::held(view.words()[at as usize].target()));
@@ -184,17 +236,24 @@ impl PacketBuilder {
         for index in 0..self.due.unusual.len() {
             let (at, pair) = (self.due.unusual[index], view.get(self.due.unusual[index]));
             turn.journal.pairs.push(pair);
+            let lagging = pair.debt.fields;
             let mut pair = if is_caught_up { pair } else { context.news.add_to(pair, turn.sets) };
             // Nobody knows how often a client that was not served has advanced an entity meanwhile.
             if !progress.is_in_step && (pair.debt.lacks == Lacks::Step || context.entities[pair.target].glides()) {
                 pair.debt.lacks = pair.debt.lacks.max(Lacks::Move);
             }
-            self.review(turn, view, at, pair);
+            let has_own_news =
+                || !progress.is_in_step || changes.of(pair.target).has_moved || pair.debt.lacks == Lacks::Step;
+            if pair.target == changes.exact && has_own_news() {
+                pair.debt.lacks = pair.debt.lacks.max(Lacks::Move);
+            }
+            self.review(turn, view, at, pair, lagging);
         }
         turn.journal.note_entered(self.diff.entered.len());
         for at in view.extend(&self.diff.entered) {
-            self.review(turn, view, at, Pair::absent(view.words()[at as usize].target()));
+            self.review(turn, view, at, Pair::absent(view.words()[at as usize].target()), FieldSet::EMPTY);
         }
+        context.addressed.to(turn.viewer.slot).for_each(|place| self.parts.heard.push(place));
         if !context.lod.is_empty() {
             lod::thin(context, turn.viewer, view, &mut self.due.steps, &mut self.placed_families);
         }
@@ -211,12 +270,13 @@ impl PacketBuilder {
 
     /// Completes the list. Under a budget, all messages must have been encoded since [`PacketBuilder::open`].
     pub fn close<const D: usize>(&mut self, turn: &mut Turn<D>, client: &mut Client, budget: Budget) {
-        let (context, seq) = (turn.context, client.progress.seq.wrapping_add(1));
-        let wire = &turn.cache.outbox.wire;
-        let length = || wire.frame_length(seq) + wire.length_of_all(&self.parts.list);
+        let context = turn.context;
+        let is_due = client.progress.sent_at <= context.too_old || client.view.is_promised();
         let had_waits = std::mem::take(&mut client.progress.has_waits);
+        let mut fits =
+            |bytes| turn.with_outbox(client, budget, is_due, |out, to| out.wire.fits(&self.parts.list, to, bytes));
         match budget {
-            Budget::Bytes(budget) if length() > budget => {
+            Budget::Bytes(budget) if !fits(budget) => {
                 self.parts.list.truncate(self.sure_count);
                 self.queue.fit(turn, client, &mut self.parts, budget);
                 self.join_parts(turn, &client.view);
@@ -227,10 +287,10 @@ impl PacketBuilder {
             }
         }
         let Parts { list, offers, steps, heard } = &mut self.parts;
+        let is_sent = turn.with_outbox(client, budget, is_due, |outbox, to| outbox.add_list(list, to));
         let progress = &mut client.progress;
-        if !list.is_empty() {
-            progress.seq = seq;
-            turn.cache.outbox.add_list(client.id, progress.seq, list);
+        if is_sent {
+            (progress.seq, progress.sent_at) = (progress.seq.wrapping_add(1), context.flush);
         }
         (progress.starts_over, progress.is_in_step, progress.is_regrouped) = (false, true, false);
         // A move of the watcher that waits may be undone before it is settled, and then the space reports nothing.
@@ -260,7 +320,12 @@ impl PacketBuilder {
     fn drop_pairs<const D: usize>(&mut self, turn: &mut Turn<D>, view: &mut View) {
         self.leaving.extend(self.diff.left.iter().map(|&at| view.get(at)).filter(Pair::is_held));
         turn.journal.pairs.extend_from_slice(&self.leaving);
-        self.diff.left.iter().rev().for_each(|&at| view.remove(at));
+        for &at in self.diff.left.iter().rev() {
+            let target = view.words()[at as usize].target();
+            if let Some(baseline) = view.remove(at).filter(|baseline| baseline.alias().is_some()) {
+                turn.journal.dropped.push((target, baseline));
+            }
+        }
     }
 
     fn list_disappearances<const D: usize>(&mut self, turn: &mut Turn<D>) {
@@ -277,7 +342,14 @@ impl PacketBuilder {
 
     /// Offers all that a pair is owed and may be sent.
     #[inline]
-    fn review<const D: usize>(&mut self, turn: &mut Turn<D>, view: &mut View, at: u32, mut before: Pair) {
+    fn review<const D: usize>(
+        &mut self,
+        turn: &mut Turn<D>,
+        view: &mut View,
+        at: u32,
+        mut before: Pair,
+        lagging: FieldSet,
+    ) {
         let (context, target, bits) = (turn.context, before.target, turn.context.news.of(before.target));
         let is_hidden = context.is_hidden(turn.viewer.slot, target);
         before.debt.lost_for *= u8::from(is_hidden);
@@ -291,11 +363,14 @@ impl PacketBuilder {
         }
         let root = if context.sight.has_families() { context.entities.sites[target as usize].root } else { NOBODY };
         let is_friend = context.has_friends_fields && context.is_friend(turn.viewer, target);
-        self.parts.offer_state(turn, view, at, before, is_friend);
+        self.parts.offer_state(turn, view, at, before, lagging, is_friend);
         let mut offer = |key| self.parts.offers.push(Offer { item: Item { key, pair: at }, is_move: true, before });
         match before.debt.lacks {
             Lacks::Nothing | Lacks::Entity => {}
             Lacks::Step => self.due.steps.push(at),
+            lacks if context.has_exact_self && target == turn.viewer.own => {
+                offer(turn.cache.exact_move(context, target, lacks == Lacks::Teleport));
+            }
             Lacks::Move => offer(turn.cache.movement(context, target)),
             Lacks::Teleport => offer(turn.cache.teleport(context, target)),
         }

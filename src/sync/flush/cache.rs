@@ -7,7 +7,7 @@ use super::selection::{Selection, Standing};
 use crate::kernel;
 use crate::sync::message::Message;
 use crate::sync::names::Name;
-use crate::sync::state::{Entity, FieldSet, FieldSets, Handle, Pair, Word};
+use crate::sync::state::{Entity, FieldSet, FieldSets, Handle, NOBODY, Pair, Scope, Word};
 use crate::sync::wire::{Chosen, Form, Item, Key, NONE, Outbox, StateMessage, Wire};
 
 /// Only so many of a chain's newest answers are searched. Clients that lag in more ways may have a message made twice.
@@ -17,6 +17,8 @@ const SEARCHED: usize = 16;
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Question {
     owed: FieldSet,
+    /// [`Standing::lagging`], in a flush in which that matters.
+    lagging: FieldSet,
     /// One of the two constants below, or else the client's band and audience.
     kind: u32,
 }
@@ -81,23 +83,36 @@ impl MessageCache {
     }
 
     pub fn reset(&mut self) -> Key {
-        get_or_add(&mut self.reset, &mut self.outbox, |wire| wire.add(Message::Reset))
+        get_or_add(&mut self.reset, &mut self.outbox, |wire| wire.add(Message::Reset, NOBODY))
     }
 
     #[inline]
     pub fn event<const D: usize>(&mut self, context: &FlushContext<D>, place: u32) -> Key {
         get_or_add(&mut self.events[place as usize], &mut self.outbox, |wire| {
             let emission = &context.emissions.list()[place as usize];
-            wire.add(Message::Event { id: context.entities[emission.source].id, event: emission.event.clone() })
+            let event = emission.event.clone();
+            let message = match &emission.scope {
+                Scope::Holders | Scope::Holder(_) => Message::Event { id: context.entities[emission.source].id, event },
+                &Scope::Client { id, .. } => Message::Event { id, event },
+                Scope::Witnesses(spot) => {
+                    let [x, y, z] = spot.position;
+                    Message::Effect { x, y, z: (D == 3).then_some(z), event }
+                }
+            };
+            wire.add(message, emission.source)
         })
     }
 
     #[inline]
     pub fn movement<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
         get_or_add(&mut self.moves[target as usize], &mut self.outbox, |wire| {
-            let entity = &context.entities[target];
-            wire.add_move(entity.id, &entity.pose(), false)
+            wire.add_move(&context.subject(target), false)
         })
+    }
+
+    /// The move of a client's own entity to its true position.
+    pub fn exact_move<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle, is_teleport: bool) -> Key {
+        self.outbox.wire.add_move(&context.exact_subject(target), is_teleport)
     }
 
     /// Appends the plain moves of some pairs to a list. Most have been made, so the rest are made afterwards.
@@ -126,13 +141,14 @@ impl MessageCache {
     }
 
     pub fn teleport<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
-        let entity = &context.entities[target];
-        self.stateless(target, TELEPORT, |wire| wire.add_move(entity.id, &entity.pose(), true))
+        self.stateless(target, TELEPORT, |wire| wire.add_move(&context.subject(target), true))
     }
 
     #[inline]
     pub fn disappearance<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
-        self.stateless(target, DISAPPEARANCE, |wire| wire.add(Message::Disappear { id: context.entities[target].id }))
+        self.stateless(target, DISAPPEARANCE, |wire| {
+            wire.add(Message::Disappear { id: context.entities[target].id }, target)
+        })
     }
 
     /// The appearance or update that a pair is due, or [`NONE`], and the fields that it is still owed afterwards.
@@ -147,7 +163,8 @@ impl MessageCache {
         let band = context.band_edges.iter().filter(|&&edge| standing.distance2 > edge).count() as u32;
         let facts = [pair.is_held(), standing.is_owner, standing.is_friend, standing.was_friend];
         let kind = facts.into_iter().fold(band, |kind, fact| kind << 1 | u32::from(fact));
-        let question = Question { owed: pair.debt.fields, kind };
+        let lagging = if context.news.replaced.is_empty() { FieldSet::EMPTY } else { standing.lagging };
+        let question = Question { owed: pair.debt.fields, lagging, kind };
         let known =
             self.find(Chain::of(pair.target, pair.is_held()), question).map(|answer| (answer.key, answer.withheld));
         known.unwrap_or_else(|| self.answer(context, sets, pair, standing, question))
@@ -178,6 +195,9 @@ impl MessageCache {
             Form::Update => selection.delta(fields, sets.names(pair.debt.fields)),
             _ => selection.whole(fields),
         }
+        if form == Form::Update && !context.news.replaced.is_empty() {
+            selection.make_patches(start, entity, &context.news.replaced, sets);
+        }
         let withheld = sets.of(&self.withheld, 0);
         self.withheld.clear();
 
@@ -186,15 +206,18 @@ impl MessageCache {
             let content = answer.content.as_ref().filter(|content| content.0 == form);
             content.is_some_and(|(_, part)| self.chosen[part.start as usize..part.end as usize] == *chosen)
         };
-        let same = self.answers_of(chain).find(has_same).map(|answer| answer.key);
+        // Nobody else may have the true position.
+        let is_exact = form == Form::Appearance && standing.is_owner && context.has_exact_self;
+        let same = self.answers_of(chain).find(has_same).map(|answer| answer.key).filter(|_| !is_exact);
         let (key, content) = match same.or((form == Form::Update && chosen.is_empty()).then_some(NONE)) {
             Some(key) => {
                 self.chosen.truncate(start);
                 (key, None)
             }
             None => {
-                let message = StateMessage { id: entity.id, form, pose: entity.pose(), fields, chosen };
-                (self.outbox.wire.add_state(&message), Some((form, start as u32..self.chosen.len() as u32)))
+                let subject = if is_exact { context.exact_subject(pair.target) } else { context.subject(pair.target) };
+                let key = self.outbox.wire.add_state(&StateMessage { subject, form, fields, chosen });
+                (key, (!is_exact).then_some((form, start as u32..self.chosen.len() as u32)))
             }
         };
         self.remember(chain, Answer { question, key, withheld, content, previous: 0 });
@@ -203,7 +226,8 @@ impl MessageCache {
 
     #[inline]
     fn stateless(&mut self, target: Handle, kind: u32, add: impl FnOnce(&mut dyn Wire) -> Key) -> Key {
-        let (chain, question) = (Chain::of(target, false), Question { owed: FieldSet::EMPTY, kind });
+        let (chain, question) =
+            (Chain::of(target, false), Question { owed: FieldSet::EMPTY, lagging: FieldSet::EMPTY, kind });
         let known = self.find(chain, question).map(|answer| answer.key);
         known.unwrap_or_else(|| {
             let key = add(&mut *self.outbox.wire);

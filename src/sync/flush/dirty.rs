@@ -1,6 +1,6 @@
 //! What has happened to each entity since the last flush.
 
-use crate::sync::state::{Emissions, FieldSet, FieldSets, Handle, Lacks, Pair, Word};
+use crate::sync::state::{Change, Emissions, FieldSet, FieldSets, Handle, Lacks, NOBODY, Pair, Replaced, Word};
 
 /// It has moved, and `lod` may put that off.
 pub const STEP: u8 = Word::STEP;
@@ -24,8 +24,9 @@ pub struct DirtyBits {
     /// One more than the place of each entity's first event, and of the one that follows each event. 0 is none.
     first_event: Vec<u32>,
     next_event: Vec<u32>,
-    /// Whether any event is for one client only.
-    pub has_addressed_events: bool,
+    /// Empty unless a stream or an exact own entity needs them.
+    pub changes: Vec<Change>,
+    pub replaced: Replaced,
 }
 
 impl DirtyBits {
@@ -48,11 +49,10 @@ impl DirtyBits {
         if !emissions.list().is_empty() {
             (self.first_event, self.next_event) = (vec![0; self.bits.len()], vec![0; emissions.list().len()]);
         }
-        for (place, emission) in emissions.list().iter().enumerate().rev() {
+        for (place, emission) in emissions.list().iter().enumerate().rev().filter(|(_, event)| event.source != NOBODY) {
             let source = emission.source as usize;
             self.next_event[place] = std::mem::replace(&mut self.first_event[source], place as u32 + 1);
             self.bits[source] |= EVENTS;
-            self.has_addressed_events |= emission.only_for.is_some();
         }
     }
 

@@ -1,7 +1,7 @@
 //! What the clients' turns have changed, so that a flush whose lists never reach Lua loses nothing.
 
 use crate::memory::Map;
-use crate::sync::state::{Client, Clients, Handle, Lacks, Pair, Progress};
+use crate::sync::state::{Baseline, Client, Clients, Context, Handle, Lacks, Pair, Progress};
 
 struct Turn {
     place: u32,
@@ -10,6 +10,7 @@ struct Turn {
     entered: usize,
     first_pair: usize,
     first_step: usize,
+    first_dropped: usize,
 }
 
 #[derive(Default)]
@@ -19,11 +20,14 @@ pub struct Journal {
     pub pairs: Vec<Pair>,
     /// The targets whose steps go, if any may be older than this flush's news.
     pub steps: Vec<Handle>,
+    /// The baselines of the pairs that a stream has dropped.
+    pub dropped: Vec<(Handle, Baseline)>,
 }
 
 impl Journal {
     pub fn with_capacity([turns, pairs, steps]: [usize; 3]) -> Self {
-        Self { turns: Vec::with_capacity(turns), pairs: Vec::with_capacity(pairs), steps: Vec::with_capacity(steps) }
+        let (turns, pairs, steps) = (Vec::with_capacity(turns), Vec::with_capacity(pairs), Vec::with_capacity(steps));
+        Self { turns, pairs, steps, dropped: Vec::new() }
     }
 
     pub fn size(&self) -> [usize; 3] {
@@ -31,18 +35,24 @@ impl Journal {
     }
 
     pub fn begin_turn(&mut self, place: u32, client: &Client) {
-        let (first_pair, first_step) = (self.pairs.len(), self.steps.len());
-        self.turns.push(Turn { place, progress: client.progress, entered: 0, first_pair, first_step });
+        let (first_pair, first_step, first_dropped) = (self.pairs.len(), self.steps.len(), self.dropped.len());
+        self.turns.push(Turn { place, progress: client.progress, entered: 0, first_pair, first_step, first_dropped });
     }
 
     pub fn note_entered(&mut self, count: usize) {
         self.turns.last_mut().expect("a turn has begun").entered = count;
     }
 
+    /// Those of this turn.
+    #[inline]
+    pub fn dropped_now(&self) -> &[(Handle, Baseline)] {
+        &self.dropped[self.turns.last().map_or(0, |turn| turn.first_dropped)..]
+    }
+
     pub fn undo(mut self, clients: &mut Clients) {
-        for Turn { place, progress, entered, first_pair, first_step } in self.turns.into_iter().rev() {
+        for Turn { place, progress, entered, first_pair, first_step, first_dropped } in self.turns.into_iter().rev() {
             clients.change(place as usize, |Client { view, progress: current, .. }| {
-                (0..entered).for_each(|_| view.remove(view.len() - 1));
+                (0..entered).for_each(|_| _ = view.remove(view.len() - 1));
                 let mut places: Map<_, _> = view.words().iter().map(|word| word.target()).zip(0..).collect();
                 for pair in self.pairs.drain(first_pair..) {
                     let at = *places.entry(pair.target).or_insert_with(|| view.extend(&[pair.target]).start);
@@ -53,12 +63,22 @@ impl Journal {
                     pair.debt.lacks = pair.debt.lacks.max(Lacks::Step);
                     view.set(at, pair);
                 }
+                if view.stream().is_some() {
+                    let stream = view.with_stream().2;
+                    for (target, baseline) in self.dropped.drain(first_dropped..) {
+                        stream.baselines[places[&target] as usize] = baseline;
+                    }
+                    // The moves that are owed again are seen to when the client is held back.
+                    stream.baselines.iter_mut().for_each(|baseline| *baseline = baseline.moving());
+                    stream.context = Context::default();
+                }
                 *current = progress;
             });
         }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.turns[..]) + size_of_val(&self.pairs[..]) + size_of_val(&self.steps[..])
+        let pairs = size_of_val(&self.pairs[..]) + size_of_val(&self.dropped[..]);
+        size_of_val(&self.turns[..]) + pairs + size_of_val(&self.steps[..])
     }
 }

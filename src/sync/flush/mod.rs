@@ -2,10 +2,12 @@
 //!
 //! A turn changes the client at once. The [`Journal`] takes that back if the lists never reach Lua.
 
+mod addressed;
 mod adopted;
 mod budget;
 mod builder;
 mod cache;
+mod changes;
 mod dirty;
 mod families;
 mod journal;
@@ -18,6 +20,7 @@ mod turns;
 mod unserved;
 mod view_diff;
 
+use addressed::Addressed;
 use builder::{PacketBuilder, Turn, Viewer};
 use cache::MessageCache;
 use dirty::DirtyBits;
@@ -25,10 +28,11 @@ pub(super) use families::leaving_order;
 use journal::Journal;
 use turns::Ticket;
 
+use super::message::Pose;
 use super::refusal::{Refusal, Result};
 use super::settings::{Budget, Settings};
-use super::state::{Emissions, Entities, Handle, NOBODY, Pair, State};
-use super::wire::Outbox;
+use super::state::{Emissions, Entities, Handle, NOBODY, Pair, Scope, State};
+use super::wire::{Changes, Outbox, Subject};
 use crate::geometry::distance2;
 use crate::sight::Sight;
 use crate::{Id, Slot};
@@ -36,7 +40,6 @@ use crate::{Id, Slot};
 /// What one flush tells the next.
 #[derive(Clone, Copy, Default)]
 pub struct History {
-    flushes: u64,
     /// The sizes of the last one's lists, which the next allocates at once.
     outbox: [usize; 2],
     journal: [usize; 3],
@@ -49,15 +52,24 @@ pub struct FlushContext<'a, const D: usize> {
     entities: &'a Entities<D>,
     emissions: &'a Emissions,
     news: &'a DirtyBits,
+    addressed: &'a Addressed,
+    /// The number of this flush, from 1.
+    flush: i64,
+    /// A client whose last list is from this flush or an earlier one is due another.
+    too_old: i64,
     band_edges: &'a [f64],
     lod: &'a [lod::Band],
     has_friends_fields: bool,
     has_waiting: bool,
+    has_exact_self: bool,
 }
 
 /// What is fixed once the entities are published.
 struct Published {
     news: DirtyBits,
+    addressed: Addressed,
+    flush: i64,
+    too_old: i64,
     lod: Vec<lod::Band>,
 }
 
@@ -84,11 +96,14 @@ impl Flush {
         room: usize,
     ) -> Self {
         let (news, announced) = publish::publish(state, sight);
-        let published = Published { news, lod: lod::bands(sight.config(), history.flushes) };
-        let (paused, tickets) = turns::choose(&mut state.clients, sight, &announced);
-        history.flushes += 1;
+        let addressed = Addressed::find(&state.emissions, &mut state.clients, sight, room);
+        let lod = lod::bands(sight.config(), state.flushes as u64);
+        state.flushes += 1;
+        let too_old = state.flushes - state.settings.heartbeat();
+        let published = Published { news, addressed, flush: state.flushes, too_old, lod };
+        let (paused, tickets) = turns::choose(&mut state.clients, sight, &announced, too_old);
         let with_spare = |size: usize| size + size / 8;
-        let outbox = Outbox::new(state.settings.format, room, history.outbox.map(with_spare));
+        let outbox = Outbox::new(state, room, history.outbox.map(with_spare));
         let mut flush = Self {
             published,
             cache: MessageCache::new(outbox, state.entities.capacity(), state.emissions.list().len()),
@@ -112,6 +127,10 @@ impl Flush {
         let State { settings, entities, emissions, clients, names, sets, .. } = state;
         let Self { published, cache, builder, journal, tickets, is_turn_open, client_bytes } = self;
         let context = &FlushContext::new(sight, settings, entities, emissions, published);
+        let fixed_bytes = published.addressed.bytes().saturating_add(published.news.replaced.bytes());
+        if published.addressed.bytes() == usize::MAX {
+            return Err(Refusal::TooManyBytes);
+        }
         while let Some(&Ticket { place, watcher: slot }) = tickets.last() {
             turns::prefetch(clients, sight, tickets);
             let own = context.own_entity(slot).unwrap_or(NOBODY);
@@ -133,7 +152,7 @@ impl Flush {
                 !*is_turn_open
             });
             let bytes = cache.bytes().saturating_add(journal.bytes() + clients.bytes().saturating_sub(*client_bytes));
-            if !cache.outbox.has_room_for(bytes) {
+            if !cache.outbox.has_room_for(bytes.saturating_add(fixed_bytes)) {
                 return Err(Refusal::TooManyBytes);
             } else if !is_done {
                 return Ok(false);
@@ -177,11 +196,42 @@ impl<'a, const D: usize> FlushContext<'a, D> {
         settings: &'a Settings,
         entities: &'a Entities<D>,
         emissions: &'a Emissions,
-        Published { news, lod }: &'a Published,
+        Published { news, addressed, flush, too_old, lod }: &'a Published,
     ) -> Self {
-        let (band_edges, has_friends_fields) = (&settings.access.band_edges[..], settings.access.has_friends_fields);
-        let has_waiting = !sight.store.line().is_empty();
-        Self { sight, settings, entities, emissions, news, band_edges, lod, has_friends_fields, has_waiting }
+        Self {
+            sight,
+            settings,
+            entities,
+            emissions,
+            news,
+            addressed,
+            flush: *flush,
+            too_old: *too_old,
+            band_edges: &settings.access.band_edges,
+            lod,
+            has_friends_fields: settings.access.has_friends_fields,
+            has_waiting: !sight.store.line().is_empty(),
+            has_exact_self: settings.has_exact_self(),
+        }
+    }
+
+    /// The entities' changes, as a client is told of them.
+    #[inline]
+    fn changes_for(&self, viewer: Viewer<D>) -> Changes<'a> {
+        Changes { all: &self.news.changes, exact: if self.has_exact_self { viewer.own } else { NOBODY } }
+    }
+
+    #[inline]
+    fn subject(&self, target: Handle) -> Subject<'a> {
+        let (entity, change) = (&self.entities[target], self.news.changes.get(target as usize));
+        Subject { id: entity.id, pose: entity.pose(), change: change.copied().unwrap_or_default(), ride: entity.ride() }
+    }
+
+    /// The same, at its true position.
+    fn exact_subject(&self, target: Handle) -> Subject<'a> {
+        let (subject, truth) = (self.subject(target), self.entities.sites[target as usize].position);
+        let pose = Pose { x: truth[0], y: truth[1], z: truth.get(2).copied(), ..subject.pose };
+        Subject { pose, change: subject.change.exact(), ..subject }
     }
 
     /// A watcher's own entity, if clients hold theirs.
@@ -212,10 +262,11 @@ impl<'a, const D: usize> FlushContext<'a, D> {
     #[inline]
     fn events_for(&self, watcher: Id, pair: &Pair) -> impl Iterator<Item = u32> {
         let lost_for = pair.debt.lost_for;
-        let hears_all = lost_for == 0 && !self.news.has_addressed_events;
+        let hears_all = lost_for == 0 && !self.emissions.has_addressed();
         self.news.events(pair.target).filter(move |&place| {
             let emission = || &self.emissions.list()[place as usize];
-            hears_all || (emission().age >= lost_for && emission().only_for.is_none_or(|id| id == watcher))
+            let is_for_another = || matches!(emission().scope, Scope::Holder(id) if id != watcher);
+            hears_all || (emission().age >= lost_for && !is_for_another())
         })
     }
 }

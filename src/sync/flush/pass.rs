@@ -2,6 +2,7 @@
 
 use super::{FlushContext, dirty};
 use crate::geometry::{Point, distance2};
+use crate::sync::bits::{places_in, take_lowest};
 use crate::sync::state::Word;
 
 /// So many pairs are sorted at once, as the bits of one number.
@@ -65,17 +66,4 @@ fn mask_of(bytes: &[[u8; 8]], flags: u8) -> u64 {
         let tops = (((set & every_byte(0x7F)) + every_byte(0x7F)) | set) & every_byte(0x80);
         mask << 8 | tops.wrapping_mul(0x0002_0408_1020_4081) >> 56
     })
-}
-
-/// The numbers of the bits that are set, counted from `start`.
-#[inline]
-pub fn places_in(mut bits: u64, start: u32) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || (bits != 0).then(|| start + take_lowest(&mut bits)))
-}
-
-#[inline]
-fn take_lowest(bits: &mut u64) -> u32 {
-    let lowest = bits.trailing_zeros();
-    *bits &= bits.wrapping_sub(1);
-    lowest
 }

@@ -2,13 +2,15 @@
 
 use std::mem::{replace, take};
 
+use super::changes::{self, Before};
 use super::dirty::{self, DirtyBits};
 use crate::Slot;
 use crate::geometry::{Point, distance2};
 use crate::sight::Sight;
 use crate::sync::message::Motion;
-use crate::sync::settings::Prediction;
-use crate::sync::state::{FieldSet, Handle, Life, NOBODY, State, ViewChange};
+use crate::sync::settings::{Prediction, StreamSettings};
+use crate::sync::state::{Change, FieldSet, Handle, Life, NOBODY, State, ViewChange, stale};
+use crate::sync::wire::scale;
 
 /// Under `predict`, a rider that is further than this from its place on its mount is moved there.
 const APART: f64 = 1e-6;
@@ -16,8 +18,12 @@ const APART: f64 = 1e-6;
 /// Returns the dirty bits, and the entities whose watchers may be due something.
 pub fn publish<const D: usize>(state: &mut State<D>, sight: Sight<D>) -> (DirtyBits, Vec<Slot>) {
     touch_all_in_play(state, sight);
-    let (touched, news) = (take(&mut state.entities.touched), DirtyBits::new(state.entities.capacity()));
-    let mut publisher = Publisher { sight, state, news, announced: Vec::with_capacity(touched.len()) };
+    let (touched, mut news) = (take(&mut state.entities.touched), DirtyBits::new(state.entities.capacity()));
+    let stream = state.settings.stream(D);
+    if stream.is_some() || state.settings.has_exact_self() {
+        (news.changes, news.replaced) = (vec![Change::default(); news.bits.len()], take(&mut state.entities.replaced));
+    }
+    let mut publisher = Publisher { sight, state, stream, news, announced: Vec::with_capacity(touched.len()) };
     for (at, &slot) in touched.iter().enumerate() {
         publisher.state.entities.prefetch_for_publishing(&touched[at..], sight);
         if publisher.state.entities.find(slot).is_none() {
@@ -41,7 +47,7 @@ pub fn publish<const D: usize>(state: &mut State<D>, sight: Sight<D>) -> (DirtyB
         }
     }
     news.note_events(&state.emissions);
-    let sources = state.emissions.list().iter().map(|emission| &state.entities[emission.source]);
+    let sources = state.emissions.sources().map(|source| &state.entities[source]);
     announced.extend(sources.filter(|source| source.is_present()).map(|source| source.slot));
     state.was_line_empty = false;
     (news, announced)
@@ -83,6 +89,7 @@ struct Move<const D: usize> {
 struct Publisher<'a, const D: usize> {
     sight: Sight<'a, D>,
     state: &'a mut State<D>,
+    stream: Option<StreamSettings>,
     news: DirtyBits,
     announced: Vec<Slot>,
 }
@@ -131,7 +138,8 @@ impl<const D: usize> Publisher<'_, D> {
             Some(mount) => self.follow_mount(handle, truth, mount),
             None => self.follow_own_course(handle, truth),
         };
-        let State { entities, clients, sets, settings, .. } = &mut *self.state;
+        let State { entities, settings, .. } = &mut *self.state;
+        let before = (!self.news.changes.is_empty()).then(|| Before::of(entities, handle));
         let entity = &mut entities[handle];
         let (is_new, is_regrouped) =
             (replace(&mut entity.life, Life::Published) == Life::New, take(&mut entity.is_regrouped));
@@ -147,8 +155,13 @@ impl<const D: usize> Publisher<'_, D> {
             site.priority = self.sight.profile(slot).priority;
         }
         let has_moved = replace(&mut site.position, truth) != truth;
+        let root = site.root;
+        if let Some(before) = &before {
+            bits |= self.note_change(handle, mount, before, bits);
+        }
+        let State { entities, clients, sets, settings, .. } = &mut *self.state;
         // A rider that is steered by itself takes its family along.
-        let leads_family = mount.is_some() && bits & !self.news.of(site.root) & dirty::MOVE != 0;
+        let leads_family = mount.is_some() && bits & !self.news.of(root) & dirty::MOVE != 0;
         self.news.bits[handle as usize] = bits | unsettled | (u8::from(is_regrouped | leads_family) * dirty::REGROUPED);
         let changed = entities.take_changes(handle, sets);
         if changed != FieldSet::EMPTY {
@@ -163,6 +176,23 @@ impl<const D: usize> Publisher<'_, D> {
         if (unsettled != 0 && is_held()) || entities[handle].glides() {
             entities.touch(slot, self.sight);
         }
+    }
+
+    /// Returns more dirty bits.
+    fn note_change(&mut self, handle: Handle, mount: Option<Handle>, before: &Before<D>, bits: u8) -> u8 {
+        let State { entities, clients, settings, .. } = &mut *self.state;
+        let is_reseated = self.stream.is_some_and(|stream| {
+            self.sight.has_families() && changes::note_ride(entities, self.sight, handle, mount, stream.predicts)
+        });
+        let more = u8::from(is_reseated) * dirty::MOVE;
+        let scale = scale(self.stream.map_or(0, |stream| stream.decimals));
+        let mut change = changes::measure(entities, handle, before, bits | more, scale);
+        change.stale |= u8::from(is_reseated) * stale::RIDE;
+        if change.true_travel > 0 && settings.has_exact_self() {
+            clients.note(entities[handle].slot, ViewChange::News);
+        }
+        self.news.changes[handle as usize] = change;
+        more
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use crate::sync::names::Name;
 use crate::sync::settings::Audience;
-use crate::sync::state::Fields;
+use crate::sync::state::{Entity, FieldSet, FieldSets, Fields, Replaced};
 use crate::sync::wire::Chosen;
 
 /// How a watcher stands to a target.
@@ -13,6 +13,8 @@ pub struct Standing {
     /// As of the fields that it has.
     pub was_friend: bool,
     pub distance2: f64,
+    /// What it was owed before this flush's news. Of all other fields, it has the last published value.
+    pub lagging: FieldSet,
 }
 
 /// Sorts fields into two lists, each in the order of their names.
@@ -51,6 +53,25 @@ impl Selection<'_> {
                 (was_included, true) if was_included || at.is_some() => self.offer(name, at),
                 (true, false) => self.sent.push(Chosen::Removal(name.clone())),
                 _ => {}
+            }
+        }
+    }
+
+    /// Of the fields that are sent from `start` on, has those tables go as patches whose last value the client has.
+    pub fn make_patches<const D: usize>(
+        &mut self,
+        start: usize,
+        entity: &Entity<D>,
+        replaced: &Replaced,
+        sets: &FieldSets,
+    ) {
+        let Standing { is_friend, was_friend, lagging, .. } = self.standing;
+        for chosen in &mut self.sent[start..] {
+            let &mut Chosen::Field(at) = chosen else { continue };
+            let name = &entity.fields.all()[at as usize].name;
+            let has_last = is_friend == was_friend && sets.names(lagging).binary_search(name).is_err();
+            if let Some(old) = replaced.get(entity.id, name).filter(|_| has_last) {
+                *chosen = Chosen::Patch(at, old.clone());
             }
         }
     }

@@ -14,8 +14,13 @@ pub struct Ticket {
 
 /// Returns the places of the paused clients that have news, and the clients to serve, the first last.
 ///
-/// A client near which nothing has happened is in neither list.
-pub fn choose<const D: usize>(clients: &mut Clients, sight: Sight<D>, announced: &[Slot]) -> (Vec<u32>, Vec<Ticket>) {
+/// A client near which nothing has happened is in neither list, unless its last list was made by flush `too_old`.
+pub fn choose<const D: usize>(
+    clients: &mut Clients,
+    sight: Sight<D>,
+    announced: &[Slot],
+    too_old: i64,
+) -> (Vec<u32>, Vec<Ticket>) {
     // With little news, it is quicker to ask who sees each piece than to go over every view.
     let is_busy = 2 * announced.len() >= clients.list().len();
     for &target in announced.iter().filter(|_| !is_busy) {
@@ -28,7 +33,7 @@ pub fn choose<const D: usize>(clients: &mut Clients, sight: Sight<D>, announced:
         let has_news = is_busy || progress.is_owed || progress.is_regrouped || client.view_change != ViewChange::None;
         if client.is_paused {
             paused.extend((has_news || progress.is_in_step).then_some(place));
-        } else if has_news || !progress.is_in_step {
+        } else if has_news || !progress.is_in_step || progress.sent_at <= too_old {
             served.push(Ticket { place, watcher: client.watcher() });
         }
     }

@@ -2,7 +2,7 @@
 
 use super::FlushContext;
 use super::view_diff::ViewDiff;
-use crate::sync::state::{Client, FieldSets, ViewChange};
+use crate::sync::state::{Baseline, Client, FieldSets, Lacks, ViewChange};
 
 /// Adds the news to the client's pairs, unless they have it already, and counts how long each has been out of sight.
 pub fn hold_back<const D: usize>(
@@ -14,6 +14,7 @@ pub fn hold_back<const D: usize>(
 ) {
     let (watcher, view) = (client.watcher(), &mut client.view);
     diff.compare(context, watcher, view);
+    let own = context.own_entity(watcher);
     let mut left = diff.left.iter().copied().peekable();
     for at in 0..view.len() {
         let before = view.get(at);
@@ -22,6 +23,10 @@ pub fn hold_back<const D: usize>(
         pair.debt.lost_for = if is_lost { pair.debt.lost_for.saturating_add(1) } else { 0 };
         if pair.debt != before.debt {
             view.set(at, pair.late());
+        }
+        if view.stream().is_some() && (pair.debt.lacks > Lacks::Nothing || Some(pair.target) == own) {
+            let baseline = &mut view.with_stream().2.baselines[at as usize];
+            *baseline = if pair.is_held() { baseline.unknown() } else { Baseline::default() };
         }
     }
     client.progress.is_in_step = false;

@@ -1,8 +1,9 @@
 //! How a client's record differs from its view in the space.
 
 use super::FlushContext;
-use super::pass::{CHUNK, places_in};
+use super::pass::CHUNK;
 use crate::Slot;
+use crate::sync::bits::places_in;
 use crate::sync::state::{Handle, View};
 
 #[derive(Default)]

@@ -1,16 +1,24 @@
 //! Connects a client that another sync has served until now. The next flush works out what it is owed.
 
-use super::record::{Copy, Record};
+use super::record::{Copy, Missed, Record};
 use crate::Slot;
 use crate::sight::Sight;
-use crate::sync::state::{Client, Debt, Emission, Lacks, Life, Pair, State};
+use crate::sync::state::{Client, Debt, Emission, Lacks, Life, NOBODY, Pair, Scope, Spot, State};
 
 pub fn adopt<const D: usize>(state: &mut State<D>, sight: Sight<D>, slot: Slot, record: Record) {
-    let mut client = Client::new(record.id, Some(slot), record.seq);
-    (client.is_paused, client.progress.starts_over) = (record.is_paused, record.starts_over);
+    let (id, serial, stream) = (record.id, state.clients.next_serial(), state.settings.stream(D));
+    // A client of a stream reads each packet by what its first one said.
+    let starts_over = record.starts_over || record.stream != stream;
+    let mut client = Client::new(id, slot, serial);
+    (client.is_paused, client.progress.seq, client.progress.starts_over) = (record.is_paused, record.seq, starts_over);
+    if let Some(clock) = record.clock {
+        client.tick_offset = clock.tick - state.flushes;
+        client.progress.sent_at = clock.last_sent - client.tick_offset;
+    }
     client.budget = record.budget.filter(|_| state.settings.format.makes_bytes());
     let mut pairs = Vec::new();
-    if !record.starts_over {
+    let baselines: Vec<_> = record.copies.iter().map(|copy| copy.baseline).collect();
+    if !starts_over {
         pairs.extend(record.copies.iter().map(|copy| import(state, sight, copy)));
         client.copies = record.copies.into_iter().map(|copy| copy.held).collect();
         for (slot, waited) in record.waiting.iter().filter_map(|&(id, waited)| Some((sight.find(id)?, waited))) {
@@ -20,10 +28,22 @@ pub fn adopt<const D: usize>(state: &mut State<D>, sight: Sight<D>, slot: Slot, 
     }
     client.view.extend(&pairs.iter().map(|pair| pair.target).collect::<Vec<_>>());
     pairs.iter().zip(0..).for_each(|(pair, at)| client.view.set(at, pair.late()));
-    for (id, event) in record.missed_events.into_iter().rev() {
-        let held = pairs.iter().map(|pair| pair.target).find(|&target| state.entities[target].id == id);
-        if let Some(source) = held.or_else(|| Some(state.entities.touch(sight.find(id)?, sight))) {
-            state.emissions.push_front(Emission::new(source, event, Some(record.id)));
+    if stream.is_some() && !starts_over {
+        client.view.with_stream().2.baselines[..baselines.len()].copy_from_slice(&baselines);
+    }
+    for event in record.mail.into_iter().rev() {
+        state.emissions.push_front(Emission::new(NOBODY, Scope::Client { id, serial }, event));
+    }
+    for (on, event) in record.missed_events.into_iter().rev() {
+        let (source, scope) = match on {
+            Missed::Spot(spot) => (Some(NOBODY), Scope::Witnesses(Box::new(Spot { watcher: Some(id), ..spot }))),
+            Missed::Entity(source) => {
+                let held = pairs.iter().map(|pair| pair.target).find(|&target| state.entities[target].id == source);
+                (held.or_else(|| Some(state.entities.touch(sight.find(source)?, sight))), Scope::Holder(id))
+            }
+        };
+        if let Some(source) = source {
+            state.emissions.push_front(Emission::new(source, scope, event));
         }
     }
     state.clients.insert(client);

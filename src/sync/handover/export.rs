@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::record::{Copy, Record};
+use super::record::{Clock, Copy, Record};
 use super::sharing::Sharing;
 use crate::Id;
 use crate::sight::Sight;
@@ -12,13 +12,14 @@ use crate::sync::state::{Client, FieldSet, Lacks, Pair, Progress, RecordedCopy, 
 use crate::sync::value::Value;
 
 pub fn export<const D: usize>(state: &State<D>, sight: Sight<D>, client: &Client) -> Record {
+    let baseline = |at: u32| client.view.stream().map(|stream| stream.baselines[at as usize]).unwrap_or_default();
     let mut pairs: Vec<_> =
-        (0..client.view.len()).map(|at| (client.view.get(at), client.copies.get(at as usize))).collect();
+        (0..client.view.len()).map(|at| (client.view.get(at), client.copies.get(at as usize), baseline(at))).collect();
     // Whatever disappears there does so in this order, even if that space knows no families.
-    pairs.sort_by_key(|(pair, _)| Reverse(leaving_order(&state.entities, pair.target)));
+    pairs.sort_by_key(|(pair, ..)| Reverse(leaving_order(&state.entities, pair.target)));
     let (mut copies, mut waiting) = (Vec::with_capacity(pairs.len()), Vec::new());
     let mut sharing = Sharing::default();
-    for (pair, recorded) in pairs {
+    for (pair, recorded, baseline) in pairs {
         let entity = &state.entities[pair.target];
         let (id, is_present) = (entity.id, entity.is_present() && !sight.is_removed(entity.slot));
         let (is_lost, waited) = (pair.debt.lost_for > 0, pair.debt.waited);
@@ -26,15 +27,21 @@ pub fn export<const D: usize>(state: &State<D>, sight: Sight<D>, client: &Client
             (true, true) => {
                 let held = recorded.cloned().unwrap_or_else(|| copy_of(state, client.id, &pair, &mut sharing));
                 let is_teleport = entity.is_teleported || pair.debt.lacks == Lacks::Teleport;
-                copies.push(Copy { id, held, is_teleport, is_friend: pair.is_friend, is_lost, waited });
+                copies.push(Copy { id, held, is_teleport, is_friend: pair.is_friend, is_lost, waited, baseline });
             }
-            (true, false) => copies.push(Copy { id, is_lost, ..Copy::default() }),
+            (true, false) => copies.push(Copy { id, is_lost, baseline, ..Copy::default() }),
             (false, true) if waited > 0 => waiting.push((id, waited)),
             (false, _) => {}
         }
     }
-    let &Client { id, is_paused, budget, progress: Progress { seq, starts_over, .. }, .. } = client;
-    Record { id, seq, is_paused, starts_over, budget, copies, waiting, missed_events: Vec::new() }
+    let &Client { id, is_paused, budget, tick_offset, progress: Progress { seq, starts_over, sent_at, .. }, .. } =
+        client;
+    let unflushed = state.emissions.mail().filter(|letter| (letter.0, letter.1) == (id, client.serial));
+    let mail =
+        client.mail.iter().flat_map(|mail| mail.events()).chain(unflushed.map(|letter| letter.2)).cloned().collect();
+    let clock = Clock { tick: state.flushes + tick_offset, last_sent: (sent_at + tick_offset).max(0) };
+    let (clock, stream) = (state.settings.interval.map(|_| clock), state.settings.stream(D));
+    Record { id, seq, is_paused, starts_over, budget, copies, waiting, missed_events: Vec::new(), mail, clock, stream }
 }
 
 fn copy_of<const D: usize>(state: &State<D>, watcher: Id, pair: &Pair, sharing: &mut Sharing) -> RecordedCopy {

@@ -10,7 +10,7 @@ use super::record::{Record, Sink, Source};
 use crate::sync::refusal::{Refusal, Result};
 use crate::sync::value::{MAX_DEPTH, Table, Value};
 
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 
 impl Record {
     pub fn pack(&self) -> Value {

@@ -6,8 +6,8 @@ use crate::Id;
 use crate::memory::Map;
 use crate::sync::message::{Motion, Pose};
 use crate::sync::refusal::{Refusal, Result};
-use crate::sync::settings::Budget;
-use crate::sync::state::RecordedCopy;
+use crate::sync::settings::{Budget, StreamSettings};
+use crate::sync::state::{Baseline, RecordedCopy, Spot};
 use crate::sync::value::{Table, Value};
 
 pub struct Record {
@@ -20,7 +20,26 @@ pub struct Record {
     /// The entities that a budget has kept from appearing, and for how many flushes.
     pub waiting: Vec<(Id, u16)>,
     /// The events that were emitted while the client was in no sync.
-    pub missed_events: Vec<(Id, Value)>,
+    pub missed_events: Vec<(Missed, Value)>,
+    /// The events of `send` that it has yet to get.
+    pub mail: Vec<Value>,
+    /// Without an interval there is none.
+    pub clock: Option<Clock>,
+    /// That of a client of compact packets.
+    pub stream: Option<StreamSettings>,
+}
+
+/// What an event was emitted on.
+pub enum Missed {
+    Entity(Id),
+    Spot(Spot),
+}
+
+#[derive(Clone, Copy)]
+pub struct Clock {
+    /// The client's tick at the last flush, and at the last one that sent it a list.
+    pub tick: i64,
+    pub last_sent: i64,
 }
 
 /// What the client holds of one entity.
@@ -32,6 +51,8 @@ pub struct Copy {
     pub is_friend: bool,
     pub is_lost: bool,
     pub waited: u16,
+    /// In a stream. A record keeps only its alias and its flags.
+    pub baseline: Baseline,
 }
 
 /// A form that is being written. It may leave the names out, so a [`Source`] is asked in the same order.
@@ -75,7 +96,7 @@ pub trait Source {
     }
 
     fn waited(&mut self) -> Result<u16> {
-        Ok(self.get("waited", |value| value.as_integer()?.try_into().ok())?.unwrap_or(0))
+        Ok(self.get("waited", as_whole)?.unwrap_or(0))
     }
 }
 
@@ -92,9 +113,15 @@ impl Record {
         sink.value("paused", Some(Value::Boolean(self.is_paused)));
         sink.value("starts_over", Some(Value::Boolean(self.starts_over)));
         sink.value("budget", self.budget.map(|budget| bytes_of(budget).into()));
+        sink.list("mail", (!self.mail.is_empty()).then_some(&self.mail), |event, entry| {
+            entry.value("event", Some(event.clone()))
+        });
+        sink.value("tick", self.clock.map(|clock| clock.tick.into()));
+        sink.value("last_sent", self.clock.map(|clock| clock.last_sent.into()));
+        sink.part("stream", self.stream, write_stream);
     }
 
-    /// `news` has what was learnt after the export, if anything: `missed`, `paused` and `starts_over`.
+    /// `news` has what was learnt after the export, if anything: `missed`, `paused`, `starts_over`, and how many ticks have `elapsed`.
     pub(super) fn read(source: &mut impl Source, news: &mut impl Source) -> Result<Self> {
         let mut record = Self {
             seq: source.require("seq", as_count)?,
@@ -105,18 +132,32 @@ impl Record {
             starts_over: source.flag("starts_over")? | news.flag("starts_over")?,
             budget: source.get("budget", as_budget)?,
             missed_events: Vec::new(),
+            mail: source.list("mail", |entry| entry.require("event", |event| Some(event.clone())))?.unwrap_or_default(),
+            clock: read_clock(source, news.get("elapsed", as_tick)?.unwrap_or(0))?,
+            stream: source.part("stream", read_stream)?,
         };
+        let aliases: Map<_, ()> = record.copies.iter().filter_map(|copy| Some((copy.baseline.alias()?, ()))).collect();
+        if record.stream.is_some() && (aliases.len() < record.copies.len() || record.clock.is_none()) {
+            return Err(Refusal::BadRecord("stream"));
+        }
         let ids = record.copies.iter().map(|copy| copy.id).chain(record.waiting.iter().map(|entry| entry.0));
         let places: Map<_, usize> = ids.zip(0..).collect();
         if places.len() < record.copies.len() + record.waiting.len() {
             return Err(Refusal::BadRecord("list of copies"));
         }
-        let missed = news.list("missed", |entry| Ok((entry.id()?, entry.flag("teleport")?, entry.value("event")?)))?;
-        for (id, is_teleport, event) in missed.unwrap_or_default() {
-            if let Some(copy) = places.get(&id).and_then(|&place| record.copies.get_mut(place)) {
+        let missed = news.list("missed", |entry| {
+            let on = entry
+                .part("spot", read_spot)?
+                .map_or_else(|| entry.id().map(Missed::Entity), |spot| Ok(Missed::Spot(spot)));
+            Ok((on?, entry.flag("teleport")?, entry.value("event")?))
+        })?;
+        for (on, is_teleport, event) in missed.unwrap_or_default() {
+            if let Missed::Entity(id) = &on
+                && let Some(copy) = places.get(id).and_then(|&place| record.copies.get_mut(place))
+            {
                 copy.is_teleport |= is_teleport;
             }
-            record.missed_events.extend(event.map(|event| (id, event)));
+            record.missed_events.extend(event.map(|event| (on, event)));
         }
         Ok(record)
     }
@@ -138,6 +179,9 @@ impl Copy {
         sink.flag("friend", self.is_friend);
         sink.flag("lost", self.is_lost);
         sink.waited(self.waited);
+        sink.value("alias", self.baseline.alias().map(|alias| i64::from(alias).into()));
+        sink.flag("rides", self.baseline.rides());
+        sink.flag("moving", self.baseline.is_moving());
     }
 
     fn read(source: &mut impl Source) -> Result<Self> {
@@ -152,6 +196,7 @@ impl Copy {
             is_friend: source.flag("friend")?,
             is_lost: source.flag("lost")?,
             waited: source.waited()?,
+            baseline: read_baseline(source)?,
         })
     }
 }
@@ -168,9 +213,64 @@ fn write_move(id: Id, pose: Pose, sink: &mut impl Sink) {
 
 fn read_move(source: &mut impl Source) -> Result<Pose> {
     let finite = |value: &Value| value.as_number().filter(|number| number.as_float().is_finite());
-    let float = |value: &Value| Some(finite(value)?.as_float());
     let motion = Motion { heading: source.get("heading", finite)?, speed: source.get("speed", finite)? };
-    Ok(Pose { x: source.require("x", float)?, y: source.require("y", float)?, z: source.get("z", float)?, motion })
+    Ok(Pose {
+        x: source.require("x", as_finite)?,
+        y: source.require("y", as_finite)?,
+        z: source.get("z", as_finite)?,
+        motion,
+    })
+}
+
+fn read_baseline(source: &mut impl Source) -> Result<Baseline> {
+    let alias = source.get("alias", |value| as_whole(value).filter(|&alias| alias < Baseline::ALIASES))?;
+    let (rides, is_moving) = (source.flag("rides")?, source.flag("moving")?);
+    Ok(alias.map_or_else(Baseline::default, |alias| Baseline::new(alias, rides, is_moving).unknown()))
+}
+
+fn read_clock(source: &mut impl Source, elapsed: i64) -> Result<Option<Clock>> {
+    match (source.get("tick", as_tick)?, source.get("last_sent", as_tick)?) {
+        (None, None) => Ok(None),
+        (Some(tick), Some(last_sent)) if last_sent <= tick => Ok(Some(Clock { tick: tick + elapsed, last_sent })),
+        _ => Err(Refusal::BadRecord("tick")),
+    }
+}
+
+fn write_stream(stream: StreamSettings, sink: &mut impl Sink) {
+    sink.value("interval", Some(stream.interval.into()));
+    sink.value("dims", Some((stream.dimensions as i64).into()));
+    sink.value("decimals", Some(i64::from(stream.decimals).into()));
+    sink.flag("predicts", stream.predicts);
+}
+
+fn read_stream(source: &mut impl Source) -> Result<StreamSettings> {
+    Ok(StreamSettings {
+        interval: source.require("interval", as_finite)?,
+        dimensions: source.require("dims", as_whole)?,
+        decimals: source.require("decimals", as_whole)?,
+        predicts: source.flag("predicts")?,
+    })
+}
+
+fn read_spot(source: &mut impl Source) -> Result<Spot> {
+    let groups = |value: &Value| value.as_table()?.items().iter().map(Value::as_integer).collect();
+    let Pose { x, y, z, .. } = read_move(source)?;
+    let (category, only_for) = (source.get("category", as_whole)?, source.get("only_for", groups)?);
+    let position = [x, y, z.unwrap_or(0.0)].map(|coordinate| coordinate.clamp(-1e12, 1e12));
+    Ok(Spot { position, category: category.unwrap_or(1), only_for: only_for.unwrap_or_default(), watcher: None })
+}
+
+fn as_finite(value: &Value) -> Option<f64> {
+    Some(value.as_number()?.as_float()).filter(|number| number.is_finite())
+}
+
+fn as_whole<T: TryFrom<i64>>(value: &Value) -> Option<T> {
+    value.as_integer()?.try_into().ok()
+}
+
+/// A packet has room for 49 bits.
+fn as_tick(value: &Value) -> Option<i64> {
+    value.as_integer().filter(|tick| (0..1 << 46).contains(tick))
 }
 
 fn as_boolean(value: &Value) -> Option<bool> {

@@ -53,7 +53,7 @@ pub fn save<const D: usize>(state: &State<D>, sight: Sight<D>) -> Vec<u8> {
 /// The options that make these settings again. An encoder that is a function is left out.
 fn options_of(settings: &Settings) -> Value {
     // Naming every field makes a new option an error here, until it is saved too.
-    let &Settings { log, ref access, format, budget, includes_self, prediction } = settings;
+    let &Settings { log, ref access, format, budget, includes_self, prediction, interval } = settings;
     let text = |text: &str| Some(Value::from(text.as_bytes()));
     let table = |fields: &[(&str, Option<Value>)]| {
         Value::from(Table::with_fields(fields.iter().map(|(name, value)| (name.as_bytes(), value.clone()))))
@@ -69,9 +69,12 @@ fn options_of(settings: &Settings) -> Value {
     let (encode, decimals) = match format {
         Format::Tables | Format::Function => (None, None),
         Format::Protobuf { decimals } => (text("protobuf"), Some(i64::from(decimals).into())),
+        Format::Compact { decimals } => (text("compact"), Some(i64::from(decimals).into())),
     };
     let predict = prediction.map(|predict| {
-        table(&[("tolerance", Some(predict.tolerance.into())), ("interval", Some(predict.interval.into()))])
+        // The sync's own interval serves for both, so that a restore may change it.
+        let own_interval = interval.is_none().then(|| predict.interval.into());
+        table(&[("tolerance", Some(predict.tolerance.into())), ("interval", own_interval)])
     });
     table(&[
         ("log", Some((log as f64).into())),
@@ -82,6 +85,7 @@ fn options_of(settings: &Settings) -> Value {
         ("budget", if let Budget::Bytes(bytes) = budget { Some((bytes as f64).into()) } else { None }),
         ("self", Some(Value::Boolean(includes_self))),
         ("predict", predict),
+        ("interval", interval.map(Value::from)),
     ])
 }
 

@@ -1,13 +1,17 @@
 //! A record as plain data, for `sync:export` and `sync:adopt`. This is a released format:
 //!
 //! ```text
-//! { id, seq, paused, starts_over, budget?, copies = { copy... }, waiting? = { { id, waited }... } }
+//! { id, seq, paused, starts_over, budget?, copies = { copy... }, waiting? = { { id, waited }... },
+//!   mail? = { { event }... },   what `send` has for it
+//!   tick?, last_sent?,          with an interval: its tick at the last flush, and at its last list
+//!   stream? = { interval, dims, decimals, predicts? } }   with "compact"
 //! copy = { id,
 //!   fields?,   the state; without it, the client holds an entity that is gone
 //!   owed?,     the names whose value the client lacks, as a set; without it, any may be wrong
 //!   move?,     the move message that it has; without it, it is owed one
 //!   lost?,     it went out of sight while the client was paused
-//!   teleport?, friend?, waited? }
+//!   teleport?, friend?, waited?,
+//!   alias?, rides?, moving? }   with "compact": see `Baseline`
 //! ```
 
 use super::record::{Record, Sink, Source};

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::emissions::Mail;
 use super::view::View;
 use crate::memory::{self, Footprint, Map};
 use crate::store::Renumbering;
@@ -26,6 +27,8 @@ pub enum ViewChange {
 pub struct Progress {
     /// The number of its last list.
     pub seq: i64,
+    /// The flush that made it.
+    pub sent_at: i64,
     /// Its next list begins with a reset.
     pub starts_over: bool,
     /// The last flush served it, or had nothing for it.
@@ -52,6 +55,10 @@ pub struct RecordedCopy {
 
 pub struct Client {
     pub id: Id,
+    /// Tells it from earlier clients of its watcher.
+    pub serial: u32,
+    /// Its tick, less the number of the flush. It has counted other syncs' flushes too.
+    pub tick_offset: i64,
     /// `None` from the removal of its entity until the next flush, by which the id may have been added again.
     pub slot: Option<Slot>,
     /// `None` for the sync's own.
@@ -62,19 +69,21 @@ pub struct Client {
     pub view: View,
     /// From an `adopt` to the next flush, which compares them with what it publishes: one for each of the first pairs.
     pub copies: Box<[RecordedCopy]>,
+    pub mail: Option<Box<Mail>>,
 }
 
 impl Client {
-    /// A client that holds nothing, and counts its lists on from `seq`.
-    pub fn new(id: Id, slot: Option<Slot>, seq: i64) -> Self {
-        let progress = Progress { seq, starts_over: true, ..Progress::default() };
-        let (budget, is_paused, view, copies) = Default::default();
-        Self { id, slot, budget, is_paused, view_change: ViewChange::Replaced, progress, view, copies }
+    /// A client that holds nothing.
+    pub fn new(id: Id, slot: Slot, serial: u32) -> Self {
+        let (progress, view_change) = (Progress { starts_over: true, ..Progress::default() }, ViewChange::Replaced);
+        let (tick_offset, budget, is_paused, view, copies, mail) = Default::default();
+        Self { id, serial, tick_offset, slot: Some(slot), budget, is_paused, view_change, progress, view, copies, mail }
     }
 
-    /// Forgets all that it holds.
+    /// Forgets all that it holds, and counts its lists on from `seq`.
     pub fn start_over(&mut self, seq: i64) {
-        *self = Self { budget: self.budget, is_paused: self.is_paused, ..Self::new(self.id, self.slot, seq) };
+        self.progress = Progress { seq, starts_over: true, ..Progress::default() };
+        (self.view_change, self.view, self.copies) = (ViewChange::Replaced, View::default(), Box::default());
     }
 
     /// Its slot during a flush, which begins by dropping the clients that have none.
@@ -88,7 +97,8 @@ impl Client {
 
     fn bytes(&self) -> usize {
         let tables = self.copies.iter().flat_map(|copy| [&copy.fields, &copy.owed]).flatten();
-        self.view.bytes() + size_of_val(&*self.copies) + tables.map(|table| table.bytes()).sum::<usize>()
+        let copies = size_of_val(&*self.copies) + tables.map(|table| table.bytes()).sum::<usize>();
+        self.view.bytes() + copies + self.mail.as_ref().map_or(0, |mail| mail.bytes())
     }
 }
 
@@ -99,6 +109,7 @@ pub struct Clients {
     /// One more than the place in `list`, or 0.
     place_by_slot: Vec<u32>,
     client_bytes: usize,
+    last_serial: u32,
 }
 
 impl Clients {
@@ -109,6 +120,16 @@ impl Clients {
     /// The place of a watcher's client. A place is good until a client is removed.
     pub fn find(&self, id: Id) -> Option<usize> {
         self.place_by_id.get(&id).map(|&place| place as usize)
+    }
+
+    /// The same, unless the watcher has been disconnected since it had that serial.
+    pub fn find_same(&self, id: Id, serial: u32) -> Option<usize> {
+        self.find(id).filter(|&place| self.list[place].serial == serial)
+    }
+
+    pub fn next_serial(&mut self) -> u32 {
+        self.last_serial = self.last_serial.wrapping_add(1);
+        self.last_serial
     }
 
     #[inline]
@@ -143,13 +164,14 @@ impl Clients {
         self.index_slot(place);
     }
 
-    /// Adds a client, in place of any with its id.
-    pub fn insert(&mut self, client: Client) {
+    /// Adds a client, in place of any with its id. Returns its place.
+    pub fn insert(&mut self, client: Client) -> usize {
         self.remove(client.id);
         self.client_bytes += client.bytes();
         self.place_by_id.insert(client.id, self.list.len() as u32);
         memory::push(&mut self.list, client);
         self.index_slot(self.list.len() - 1);
+        self.list.len() - 1
     }
 
     pub fn remove(&mut self, id: Id) -> Option<Client> {

@@ -1,18 +1,20 @@
 //! The entities that a sync has a use for: those with state, and those that a client sees or holds.
 
 use std::ops::{Index, IndexMut};
+use std::rc::Rc;
 
 use super::entity::{Course, Entity, Life};
 use super::field_sets::{FieldSet, FieldSets};
 use super::fields::Fields;
+use super::stream::Ride;
 use crate::geometry::Point;
 use crate::kernel::{self, prefetch_all};
-use crate::memory::{self, Footprint};
+use crate::memory::{self, Footprint, Map};
 use crate::sight::Sight;
 use crate::store::Renumbering;
 use crate::sync::names::Name;
 use crate::sync::settings::Audience;
-use crate::sync::value::Value;
+use crate::sync::value::{Table, Value};
 use crate::{Id, Slot};
 
 /// An entity's place in [`Entities`]. Unlike a slot it outlasts a removal, so a client can be told who has gone.
@@ -37,6 +39,32 @@ pub struct Site<const D: usize> {
     pub priority: i64,
 }
 
+/// The tables that fields had when they were last published, if they have been written since.
+#[derive(Default)]
+pub struct Replaced {
+    tables: Map<(Id, Name), Rc<Table>>,
+    held_bytes: usize,
+}
+
+impl Replaced {
+    pub fn is_empty(&self) -> bool {
+        self.tables.is_empty()
+    }
+
+    pub fn get(&self, id: Id, name: &Name) -> Option<&Rc<Table>> {
+        self.tables.get(&(id, name.clone()))
+    }
+
+    fn keep(&mut self, id: Id, name: &Name, table: Rc<Table>) {
+        self.held_bytes += table.bytes();
+        self.held_bytes -= self.tables.insert((id, name.clone()), table).map_or(0, |old| old.bytes());
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.tables.bytes() + self.held_bytes
+    }
+}
+
 #[derive(Default)]
 pub struct Entities<const D: usize> {
     list: Vec<Entity<D>>,
@@ -51,6 +79,7 @@ pub struct Entities<const D: usize> {
     /// What the entities point to.
     held_bytes: usize,
     changed: Vec<Name>,
+    pub replaced: Replaced,
 }
 
 impl<const D: usize> Entities<D> {
@@ -136,13 +165,24 @@ impl<const D: usize> Entities<D> {
         handle
     }
 
-    pub fn write(&mut self, handle: Handle, writes: &mut Vec<(Name, Option<Value>)>) {
+    /// With `keeps_tables`, it notes in `replaced` those that clients have.
+    pub fn write(&mut self, handle: Handle, writes: &mut Vec<(Name, Option<Value>)>, keeps_tables: bool) {
         let entity = &mut self.list[handle as usize];
         if !entity.has_friends_fields && writes.iter().any(|(name, _)| name.access().audience == Audience::Friends) {
             (entity.has_friends_fields, entity.is_regrouped) = (true, true);
         }
         entity.is_written = true;
-        self.held_bytes = self.held_bytes.wrapping_add_signed(entity.fields.write(writes));
+        let growth = entity.fields.write(writes, |name, published| match published {
+            Value::Table(table) if keeps_tables => self.replaced.keep(entity.id, name, table),
+            _ => {}
+        });
+        self.held_bytes = self.held_bytes.wrapping_add_signed(growth);
+    }
+
+    pub fn set_ride(&mut self, handle: Handle, ride: Option<Ride>) {
+        let old = std::mem::replace(&mut self.course_mut(handle).ride, ride.map(Box::new));
+        self.held_bytes =
+            self.held_bytes + ride.as_ref().map_or(0, size_of_val) - old.as_deref().map_or(0, size_of_val);
     }
 
     /// Gives fields to an entity that has none, and that no client holds.
@@ -242,7 +282,7 @@ impl<const D: usize> Entities<D> {
 
     pub fn bytes(&self) -> usize {
         let lists = self.by_slot.bytes() + self.touched.bytes() + self.gone.bytes() + self.vacant.bytes();
-        self.list.bytes() + self.sites.bytes() + lists + self.held_bytes
+        self.list.bytes() + self.sites.bytes() + lists + self.held_bytes + self.replaced.bytes()
     }
 
     #[inline]

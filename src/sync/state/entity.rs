@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use super::entities::{Handle, NOBODY};
 use super::fields::Fields;
-use crate::geometry::Point;
+use super::stream::Ride;
+use crate::geometry::{Point, greater};
 use crate::sync::message::{Motion, Pose};
 use crate::sync::settings::Prediction;
 use crate::{Id, Slot};
@@ -30,7 +31,7 @@ pub struct Entity<const D: usize> {
     /// The published position, which messages carry.
     pub position: Point<D>,
     pub fields: Fields,
-    /// `None` until it is steered.
+    /// `None` until it is steered, or rides in a stream.
     pub course: Option<Box<Course>>,
     /// What it rides, or last rode. That orders disappearances, for which a handle that has been reused does no harm.
     pub mount: Handle,
@@ -51,6 +52,10 @@ pub struct Course {
     pub published: Motion,
     /// How far the published position advances at each flush.
     pub step: [f64; 2],
+    /// How far it has advanced along either axis, at most, since a stream was last told of a move.
+    pub glided: f64,
+    /// As last published, for a stream.
+    pub ride: Option<Box<Ride>>,
 }
 
 impl<const D: usize> Entity<D> {
@@ -91,6 +96,11 @@ impl<const D: usize> Entity<D> {
         Pose { x: self.position[0], y: self.position[1], z: self.position.get(2).copied(), motion: self.motion() }
     }
 
+    #[inline]
+    pub fn ride(&self) -> Option<&Ride> {
+        self.course.as_ref()?.ride.as_deref()
+    }
+
     /// Whether its published position advances by itself.
     pub fn glides(&self) -> bool {
         self.course.as_ref().is_some_and(|course| course.step != [0.0; 2])
@@ -98,14 +108,17 @@ impl<const D: usize> Entity<D> {
 
     /// Moves the published position on by one flush, as clients do.
     pub fn advance(&mut self) {
-        if let Some(course) = &self.course {
+        if let Some(course) = &mut self.course {
+            course.glided += greater(course.step[0].abs(), course.step[1].abs());
             self.position[0] += course.step[0];
             self.position[1] += course.step[1];
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.fields.bytes() + self.course.as_ref().map_or(0, |_| size_of::<Course>())
+        self.fields.bytes()
+            + self.course.as_ref().map_or(0, |_| size_of::<Course>())
+            + self.ride().map_or(0, size_of_val)
     }
 }
 

@@ -36,7 +36,9 @@ impl Fields {
     }
 
     /// Writes and removes fields. Of two writes to one, the later counts. Returns the change in [`Fields::bytes`].
-    pub fn write(&mut self, writes: &mut Vec<(Name, Option<Value>)>) -> isize {
+    ///
+    /// `replaced` gets each value that had not changed since [`Fields::take_changes`], and now does.
+    pub fn write(&mut self, writes: &mut Vec<(Name, Option<Value>)>, mut replaced: impl FnMut(&Name, Value)) -> isize {
         // In this order, filling an entity only appends.
         writes.sort_by(|a, b| a.0.cmp(&b.0));
         let (mut fields, mut growth) = (std::mem::take(&mut self.0).into_vec(), 0);
@@ -45,7 +47,10 @@ impl Fields {
             match search(&fields, &name) {
                 Ok(at) if fields[at].value != value => {
                     growth += bytes(&value) - bytes(&fields[at].value);
-                    (fields[at].value, fields[at].is_dirty) = (value, true);
+                    let old = std::mem::replace(&mut fields[at].value, value);
+                    if let (Some(old), false) = (old, std::mem::replace(&mut fields[at].is_dirty, true)) {
+                        replaced(&name, old);
+                    }
                 }
                 Err(at) if value.is_some() => {
                     growth += bytes(&value) + size_of::<Field>() as isize;

@@ -6,14 +6,21 @@ mod entities;
 mod entity;
 mod field_sets;
 mod fields;
+mod stream;
+mod terms;
 mod view;
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 pub use clients::{Client, Clients, Progress, RecordedCopy, ViewChange};
-pub use emissions::{Emission, Emissions};
-pub use entities::{Entities, Handle, NOBODY};
+pub use emissions::{Emission, Emissions, Scope, Spot};
+pub use entities::{Entities, Handle, NOBODY, Replaced};
 pub use entity::{Entity, Life};
 pub use field_sets::{FieldSet, FieldSets};
 pub use fields::{Field, Fields};
+pub use stream::{Baseline, Change, Context, Ride, stale};
+pub use terms::{Meaning, Term, Terms};
 pub use view::{Debt, Lacks, Pair, View, Word};
 
 use super::message::FieldChange;
@@ -28,6 +35,10 @@ pub struct State<const D: usize> {
     pub entities: Entities<D>,
     pub clients: Clients,
     pub emissions: Emissions,
+    /// A flush's wire adds to them.
+    pub terms: Rc<RefCell<Terms>>,
+    /// How many flushes have begun.
+    pub flushes: i64,
     /// The last commit since the last flush left nothing waiting, so whatever waits now was changed afterwards.
     pub was_line_empty: bool,
     /// Scratch space for `update`.
@@ -36,16 +47,34 @@ pub struct State<const D: usize> {
 
 impl<const D: usize> State<D> {
     pub fn new(settings: Settings) -> Self {
-        let (names, entities, clients, emissions, was_line_empty, writes) = Default::default();
         Self {
+            names: Names::default(),
             sets: FieldSets::new(settings.log),
+            entities: Entities::default(),
+            clients: Clients::default(),
+            emissions: Emissions::default(),
+            terms: Rc::default(),
+            flushes: 0,
+            was_line_empty: false,
+            writes: Vec::new(),
             settings,
-            names,
-            entities,
-            clients,
-            emissions,
-            was_line_empty,
-            writes,
+        }
+    }
+
+    /// Ends a flush's events. A paused client keeps those that were sent to it alone.
+    pub fn clear_emissions(&mut self) {
+        for (id, serial, event) in std::mem::take(&mut self.emissions).mail() {
+            if let Some(place) = self.clients.find_same(id, serial).filter(|&at| self.clients.list()[at].is_paused) {
+                self.clients.change(place, |client| client.mail.get_or_insert_default().push(event.clone()));
+            }
+        }
+    }
+
+    /// Has the next flush send what a client has kept, before all other events.
+    pub fn release_mail(&mut self, place: usize) {
+        let (id, serial, mail) = self.clients.change(place, |client| (client.id, client.serial, client.mail.take()));
+        for event in mail.iter().flat_map(|mail| mail.events()).rev() {
+            self.emissions.push_front(Emission::new(NOBODY, Scope::Client { id, serial }, event.clone()));
         }
     }
 
@@ -54,7 +83,7 @@ impl<const D: usize> State<D> {
         if self.entities.gone_count() > 0 {
             let behind = self.clients.list().iter().filter(|client| client.may_hold_gone_entities());
             let held = behind.flat_map(|client| client.view.words()).map(|word| word.target());
-            self.entities.free_gone_except(held.chain(self.emissions.list().iter().map(|emission| emission.source)));
+            self.entities.free_gone_except(held.chain(self.emissions.sources()));
         }
     }
 
@@ -75,6 +104,7 @@ impl<const D: usize> State<D> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.names.bytes() + self.sets.bytes() + self.entities.bytes() + self.clients.bytes() + self.emissions.bytes()
+        let shared = self.names.bytes() + self.sets.bytes() + self.terms.borrow().bytes();
+        shared + self.entities.bytes() + self.clients.bytes() + self.emissions.bytes()
     }
 }

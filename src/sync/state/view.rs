@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::entities::Handle;
 use super::field_sets::FieldSet;
+use super::stream::{Baseline, Stream};
 use crate::memory::Footprint;
 
 /// The most that a client lacks of an entity's place.
@@ -97,6 +98,8 @@ pub struct View {
     words: Vec<Word>,
     /// As long as `words`, or empty.
     debts: Vec<Debt>,
+    /// Only in a format that builds on earlier packets. A pair then takes 4 bytes more.
+    stream: Option<Box<Stream>>,
 }
 
 impl View {
@@ -110,6 +113,22 @@ impl View {
 
     pub fn debts(&self) -> &[Debt] {
         &self.debts
+    }
+
+    pub fn stream(&self) -> Option<&Stream> {
+        self.stream.as_deref()
+    }
+
+    /// It has a stream from now on.
+    #[inline]
+    pub fn with_stream(&mut self) -> (&[Word], &[Debt], &mut Stream) {
+        let fresh = || Stream { baselines: vec![Baseline::default(); self.words.len()], ..Stream::default() };
+        (&self.words, &self.debts, self.stream.get_or_insert_with(|| Box::new(fresh())))
+    }
+
+    /// Has the next pass over the view take a pair for unusual.
+    pub fn flag_late(&mut self, at: u32) {
+        self.words[at as usize].0 |= u32::from(Word::LATE);
     }
 
     pub fn len(&self) -> u32 {
@@ -170,15 +189,20 @@ impl View {
             self.debts.reserve_exact(room);
             self.debts.resize(length, Debt::default());
         }
+        if let Some(stream) = &mut self.stream {
+            stream.baselines.reserve_exact(self.words.capacity() - stream.baselines.len());
+            stream.baselines.resize(length, Baseline::default());
+        }
         (length - targets.len()) as u32..length as u32
     }
 
-    /// The last pair takes its place.
-    pub fn remove(&mut self, at: u32) {
+    /// The last pair takes its place. Returns its baseline, if there is a stream.
+    pub fn remove(&mut self, at: u32) -> Option<Baseline> {
         self.words.swap_remove(at as usize);
         if !self.debts.is_empty() {
             self.debts.swap_remove(at as usize);
         }
+        Some(self.stream.as_mut()?.baselines.swap_remove(at as usize))
     }
 
     /// Gives back spare memory. Returns whether the next flush has anything to send, even if nothing happens.
@@ -190,8 +214,14 @@ impl View {
         if self.words.capacity() > self.words.len() / 2 * 3 + 8 {
             self.words.shrink_to_fit();
             self.debts.shrink_to_fit();
+            self.stream.iter_mut().for_each(|stream| stream.baselines.shrink_to_fit());
         }
-        all.flags(Word::STEP | Word::LATE) != 0
+        all.flags(Word::STEP | Word::LATE) != 0 || self.is_promised()
+    }
+
+    /// Whether its stream has promised a packet in the next flush.
+    pub fn is_promised(&self) -> bool {
+        self.stream().is_some_and(|stream| stream.context.is_promised)
     }
 
     pub fn retarget(&mut self, new_handle: &impl Fn(Handle) -> Handle) {
@@ -201,7 +231,7 @@ impl View {
     }
 
     pub fn bytes(&self) -> usize {
-        self.words.bytes() + self.debts.bytes()
+        self.words.bytes() + self.debts.bytes() + self.stream().map_or(0, Stream::bytes)
     }
 
     #[cold]

@@ -1,7 +1,8 @@
 //! The strings that the game's encoder makes of messages.
 
-use super::{Encoded, Item, Key, Output, Packets, Wire};
+use super::{Encoded, Item, Key, List, Output, Packets, Wire};
 use crate::sync::message::Message;
+use crate::sync::state::Handle;
 
 pub struct Function {
     messages: Vec<Message>,
@@ -16,7 +17,7 @@ impl Function {
 }
 
 impl Wire for Function {
-    fn add(&mut self, message: Message) -> Key {
+    fn add(&mut self, message: Message, _: Handle) -> Key {
         self.message_bytes += size_of::<Message>() + size_of_val(message.fields());
         self.messages.push(message);
         self.messages.len() as Key - 1
@@ -48,7 +49,7 @@ impl Wire for Function {
 }
 
 impl Packets for Function {
-    fn packet<'a>(&self, keys: &[Key], _: i64, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+    fn packet<'a>(&'a self, _: &List, keys: &[Key], buffer: &'a mut Vec<u8>) -> &'a [u8] {
         let length = self.encoded.join(keys, 0, buffer);
         &buffer[..length]
     }

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
-use super::{Encoded, Item, Key, Output, Wire};
+use super::{Encoded, Header, Item, Key, Output, Recipient, Wire};
 use crate::Id;
-use crate::memory;
 use crate::sync::message::Message;
 use crate::sync::refusal::{Refusal, Result};
-use crate::sync::settings::Format;
+use crate::sync::state::State;
 
 /// What one client is sent.
 pub struct List {
     /// Whose it is.
     pub watcher: Id,
-    /// Its number among that watcher's lists.
-    pub seq: i64,
+    /// Its numbers.
+    pub header: Header,
+    /// Its place among the flush's lists.
+    pub(super) number: usize,
     keys: Range<usize>,
 }
 
@@ -29,8 +30,8 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    pub(in crate::sync) fn new(format: Format, room: usize, [messages, keys]: [usize; 2]) -> Self {
-        Self { wire: super::open(format, messages, room), keys: Vec::with_capacity(keys), lists: Vec::new(), room }
+    pub(in crate::sync) fn new<const D: usize>(state: &State<D>, room: usize, [messages, keys]: [usize; 2]) -> Self {
+        Self { wire: super::open(state, messages, room), keys: Vec::with_capacity(keys), lists: Vec::new(), room }
     }
 
     /// What the lists leave as.
@@ -55,7 +56,7 @@ impl Outbox {
 
     /// Refuses lists that would take more of Lua's memory than the flush has left. All messages must be encoded.
     pub(in crate::sync) fn check_lists(&self, taken: usize) -> Result<()> {
-        let frames = self.lists.len() * self.wire.frame_length(i64::MAX);
+        let frames = self.lists.len() * self.wire.frame_length(Header { seq: i64::MAX, tick: Some(i64::MAX) });
         let fits = |lists: usize| self.has_room_for(taken.saturating_add(frames).saturating_add(lists));
         // Adding up takes time, and is seldom needed.
         let is_small = fits(self.keys.len().saturating_mul(self.wire.longest()));
@@ -67,13 +68,14 @@ impl Outbox {
         bytes <= self.room
     }
 
-    pub(in crate::sync) fn add_list(&mut self, watcher: Id, seq: i64, items: &[Item]) {
-        let start = self.keys.len();
-        if self.keys.capacity() < start + items.len() {
-            self.keys.reserve_exact(items.len() + memory::growth(start));
+    /// Returns whether the client is sent it.
+    pub(in crate::sync) fn add_list(&mut self, items: &[Item], to: &mut Recipient) -> bool {
+        let (start, number) = (self.keys.len(), self.lists.len());
+        let is_sent = self.wire.finish(items, to, &mut self.keys);
+        if is_sent {
+            self.lists.push(List { watcher: to.id, header: to.header, number, keys: start..self.keys.len() });
         }
-        self.keys.extend(items.iter().map(|item| item.key));
-        self.lists.push(List { watcher, seq, keys: start..self.keys.len() });
+        is_sent
     }
 
     /// How many messages and keys it has.

@@ -1,7 +1,8 @@
 //! Lists of Lua tables.
 
-use super::{Item, Key, Output, Wire};
+use super::{Header, Item, Key, Output, Wire};
 use crate::sync::message::Message;
+use crate::sync::state::Handle;
 
 /// About what Lua takes for a message's table, for a list, and for a place in one.
 const TABLE_BYTES: usize = 200;
@@ -20,7 +21,7 @@ impl Tables {
 }
 
 impl Wire for Tables {
-    fn add(&mut self, message: Message) -> Key {
+    fn add(&mut self, message: Message, _: Handle) -> Key {
         self.bytes += TABLE_BYTES + message.bytes();
         self.messages.push(message);
         self.messages.len() as Key - 1
@@ -38,7 +39,7 @@ impl Wire for Tables {
         ELEMENT_BYTES
     }
 
-    fn frame_length(&self, _: i64) -> usize {
+    fn frame_length(&self, _: Header) -> usize {
         LIST_BYTES
     }
 

@@ -1,4 +1,4 @@
--- Passes each `emit` and `teleport` on to the regions that have the entity's ghost.
+-- Passes each `emit` and `teleport` on to the regions that have the entity's ghost, and `emit_at` to those nearby.
 --
 -- A client is in no sync while its watcher is between regions, and the two regions hear of an emit at different times.
 -- So each region keeps the emits of the last ticks, and a client carries marks of how far it has had those of each
@@ -7,8 +7,9 @@
 local plain = require "aoi.internal.plain"
 
 ---@class aoi.shard.Emit
----@field id integer
----@field birth string
+---@field id integer|"effects"
+---@field birth? string
+---@field spot? { x: number, y: number, z?: number, category?: integer, only_for?: integer[] } of an effect
 ---@field event any nil for a teleport
 ---@field source string
 ---@field epoch integer the source's
@@ -38,8 +39,8 @@ local plain = require "aoi.internal.plain"
 ---@field package outbox { emit: aoi.shard.Emit, regions: table<string, true> }[]
 ---@field package inbox aoi.shard.Emit[]
 ---@field package playing aoi.shard.Emit[] those of other regions that the next flush plays
----@field package log table<integer, aoi.shard.Emit[]> by id
----@field package old_log table<integer, aoi.shard.Emit[]>
+---@field package log table<integer|string, aoi.shard.Emit[]> by id
+---@field package old_log table<integer|string, aoi.shard.Emit[]>
 ---@field package brought table<integer, aoi.shard.Marks> by the clients that have arrived; kept as long as the log
 ---@field package old_brought table<integer, aoi.shard.Marks>
 ---@field package played table<string, integer> how far each link was known at the last flush that made lists
@@ -49,6 +50,9 @@ local Emits = {}
 Emits.__index = Emits
 
 local NONE = {}
+
+-- In place of an id.
+local EFFECTS = "effects"
 
 ---@param needs aoi.shard.Emits.Needs
 ---@return aoi.shard.Emits
@@ -65,17 +69,34 @@ local function add_to_log(self, emit)
   self.log[emit.id], list[#list + 1], emit.serial = list, emit, self.serial
 end
 
+local function record(self, emit, event, regions)
+  local settings, flush = self.settings, self.flushed + 1
+  emit.event, emit.source, emit.epoch = plain.copy("event", event), settings.name, settings.epoch
+  emit.flush, emit.plays_in, emit.sent = flush, flush, math.huge
+  add_to_log(self, emit)
+  self.outbox[#self.outbox + 1] = { emit = emit, regions = regions }
+end
+
 ---Notes an emit that this region's sync has taken.
 ---@param id integer
 ---@param event any nil for a teleport
 function Emits:record(id, event)
   if self.peers.list[1] and self.scene.sync then
-    local emit = {
-      id = id, birth = self.local_space.births[id], event = plain.copy("event", event), source = self.settings.name,
-      epoch = self.settings.epoch, flush = self.flushed + 1, plays_in = self.flushed + 1, sent = math.huge,
-    }
-    add_to_log(self, emit)
-    self.outbox[#self.outbox + 1] = { emit = emit, regions = plain.shallow(self.publisher:regions_of(id)) }
+    record(self, { id = id, birth = self.local_space.births[id] }, event, plain.shallow(self.publisher:regions_of(id)))
+  end
+end
+
+---The same for an effect.
+---@param spot table
+---@param event any
+---@param names string[] the regions near it
+function Emits:record_effect(spot, event, names)
+  local regions = {}
+  for _, name in ipairs(names) do
+    regions[name] = self.peers.links[name] and true or nil
+  end
+  if self.peers.list[1] then
+    record(self, { id = EFFECTS, spot = plain.copy("options", spot) }, event, regions)
   end
 end
 
@@ -83,13 +104,15 @@ end
 function Emits:publish()
   for _, entry in ipairs(self.outbox) do
     local emit = entry.emit
-    local regions = plain.patch(entry.regions, self.publisher:regions_of(emit.id), NONE)
+    local holders = emit.spot and NONE or self.publisher:regions_of(emit.id --[[@as integer]])
+    local regions = plain.patch(entry.regions, holders, NONE)
     if self.transit.leaving[emit.id] then
       regions[self.transit.leaving[emit.id].to] = true
     end
     emit.sent = self.peers.clock
     local operation = {
-      op = "emit", id = emit.id, birth = emit.birth, event = emit.event, flush = emit.flush, sent = emit.sent,
+      op = "emit", id = emit.id, birth = emit.birth, spot = emit.spot, event = emit.event,
+      flush = emit.flush, sent = emit.sent,
     }
     for name in pairs(regions) do
       if self.peers.links[name].up then
@@ -104,16 +127,29 @@ end
 ---@param operation aoi.shard.Operation
 function Emits:on_emit(source, operation)
   self.inbox[#self.inbox + 1] = {
-    id = operation.id, birth = operation.birth, event = operation.event, source = source,
+    id = operation.id, birth = operation.birth, spot = operation.spot, event = operation.event, source = source,
     epoch = self.peers.links[source].epoch, flush = operation.flush, sent = operation.sent,
   }
 end
 
+local function play_effect(sync, spot, event)
+  local options = { category = spot.category, only_for = spot.only_for }
+  if spot.z then
+    sync:emit_at(spot.x, spot.y, spot.z, event, options)
+  else
+    sync:emit_at(spot.x, spot.y, event, options)
+  end
+end
+
 local function play(self, emit)
   local sync, local_space, id = self.scene.sync, self.local_space, emit.id
-  self.ghosts:show_early(id, emit.birth)
+  if not emit.spot then
+    self.ghosts:show_early(id, emit.birth)
+  end
   if not (sync and local_space.births[id] == emit.birth) then
     return
+  elseif emit.spot then
+    play_effect(sync, emit.spot, emit.event)
   elseif emit.event ~= nil then
     sync:emit(id, emit.event)
   elseif not local_space.parents[id] then
@@ -197,7 +233,7 @@ end
 
 ---The emits that the member's client has not had, and that the next flush will not play. Nil if there are none.
 ---@param member aoi.shard.Member
----@return { id: integer, event: any, teleport: true? }[]?
+---@return { id: integer, spot: table?, event: any, teleport: true? }[]?
 function Emits:missed(member)
   local missed = {}
   local function look_up(log, id, birth)
@@ -209,6 +245,7 @@ function Emits:missed(member)
     end
   end
   for _, log in ipairs { self.old_log, self.log } do
+    look_up(log, EFFECTS, nil)
     look_up(log, member.id, member.birth)
     for i, target in ipairs(next(log) and member.visible or NONE) do
       look_up(log, target, member.births[i])
@@ -216,7 +253,7 @@ function Emits:missed(member)
   end
   table.sort(missed, function(a, b) return a.serial < b.serial end)
   for i, emit in ipairs(missed) do
-    missed[i] = { id = emit.id, event = emit.event, teleport = emit.event == nil or nil }
+    missed[i] = { id = emit.id, spot = emit.spot, event = emit.event, teleport = emit.event == nil or nil }
   end
   return missed[1] and missed
 end

@@ -13,6 +13,7 @@ local Map = require "aoi.shard.map"
 ---@field interrupted? boolean the other region may have owned it for a moment
 ---@field sender_died? true so this is the only copy
 ---@field deadline? number
+---@field skew? integer how far this region's clock is ahead of the one that the offer goes by
 
 ---@class aoi.shard.Arrivals.Needs
 ---@field timeout integer
@@ -76,7 +77,9 @@ end
 ---@param source string
 ---@param offer aoi.shard.Operation
 function Arrivals:on_offer(source, offer)
-  self:add { offer = offer, from = source, forwarded = {} }
+  -- Each side's lead has the delay in it, which cancels out. Rounding towards zero keeps a round trip from adding up.
+  local skew = math.modf((self.peers.links[source]:lead() - offer.lead) / 2)
+  self:add { offer = offer, from = source, forwarded = {}, skew = skew - skew == 0 and skew or 0 }
 end
 
 ---@param _ string
@@ -193,6 +196,7 @@ local function adopt(self, arrival, replaced)
     if member.client then
       -- After an interruption nobody knows what the client was last told.
       local news = arrival.interrupted and { starts_over = true } or { missed = self.emits:missed(member) }
+      news.elapsed = math.max(self.peers.clock - arrival.offer.clock - (arrival.skew or 0), 0)
       self.scene.clients:adopt(member.id, member.client, member.record, news)
     end
   end

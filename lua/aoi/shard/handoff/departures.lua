@@ -124,7 +124,7 @@ local function send_offers(self, departed)
     for _, queue in pairs(self.queues) do
       local departure = queue.unanswered < WINDOW and queue[queue.first] and queue[queue.first].departure
       if departure then
-        self.offers:complete(departure.offer)
+        self.offers:complete(departure.offer, departure.to)
         pop(self, queue)
         self.transit:offer(departure)
         weight, queue.unanswered = weight + weight_of(departure), queue.unanswered + weight_of(departure)

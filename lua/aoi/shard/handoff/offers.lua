@@ -101,7 +101,9 @@ end
 
 ---Takes the family's clients out of the sync, and their records into the offer. This is the dear part of a hand-off.
 ---@param offer aoi.shard.Operation
-function Offers:complete(offer)
+---@param to? string the region that it goes to now
+function Offers:complete(offer, to)
+  offer.clock, offer.lead = offer.clock or self.peers.clock, to and self.peers.links[to]:lead()
   for _, member in ipairs(offer.members) do
     if member.client and not member.record then
       member.record = self.scene.clients:withdraw(member.id)

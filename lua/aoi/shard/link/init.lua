@@ -82,6 +82,12 @@ function Link:works(now)
   return self.heard_back and hearing(self, now)
 end
 
+---How far this region's clock is ahead of the peer's, plus the ticks that a packet takes to come.
+---@return number
+function Link:lead()
+  return self.heard_at - self.latest
+end
+
 ---Takes in a packet of the peer's present life.
 ---@param packet aoi.shard.Packet
 ---@param now integer

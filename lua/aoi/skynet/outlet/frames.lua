@@ -99,4 +99,16 @@ function frames.splitters.protobuf(packet, room)
   return parts
 end
 
+local FIRST_PIECE, MIDDLE_PIECE, LAST_PIECE = "\253", "\254", "\255"
+
+-- Its client joins the pieces, so it may be cut anywhere. See "Pieces" in docs/compact.md.
+function frames.splitters.compact(packet, room)
+  local parts, length = {}, room - 1
+  for first = 1, length > 0 and #packet or 0, math.max(length, 1) do
+    local head = first == 1 and FIRST_PIECE or first + length > #packet and LAST_PIECE or MIDDLE_PIECE
+    parts[#parts + 1] = head .. packet:sub(first, first + length - 1)
+  end
+  return parts[1] and parts
+end
+
 return frames

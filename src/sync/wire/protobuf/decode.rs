@@ -9,6 +9,7 @@ use crate::sync::message::{FieldChange, Message, Motion, Pose};
 use crate::sync::names::Name;
 use crate::sync::settings::MAX_DECIMALS;
 use crate::sync::value::{MAX_DEPTH, Number, Table, Value};
+use crate::sync::wire::{Header, scale};
 
 /// The longest packet that is read. Two bytes can stand for a value that takes fifty in memory.
 const MAX_BYTES: usize = 16 << 20;
@@ -37,6 +38,8 @@ impl Packet {
         let packet = schema::Packet::decode(bytes).map_err(|_| NOT_PROTOBUF)?;
         if packet.seq == 0 || packet.seq > i64::MAX as u64 {
             Err(Damage("it is cut short, or has no seq"))
+        } else if packet.tick > i64::MAX as u64 {
+            Err(Damage("its tick is too great"))
         } else if packet.decimals > MAX_DECIMALS {
             Err(Damage("it has more than 6 decimals"))
         } else {
@@ -44,9 +47,9 @@ impl Packet {
         }
     }
 
-    /// Its number among its client's packets.
-    pub fn seq(&self) -> i64 {
-        self.0.seq as i64
+    /// Its numbers.
+    pub fn header(&self) -> Header {
+        Header { seq: self.0.seq as i64, tick: Some(self.0.tick as i64).filter(|&tick| tick > 0) }
     }
 
     /// The number of its messages.
@@ -58,7 +61,8 @@ impl Packet {
     pub fn message(&self, at: usize) -> Result<Message, Damage> {
         let bytes = self.0.messages.get(at).ok_or(NOT_PROTOBUF)?;
         let message = schema::Message::decode(&bytes[..]).map_err(|_| NOT_PROTOBUF)?;
-        let (id, pose) = (message.id, pose_of(&message, super::scale(self.0.decimals)));
+        let (id, pose) = (message.id, pose_of(&message, scale(self.0.decimals)));
+        let event = || value_of(message.event.unwrap_or_default(), MAX_DEPTH);
         Ok(match Type::try_from(message.r#type).map_err(|_| Damage("a message has an unknown type"))? {
             Type::Reset => Message::Reset,
             Type::Disappear => Message::Disappear { id },
@@ -67,7 +71,8 @@ impl Packet {
                 Message::Update { id, fields: fields_of(message.state, message.removed)?, is_full: message.full }
             }
             Type::Move => Message::Move { id, pose, is_teleport: message.teleport },
-            Type::Event => Message::Event { id, event: value_of(message.event.unwrap_or_default(), MAX_DEPTH)? },
+            Type::Event => Message::Event { id, event: event()? },
+            Type::Effect => Message::Effect { x: pose.x, y: pose.y, z: pose.z, event: event()? },
         })
     }
 }

@@ -4,22 +4,27 @@ use prost::encoding::{WireType, encoded_len_varint};
 
 use super::schema::Type;
 use crate::Id;
-use crate::sync::message::{Message, Pose};
+use crate::sync::message::{Message, Motion, Pose};
 use crate::sync::value::{Number, Table, Value};
-use crate::sync::wire::{Encoded, Form, StateMessage};
+use crate::sync::wire::{Encoded, Form, Header, StateMessage, rounded, scale, single};
 
 /// The most bytes that [`write_trailer`] writes.
-pub const MAX_TRAILER: usize = 13;
+pub const MAX_TRAILER: usize = 24;
 
 /// Room for a message's tag, length, type, id, pose and flags.
 const MAX_HEAD: usize = 64;
 
-/// Adds a reset, a disappearance or an event, as an element of `Packet.messages`.
-pub fn write_message(message: &Message, out: &mut Encoded) {
+/// Adds a reset, a disappearance, an event or an effect, as an element of `Packet.messages`.
+pub fn write_message(message: &Message, decimals: u32, out: &mut Encoded) {
     let length = match *message {
         Message::Reset => Writer::begin(out, Type::Reset, 0).length,
         Message::Disappear { id } => Writer::begin(out, Type::Disappear, id).length,
-        Message::Event { id, ref event } => write_event(id, event, out),
+        Message::Event { id, ref event } => write_event(Writer::begin(out, Type::Event, id).length, event, out),
+        Message::Effect { x, y, z, ref event } => {
+            let mut writer = Writer::begin(out, Type::Effect, 0);
+            writer.pose(&Pose { x, y, z, motion: Motion::default() }, decimals);
+            write_event(writer.length, event, out)
+        }
         _ => unreachable!("the rest go to write_move and write_state"),
     };
     close(length, out);
@@ -35,9 +40,9 @@ pub fn write_move(id: Id, pose: &Pose, is_teleport: bool, decimals: u32, out: &m
 /// Adds an appearance or an update. The sync has refused any name that is not UTF-8.
 pub fn write_state(message: &StateMessage, decimals: u32, out: &mut Encoded) {
     let is_appearance = message.form == Form::Appearance;
-    let mut writer = Writer::begin(out, if is_appearance { Type::Appear } else { Type::Update }, message.id);
+    let mut writer = Writer::begin(out, if is_appearance { Type::Appear } else { Type::Update }, message.subject.id);
     if is_appearance {
-        writer.pose(&message.pose, decimals);
+        writer.pose(&message.subject.pose, decimals);
     }
     let mut length = writer.length;
     for (name, value) in message.changes().filter_map(|(name, value)| Some((name.text(), value?))) {
@@ -62,8 +67,9 @@ pub fn write_state(message: &StateMessage, decimals: u32, out: &mut Encoded) {
     close(length, out);
 }
 
-fn write_event(id: Id, event: &Value, out: &mut Encoded) -> usize {
-    let (length, event_length) = (Writer::begin(out, Type::Event, id).length, value_length(event));
+/// Ends a message that has `length` bytes with an event, and returns its new length.
+fn write_event(length: usize, event: &Value, out: &mut Encoded) -> usize {
+    let event_length = value_length(event);
     let mut writer = Writer::resume(out, length, delimited_length(event_length));
     writer.value(12, event, event_length);
     writer.length
@@ -108,9 +114,10 @@ fn delimited_length(length: usize) -> usize {
 
 /// Writes the end of a packet, and returns its length.
 #[inline]
-pub fn write_trailer(seq: i64, decimals: u32, bytes: &mut [u8]) -> usize {
+pub fn write_trailer(Header { seq, tick }: Header, decimals: u32, bytes: &mut [u8]) -> usize {
     let mut trailer = Writer { bytes, length: 0 };
     trailer.unless_zero(3, decimals.into());
+    trailer.unless_zero(4, tick.unwrap_or(0) as u64);
     trailer.unless_zero(1, seq as u64);
     trailer.length
 }
@@ -224,7 +231,7 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     fn pose(&mut self, pose: &Pose, decimals: u32) {
-        let scale = super::scale(decimals);
+        let scale = scale(decimals);
         self.unless_zero(3, zigzag(rounded(pose.x * scale)));
         self.unless_zero(4, zigzag(rounded(pose.y * scale)));
         if let Some(z) = pose.z {
@@ -242,14 +249,4 @@ impl<'a> Writer<'a> {
 #[inline]
 fn zigzag(integer: i64) -> u64 {
     ((integer << 1) ^ (integer >> 63)) as u64
-}
-
-/// `number.round()`, without the library call that plain x86-64 needs.
-#[inline]
-fn rounded(number: f64) -> i64 {
-    (number + 0.5_f64.next_down().copysign(number)) as i64
-}
-
-fn single(number: Number) -> f32 {
-    (number.as_float() as f32).clamp(f32::MIN, f32::MAX)
 }

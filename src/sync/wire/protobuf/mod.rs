@@ -1,6 +1,6 @@
 //! Packets as aoi.proto describes them.
 //!
-//! A packet is its messages, each with its own tag and length, and then a trailer with `decimals` and `seq`.
+//! A packet is its messages, each with its own tag and length, and then a trailer with `decimals`, `tick` and `seq`.
 //! So a message's bytes suit every client. And since `seq` is never 0, a packet that is cut anywhere shows it.
 
 mod decode;
@@ -10,9 +10,9 @@ mod schema;
 pub use decode::{Damage, Packet};
 use encode::{MAX_TRAILER, write_message, write_move, write_state, write_trailer};
 
-use super::{Encoded, Item, Key, Output, Packets, StateMessage, Wire};
-use crate::Id;
-use crate::sync::message::{Message, Pose};
+use super::{Encoded, Header, Item, Key, List, Output, Packets, StateMessage, Subject, Wire};
+use crate::sync::message::Message;
+use crate::sync::state::Handle;
 
 pub(super) struct Protobuf {
     decimals: u32,
@@ -26,13 +26,13 @@ impl Protobuf {
 }
 
 impl Wire for Protobuf {
-    fn add(&mut self, message: Message) -> Key {
-        write_message(&message, &mut self.encoded);
+    fn add(&mut self, message: Message, _: Handle) -> Key {
+        write_message(&message, self.decimals, &mut self.encoded);
         self.encoded.count() as Key - 1
     }
 
-    fn add_move(&mut self, id: Id, pose: &Pose, is_teleport: bool) -> Key {
-        write_move(id, pose, is_teleport, self.decimals, &mut self.encoded);
+    fn add_move(&mut self, subject: &Subject, is_teleport: bool) -> Key {
+        write_move(subject.id, &subject.pose, is_teleport, self.decimals, &mut self.encoded);
         self.encoded.count() as Key - 1
     }
 
@@ -53,8 +53,8 @@ impl Wire for Protobuf {
         self.encoded.longest()
     }
 
-    fn frame_length(&self, seq: i64) -> usize {
-        write_trailer(seq, self.decimals, &mut [0; MAX_TRAILER])
+    fn frame_length(&self, header: Header) -> usize {
+        write_trailer(header, self.decimals, &mut [0; MAX_TRAILER])
     }
 
     fn output(&self) -> Output<'_> {
@@ -67,14 +67,9 @@ impl Wire for Protobuf {
 }
 
 impl Packets for Protobuf {
-    fn packet<'a>(&self, keys: &[Key], seq: i64, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+    fn packet<'a>(&'a self, list: &List, keys: &[Key], buffer: &'a mut Vec<u8>) -> &'a [u8] {
         let length = self.encoded.join(keys, MAX_TRAILER, buffer);
-        let length = length + write_trailer(seq, self.decimals, &mut buffer[length..]);
+        let length = length + write_trailer(list.header, self.decimals, &mut buffer[length..]);
         &buffer[..length]
     }
-}
-
-/// What coordinates are multiplied by.
-fn scale(decimals: u32) -> f64 {
-    [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6][decimals as usize]
 }

@@ -9,6 +9,8 @@ pub struct Packet {
     pub messages: Vec<Vec<u8>>,
     #[prost(uint32, tag = "3")]
     pub decimals: u32,
+    #[prost(uint64, tag = "4")]
+    pub tick: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, prost::Enumeration)]
@@ -20,6 +22,7 @@ pub enum Type {
     Update = 3,
     Disappear = 4,
     Event = 5,
+    Effect = 6,
 }
 
 #[derive(prost::Message)]
