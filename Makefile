@@ -136,9 +136,10 @@ bench-packets: need-lua build ## the bare tick with aoi.sync, on Lua 5.4; ARGS=<
 
 ## Test
 
-test: need-test-tools ## lint, test-rust, test-lua, test-page, test-typescript and a short form of each check but fuzz
+test: need-test-tools ## lint, test-rust, test-lua, test-page, the clients' tests and a short form of each check but fuzz
 	@$(MAKE) -j2 SIDE_BY_SIDE=1 first-lane second-lane
-	@$(MAKE) -j$(JOBS) --output-sync --assume-old=build SIDE_BY_SIDE=1 QUICK=1 test-lua test-page test-typescript $(CHECKS)
+	@$(MAKE) -j$(JOBS) --output-sync --assume-old=build SIDE_BY_SIDE=1 QUICK=1 test-lua test-page test-typescript \
+	  test-csharp $(CHECKS)
 ifdef SKYNET_DIR
 	@$(MAKE) test-skynet
 else
@@ -264,7 +265,7 @@ fuzz: ## call sequences against a linear scan for FUZZ_SECONDS=600, then snapsho
 
 ## Lint
 
-lint: lint-rust lint-lua lint-types lint-page ## all four below
+lint: lint-rust lint-lua lint-types lint-page lint-csharp ## all four below, and lint-csharp
 
 lint-rust: ## rustfmt, and clippy for each Lua
 	$(CARGO) fmt --check
@@ -283,7 +284,7 @@ lint-types: ## lua-language-server on lua/
 lint-page: $(TS_CLIENT) ## ESLint on all scripts, and TypeScript on the client and the pages
 	@$(NEED) --or-skip npm "the scripts' lint" npm run --prefix $(NODE_DIR) --silent lint
 
-include scripts/platforms.mk
+include scripts/csharp.mk scripts/platforms.mk
 
 help:
 	@awk -F ':.*## ' '/^## /{ print "\n" substr($$0, 4) } NF == 2 && !/^\t/{ printf "  %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
