@@ -1,5 +1,6 @@
--- Changes the map of a simulated network, as a world's relay does on skynet.
+-- Changes the map of a simulated network or saves it, as a world's relay does on skynet.
 local change = require "aoi.shard.map.change"
+local collect = require "aoi.snapshot.collect"
 local Map = require "aoi.shard.map"
 
 local Fleet = {}
@@ -13,18 +14,17 @@ function Fleet.new(net, pause, on_start)
   function net.is_waiting(name) return self.frozen[name] or self.unproposed[name] end
   function self.clock() return net.now end
 
-  function self.ask(names, request, map)
-    local statuses = {}
+  function self.ask(names, ...)
+    local answers = {}
     for _, name in ipairs(names) do
-      local remap = net.regions[name] and net.regions[name].core.remap
-      if not remap then
-        statuses[name] = false
+      if not net.regions[name] then
+        answers[name] = false
       elseif not self.frozen[name] then
-        if request ~= "status" then remap[request](remap, map) end
-        statuses[name], self.unproposed[name] = remap:status(), nil
+        answers[name], self.unproposed[name] = net.regions[name].core:answer(...), nil
+        if self.between_answers then self.between_answers() end
       end
     end
-    return statuses
+    return answers
   end
 
   function self.start(name, map)
@@ -41,6 +41,10 @@ end
 
 function Fleet:reconfigure(regions, nodes)
   self.net.map = change(self, self.net.map, function() return Map.new(regions, nodes) end)
+end
+
+function Fleet:snapshot()
+  return collect(self, self.net.map, tostring {})
 end
 
 --- The newest map that a region has.

@@ -3,6 +3,7 @@
 -- (but for the id `twin`, which a spec adds twice).
 local aoi = require "aoi"
 local new_region = require "aoi.shard.new_region"
+local restore = require "aoi.snapshot.restore"
 local scene = require "spec.support.scene"
 local Client = require "spec.sync.client"
 local Map = require "aoi.shard.map"
@@ -21,7 +22,7 @@ end
 
 --- By default two regions, "1-1" and "2-1", that meet at x = 100, with radius 10 and a dead band of 2.
 --- With `nodes`, the regions' names here include their nodes.
-function Network.new(options, nodes)
+function Network.new(options, nodes, snapshot)
   local self = setmetatable({
     options = scene.copy({
       regions = aoi.shard.split({ 0, 0, 200, 100 }, 2, 1), space = { radius = 10 }, dead_band = 2, timeout = 12,
@@ -32,6 +33,9 @@ function Network.new(options, nodes)
   }, Network)
   self.map, self.names = Map.new(self.options.regions, nodes), {}
   for _, name in ipairs(self.map.names) do self:start(name, nil, nodes and self.map) end
+  for name, share in pairs(snapshot and restore.divide(snapshot, self.map) or {}) do
+    restore.region(self.regions[name], share)
+  end
   self:run(5)
   return self
 end

@@ -7,7 +7,8 @@
 ---@field longer table<string, aoi.scene.Layout> the layouts in use that have one name more
 
 ---@class aoi.scene.Columns
----@field package by_name table<string, { count: integer, [integer]: any }> each field's values, by id
+---@field by_name table<string, table<integer, any>> each field's values, by id
+---@field package counts table<string, integer> how many those are
 ---@field package layouts table<integer, aoi.scene.Layout>
 ---@field package empty aoi.scene.Layout
 local Columns = {}
@@ -31,7 +32,7 @@ end
 
 ---@return aoi.scene.Columns
 function Columns.new()
-  return setmetatable({ by_name = {}, layouts = {}, empty = new_layout() }, Columns)
+  return setmetatable({ by_name = {}, counts = {}, layouts = {}, empty = new_layout() }, Columns)
 end
 
 ---@param id integer
@@ -46,11 +47,12 @@ end
 ---@param name string
 ---@param value any nil deletes the field
 function Columns:set(id, name, value)
-  local column = self.by_name[name] or { count = 0 }
+  local column = self.by_name[name] or {}
   if (value == nil) ~= (column[id] == nil) then
     local layout = (value == nil and without or with)(self.layouts[id] or self.empty, name)
-    column.count = column.count + (value == nil and -1 or 1)
-    self.layouts[id], self.by_name[name] = layout.name and layout, column.count > 0 and column or nil
+    local count = (self.counts[name] or 0) + (value == nil and -1 or 1)
+    self.layouts[id] = layout.name and layout
+    self.by_name[name], self.counts[name] = count > 0 and column or nil, count > 0 and count or nil
   end
   column[id] = value
 end

@@ -17,6 +17,7 @@ local Turn = require "aoi.internal.turn"
 ---@field space table
 ---@field sync? aoi.sync.Options|boolean
 ---@field shared? string[]|true
+---@field restored? { space: aoi.Space, sync: aoi.Sync } in place of new ones
 
 ---@class aoi.scene.Hooks none of them may yield
 ---@field deliver? fun(lists: aoi.scene.Lists) gets each tick's lists before any observer
@@ -35,6 +36,7 @@ local Turn = require "aoi.internal.turn"
 ---@field clients aoi.scene.Clients
 ---@field overrides aoi.scene.PendingOverrides
 ---@field notices aoi.scene.Notices
+---@field inherits? true its entities come from a snapshot
 ---@field closed? true
 ---@field flushing aoi.Turn
 ---@field package has_flushed? true
@@ -51,9 +53,10 @@ Scene.SPACE_READS = [[
 ---@return aoi.Scene
 function Scene.new(given, hooks)
   local synced = options.public_fields(given.shared, given.sync)
-  local space, notices = options.new_space(options.for_space(given.space, given.sync and true or false)), Notices.new()
+  local restored, notices = given.restored or {}, Notices.new()
+  local space = restored.space or options.new_space(options.for_space(given.space, given.sync and true or false))
   local sync_options = given.sync ~= true and given.sync --[[@as aoi.sync.Options]] or {}
-  local sync = given.sync and new_sync(space, sync_options) or nil
+  local sync = restored.sync or given.sync and new_sync(space, sync_options) or nil
   space:on("error", function(err, traceback)
     notices:post("error", err, traceback)
   end)

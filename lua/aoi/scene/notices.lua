@@ -114,6 +114,18 @@ function Notices:deliver()
   end
 end
 
+---The events of a name that no observer has been called for yet.
+---@param name string
+---@return table[] events their arguments
+function Notices:waiting(name)
+  local found = {}
+  for i = self.next, #self.queue do
+    local event = self.queue[i]
+    found[#found + 1] = event.name == name and event ~= self.current and event or nil
+  end
+  return found
+end
+
 ---Drops the events that are still queued.
 function Notices:clear()
   self.queue, self.next, self.last_given, self.current = {}, 1, {}, nil

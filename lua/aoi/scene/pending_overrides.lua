@@ -11,7 +11,7 @@
 ---@field package space aoi.Space
 ---@field package birth_of fun(id: integer): string?
 ---@field package count_forced fun(target: integer, step: integer)
----@field package by_watcher table<integer, table<integer, aoi.scene.Override>>
+---@field by_watcher table<integer, table<integer, aoi.scene.Override>>
 ---@field package by_target table<integer, table<integer, aoi.scene.Override>>
 ---@field package suspended table<integer, true>
 local PendingOverrides = {}

@@ -5,10 +5,10 @@ local Columns = require "aoi.scene.columns"
 
 ---@class aoi.scene.States
 ---@field package sync? aoi.Sync
----@field package synced? table<string, true> the fields that the sync gets; nil for all
----@field package unsynced aoi.scene.Columns
----@field package headings table<integer, number>
----@field package speeds table<integer, number>
+---@field synced? table<string, true> the fields that the sync gets; nil for all
+---@field unsynced aoi.scene.Columns
+---@field headings table<integer, number>
+---@field speeds table<integer, number>
 local States = {}
 States.__index = States
 
@@ -124,6 +124,19 @@ function States:copy_to(sync, ids)
   for _, id in ipairs(ids) do
     sync:update(id, self.sync:state(id))
     sync:steer(id, self:motion(id))
+  end
+end
+
+---Takes what a snapshot has beside the sync.
+---@param fields table<string, table<integer, any>>
+---@param headings table<integer, number>
+---@param speeds table<integer, number>
+function States:load(fields, headings, speeds)
+  self.headings, self.speeds = headings, speeds
+  for name, values in pairs(fields) do
+    for id, value in pairs(values) do
+      self.unsynced:set(id, name, value)
+    end
   end
 end
 

@@ -14,6 +14,7 @@ local Publisher = require "aoi.shard.ghosts.publisher"
 local Reach = require "aoi.shard.map.reach"
 local Remap = require "aoi.shard.remap"
 local Riders = require "aoi.shard.riders"
+local Saving = require "aoi.shard.saving"
 local Scene = require "aoi.scene"
 local Subscribers = require "aoi.shard.ghosts.subscribers"
 local Subscriptions = require "aoi.shard.ghosts.subscriptions"
@@ -41,6 +42,7 @@ local Transit = require "aoi.shard.handoff.transit"
 ---@field arrivals aoi.shard.Arrivals
 ---@field departures aoi.shard.Departures
 ---@field remap aoi.shard.Remap
+---@field saving aoi.shard.Saving
 ---@field package behind table<string, true> the regions that need everything again
 local Core = {}
 Core.__index = Core
@@ -198,6 +200,10 @@ function Core.new(settings, scene_options)
   self.tiles, self.transit, self.trails = Tiles.new(scene.space, peers, settings), transit, trails
   self.subscriptions, self.subscribers, self.ghosts, self.publisher = subscriptions, subscribers, ghosts, publisher
   self.emits, self.entities, self.riders, self.commands = emits, entities, riders, commands
+  self.saving = Saving.new {
+    settings = settings, scene = scene, peers = peers, local_space = local_space, tiles = self.tiles, transit = transit,
+    arrivals = self.arrivals,
+  }
   return self
 end
 
@@ -211,8 +217,11 @@ local function read_packets(self)
 end
 
 local function hand_over(self)
-  self.remap:sweep()
-  self.departures:begin()
+  local is_free = not self.saving:is_holding()
+  if is_free then
+    self.remap:sweep()
+  end
+  self.departures:begin(is_free)
 end
 
 local function flush_space(self)
@@ -244,6 +253,20 @@ local STEPS = { read_packets, hand_over, flush_space, send_packets }
 ---@return boolean ran
 function Core:tick()
   return self.scene:run_tick(STEPS, self)
+end
+
+-- The part that answers each request of a leader, in its method of that name.
+local REQUESTS = {
+  status = "remap", check = "remap", propose = "remap", hold = "saving", save = "saving", release = "saving",
+}
+
+---Answers the leader of a change of the map, or of a snapshot.
+---@param request string
+---@param ... any
+---@return table
+function Core:answer(request, ...)
+  local part = self[REQUESTS[request]]
+  return part[request](part, ...) or {}
 end
 
 ---@class aoi.shard.Stats

@@ -33,7 +33,8 @@ Remap.__index = Remap
 ---@class aoi.shard.MapStatus
 ---@field map aoi.shard.MapData the newest that the region has
 ---@field waiting number how many entities and regions it waits for before that map has done its work
----@field down table<string, "silent"|"dead"> the regions that it is not in touch with; "dead" if they were declared so
+---@field down table<string, "silent"|"dead"|"unmet"> the regions that it is not in touch with. A dead one was
+---declared so, and an unmet one has never been heard
 
 -- A tick's sweep may weigh PACE. Few clients leave in one tick, so that none has to wait long for its offer.
 local PACE, CLIENT_WEIGHT = 1000, 10
@@ -49,6 +50,7 @@ end
 
 ---Refuses a map that has no place for one of this region's entities.
 ---@param data aoi.shard.MapData
+---@return aoi.shard.MapStatus
 function Remap:check(data)
   local map, old, local_space = Map.from(data), self.settings.map, self.local_space
   local gets_borders = not old.names[2] and (map.names[2] or map.names[1] ~= old.names[1])
@@ -60,14 +62,17 @@ function Remap:check(data)
       Reach.check_for_borders(self.entities:options(id))
     end
   end
+  return self:status()
 end
 
 ---Keeps a map for the next tick, unless the region has one of that version already.
 ---@param data aoi.shard.MapData
+---@return aoi.shard.MapStatus
 function Remap:propose(data)
   if data.version > self:newest().version then
     self.proposal = data
   end
+  return self:status()
 end
 
 ---@return aoi.shard.MapData
@@ -178,8 +183,9 @@ function Remap:status()
   local waiting = self.proposal and math.huge or count_own_work(self)
   local is_draining = map:is_draining(self.settings.name)
   for _, link in ipairs(self.peers.list) do
-    down[link.name] = not link.up and (link.is_declared_dead and "dead" or "silent") or nil
-    if map.stage and self.heard[link.name] ~= map.signature or is_draining and not link:is_drained() then
+    down[link.name] = not link.up and (link.is_declared_dead and "dead"
+      or link.least_epoch == -math.huge and "unmet" or "silent") or nil
+    if map.stage and self.heard[link.name] ~= map.signature or is_draining and not link:has_confirmed(link:mark()) then
       waiting = waiting + 1
     end
   end

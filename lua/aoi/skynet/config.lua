@@ -13,6 +13,7 @@ local Map = require "aoi.shard.map"
 ---@field interval? integer hundredths of a second between ticks (default 10)
 ---@field logic? string a module that runs inside each service: `function(region, args)` returning aoi.skynet.Logic
 ---@field args? any plain data for it
+---@field restore? string a snapshot to start from
 
 ---@class aoi.skynet.WorldConfig: aoi.skynet.SceneConfig
 ---@field regions table<string, aoi.shard.Rectangle>
@@ -34,7 +35,7 @@ local Map = require "aoi.shard.map"
 
 local config = {}
 
-local SCENE_KEYS = { "space", "sync", "encode", "shared", "interval", "logic", "args" }
+local SCENE_KEYS = { "space", "sync", "encode", "shared", "interval", "logic", "args", "restore" }
 local WORLD_KEYS = {
   "regions", "nodes", "name", "dead_band", "max_radius", "max_margin", "timeout", table.unpack(SCENE_KEYS),
 }
@@ -53,9 +54,14 @@ local function sync_options(world)
 end
 
 ---@param scene aoi.skynet.SceneConfig
----@return aoi.scene.Options
-function config.scene_options(scene)
-  return { name = "scene", space = scene.space, sync = sync_options(scene), shared = scene.shared }
+---@param hooks? aoi.scene.Hooks
+---@return aoi.scene.Standalone
+function config.new_scene(scene, hooks)
+  local options = { name = "scene", space = scene.space, sync = sync_options(scene), shared = scene.shared }
+  if scene.restore ~= nil then
+    return require("aoi.snapshot.restore").scene(scene.restore, options, hooks)
+  end
+  return require "aoi.scene.standalone"(options, hooks)
 end
 
 ---The options of a region, but for its map.
@@ -120,28 +126,41 @@ function config.map(name, regions, nodes)
   return map
 end
 
--- Both of these make a trial scene or region. It finds the other mistakes in the caller, and not in the log of a
+-- Each of these makes a trial scene or region. It finds the other mistakes in the caller, and not in the log of a
 -- service that fails to start.
+
+---@param world aoi.skynet.WorldConfig
+---@param map aoi.shard.Map
+---@param name string
+---@param share? aoi.snapshot.Contents
+function config.try_region(world, map, name, share)
+  local options = config.region_options(world, Map.label_of(name), error)
+  local region = require "aoi.shard.new_region"(options, map, Map.node_of(name))
+  if share then
+    require("aoi.snapshot.restore").region(region, share)
+  end
+  region:close()
+end
 
 ---@param options aoi.skynet.SceneConfig
 ---@return aoi.skynet.SceneConfig
 function config.scene(options)
   local scene = read(options, SCENE_KEYS, { shared = true })
-  require "aoi.scene.standalone"(config.scene_options(scene)):close()
+  config.new_scene(scene):close()
   return scene
 end
 
 ---@param options aoi.skynet.WorldConfig
 ---@param node? string
----@return aoi.skynet.WorldConfig
+---@return aoi.skynet.WorldConfig world without `restore`
 ---@return aoi.shard.Map
 function config.world(options, node)
   local world = read(options, WORLD_KEYS, { name = "world" })
   checks.type("name", world.name, "string")
   local map = config.map(world.name, world.regions, world.nodes)
   checks.expect(world.nodes == nil or type(node) == "string", "node", "this node's name in the cluster", node)
-  local trial = config.region_options(world, Map.label_of(map.names[1]), error)
-  require "aoi.shard.new_region"(trial, map, Map.node_of(map.names[1])):close()
+  world.restore = nil
+  config.try_region(world, map, map.names[1])
   return world, map
 end
 

@@ -62,6 +62,12 @@ function Handle:call(name, ...)
   return line.request(self, "call", name, ...)
 end
 
+---All of a scene but its clients, for the option `restore`.
+---@return string
+function Handle:snapshot()
+  return line.request(self, "snapshot")
+end
+
 ---Stops the service.
 function Handle:close()
   self.mailbox:close_all()

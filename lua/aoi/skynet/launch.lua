@@ -4,6 +4,7 @@ local skynet = require "skynet"
 local checks = require "aoi.internal.checks"
 local config = require "aoi.skynet.config"
 local discover = require "aoi.skynet.discovery"
+local plain = require "aoi.internal.plain"
 local unique = require "aoi.skynet.unique"
 local wire = require "aoi.skynet.wire"
 local Map = require "aoi.shard.map"
@@ -11,6 +12,7 @@ local Map = require "aoi.shard.map"
 ---@class aoi.skynet.Start what a region's service starts with
 ---@field map aoi.shard.MapData
 ---@field inherits? true it gets its entities from a snapshot or from other regions
+---@field share? aoi.snapshot.Contents what it gets from a snapshot
 ---@field stands_by? true it does not tick until the other regions have that map
 
 local launch = {}
@@ -63,39 +65,63 @@ local function ask_nodes(world, node)
 end
 
 -- The relays come first, so that no agent has to wait in `open_world`, and they hear all that the regions tell them.
-local function start_regions(options, world, node, map, names)
+local function start_regions(options, world, node, map, names, shares)
+  options = plain.patch(options, {}, { "restore" })
   for _, name in ipairs(names) do
     refuse_running(world, name)
+    if shares[name] then
+      config.try_region(world, map, name, shares[name])
+    end
   end
   for _, relay in ipairs(wire.RELAYS) do
     skynet.call(unique(relay, "aoi.skynet.relay"), "lua", "open", nil, nil, nil, options, node, map.data)
   end
   local address
   for _, name in ipairs(names) do
-    address = launch.service(world, name, node, { map = map.data })
+    local how = { map = map.data, share = shares[name], inherits = shares[name] and true }
+    address = launch.service(world, name, node, how)
   end
   skynet.call(wire.RELAYS[1], "lua", "host", world, map.data)
   return address
+end
+
+-- Whether this node restarts within a run of the world. Its entities of the snapshot may be anywhere by now.
+local function has_run(world, node, live, names)
+  if not live or live.version > 1 then
+    return live ~= nil
+  end
+  local others = Map.from(live).names
+  for _, status in pairs(wire.ask_regions(world, node, others, skynet.now() + PATIENCE, "lead", "status")) do
+    for _, name in ipairs(status and names or {}) do
+      if status.map.areas[name] and status.down[name] ~= "unmet" then
+        return true
+      end
+    end
+  end
+  return false
 end
 
 ---@param options aoi.skynet.WorldConfig
 ---@param node? string
 function launch.world(options, node)
   local world, map = config.world(options, node)
-  local found, names = ask_nodes(world, node), {}
-  local known = found.live or found.remembered
+  local found, shares = ask_nodes(world, node), {}
+  local known = found.live or options.restore == nil and found.remembered
   map = known and known.version > 1 and Map.from(known) or map
-  for _, name in ipairs(map.names) do
-    names[#names + 1] = (Map.node_of(name) or node) == node and name or nil
+  local names = map:on_node(node)
+  if options.restore ~= nil and has_run(world, node, found.live, names) then
+    skynet.error(("aoi: world %q is running already, so this node does not restore the snapshot"):format(world.name))
+  elseif options.restore ~= nil then
+    shares = require("aoi.snapshot.restore").divide(options.restore, map)
   end
-  start_regions(options, world, node, map, names)
+  start_regions(options, world, node, map, names, shares)
 end
 
 -- Regions on other nodes find it out from the first packet.
 local function refuse_other_map(world, node, map, name)
-  for _, other in ipairs(map.names) do
-    local is_here = other ~= name and (Map.node_of(other) or node) == node
-    local status = is_here and wire.ask_regions(world, node, { other }, skynet.now() + PATIENCE, "map", "status")[other]
+  for _, other in ipairs(map:on_node(node)) do
+    local expires = skynet.now() + PATIENCE
+    local status = other ~= name and wire.ask_regions(world, node, { other }, expires, "lead", "status")[other]
     if status and status.map.version == 1 and status.map.signature ~= map.signature then
       checks.refuse("region %q is running with another map; give all regions the same `regions`", Map.label_of(other))
     elseif status then
@@ -117,7 +143,7 @@ function launch.region(options, label, node)
   local name = type(label) == "string" and Map.name_of(label, world.nodes and node) or ""
   checks.expect(map.areas[name], "name", "a region of this node", label)
   refuse_other_map(world, node, map, name)
-  return start_regions(options, world, node, map, { name })
+  return start_regions(options, world, node, map, { name }, {})
 end
 
 return launch

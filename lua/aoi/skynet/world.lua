@@ -73,6 +73,12 @@ function World:reconfigure(map)
   line.request(self, "reconfigure", map)
 end
 
+---All of the world but its clients, for the option `restore`.
+---@return string
+function World:snapshot()
+  return line.request(self, "snapshot")
+end
+
 ---A handle on one region's service. Yields for a name that is not in the options, which a later map may have.
 ---@param name string
 ---@return aoi.skynet.Handle
@@ -95,6 +101,7 @@ end)
 ---@return aoi.skynet.World
 return function(options, node)
   guard.expect(type(options) == "table", "options", "a table", options)
+  options = options.restore and require("aoi.internal.plain").patch(options, {}, { "restore" }) or options
   local relay, to = line.relay_of(skynet.self()), { world = options.name or "world" }
   local world = setmetatable({ options = options, line = to, regions = {}, region_name = false }, World)
   world.mailbox = Mailbox.new(world)

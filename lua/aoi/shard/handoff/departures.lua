@@ -147,12 +147,15 @@ end
 ---Has each family that is beyond the dead band leave for the region it stands in, and each that is boarding for the
 ---region of its parent. This comes before the space's flush: out there this region lacks some of the ghosts, and would
 ---judge the view wrongly.
-function Departures:begin()
+---@param may_leave_now boolean if not, it only sends the offers that are queued
+function Departures:begin(may_leave_now)
   if not self.local_space.delivered then -- events still queued here would come after those of the next region
     return
   end
   local departed = {}
-  self.notices:attempt(find_leavers, self, departed)
+  if may_leave_now then
+    self.notices:attempt(find_leavers, self, departed)
+  end
   self.notices:attempt(send_offers, self, departed)
   for _, departure in ipairs(departed) do
     for _, member in ipairs(departure.offer.members) do

@@ -128,10 +128,16 @@ function Link:take()
   return batch.operations
 end
 
----Whether the peer has confirmed all that was posted.
+---Stands for all that has been posted so far.
+---@return integer
+function Link:mark()
+  return self.sent + (self.operations[1] and 1 or 0)
+end
+
+---@param mark integer
 ---@return boolean
-function Link:is_drained()
-  return not (self.operations[1] or self.unconfirmed[1])
+function Link:has_confirmed(mark)
+  return (self.unconfirmed[1] and self.unconfirmed[1].seq or self.sent + 1) > mark
 end
 
 ---The fields that every packet has.

@@ -16,22 +16,16 @@ local Map = require "aoi.shard.map"
 ---@alias aoi.shard.Stage "preparing"|"moving"|"draining"
 
 ---@class aoi.shard.Fleet how the leader reaches the regions
----@field ask fun(names: string[], request: "status"|"check"|"propose", map?: aoi.shard.MapData): aoi.shard.Statuses
+---@field ask fun(names: string[], request: string, ...: any): table<string, table|false> see `Core:answer`. It has
+---false for a region that is not running, and nil for one that is silent
 ---@field start fun(name: string, map: aoi.shard.MapData) starts a region, which is silent until it is proposed that map
 ---@field stop fun(name: string, version: integer) stops a region, unless it has put a later map than this in force
 ---@field pause fun() lets about a tick pass
 ---@field clock fun(): number in ticks
 ---@field timeout integer the regions'
 
----@alias aoi.shard.Statuses table<string, aoi.shard.MapStatus|false> false if a region is not running; nil if silent
-
 -- In timeouts: how long the leader waits without seeing progress.
 local PATIENCE = 2
-
-local function describe(name)
-  local node = Map.node_of(name)
-  return ("region %q"):format(Map.label_of(name)) .. (node and (" on node %q"):format(node) or "")
-end
 
 -- A silent region may be alive, with all its entities. So it is given up only if all others have lost it, and it is
 -- either not running or was declared dead.
@@ -62,7 +56,7 @@ local function survey(fleet, map, target_for)
     if newest == map and not missing then
       return map, alive, target
     elseif newest == map and fleet.clock() > give_up then
-      checks.refuse("%s did not answer", describe(missing))
+      checks.refuse("%s did not answer", Map.describe(missing))
     end
     map = newest
     fleet.pause()
@@ -118,8 +112,8 @@ local function enforce(fleet, map, names)
     elseif not silent and waiting < least then
       least, give_up = waiting, fleet.clock() + PATIENCE * fleet.timeout
     elseif fleet.clock() > give_up then
-      checks.refuse("%s %s; the change is half done, and the call can be repeated", describe(silent or slowest),
-        silent and "did not answer" or "makes no progress")
+      checks.refuse("%s %s; the change is half done, and the call can be repeated",
+        Map.describe(silent or slowest), silent and "did not answer" or "makes no progress")
     end
     fleet.pause()
   end
@@ -129,7 +123,7 @@ end
 local function open_stage(fleet, map, first)
   local status = fleet.ask({ first }, "propose", map.data)[first]
   if not status then
-    checks.refuse("%s did not answer; the call can be repeated", describe(first))
+    checks.refuse("%s did not answer; the call can be repeated", Map.describe(first))
   end
   refuse_rival(status, map)
 end
@@ -169,7 +163,7 @@ return function(fleet, known, target_for)
   local checked, stages = fleet.ask(alive, "check", target.data), plan(map, alive, target)
   for _, name in ipairs(alive) do
     if not checked[name] then
-      checks.refuse("%s did not answer", describe(name))
+      checks.refuse("%s did not answer", Map.describe(name))
     end
   end
   begin(fleet, map, stages[1], alive[1])

@@ -93,6 +93,14 @@ function Map.node_of(name)
   return name:match "\31(.*)"
 end
 
+---A region as an error names it.
+---@param name string
+---@return string
+function Map.describe(name)
+  local node = Map.node_of(name)
+  return ("region %q"):format(Map.label_of(name)) .. (node and (" on node %q"):format(node) or "")
+end
+
 ---Checks the options, and makes the first version of a map.
 ---@param regions table<string, aoi.shard.Rectangle> by label
 ---@param nodes? table<string, string>
@@ -134,6 +142,17 @@ function Map:named(label)
       end
     end
   end
+end
+
+---The regions that run on a node. On a map without nodes, those are all.
+---@param node? string
+---@return string[]
+function Map:on_node(node)
+  local names = {}
+  for _, name in ipairs(self.names) do
+    names[#names + 1] = (Map.node_of(name) or node) == node and name or nil
+  end
+  return names
 end
 
 ---Whether the region is on the map only to hand over what it holds.

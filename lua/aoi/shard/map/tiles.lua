@@ -111,6 +111,24 @@ function Tiles:take(new_runs)
   end
 end
 
+---All that has been written, for a snapshot.
+---@return aoi.snapshot.Tiles
+function Tiles:describe()
+  local size, patches = self.space:config().tile_size, {}
+  for _, runs in pairs(self.rows) do
+    for _, run in ipairs(runs) do
+      patches[#patches + 1] = { x = (run.column + 0.5) * size, y = (run.row + 0.5) * size, rows = { run.text } }
+    end
+  end
+  return { patches = patches, stamp = self.stamp }
+end
+
+---Has the next writes win over those with stamps up to this one.
+---@param stamp integer
+function Tiles:outbid(stamp)
+  self.stamp = math.max(self.stamp, stamp)
+end
+
 -- An operation with the runs of one writer, or of all. Nil if there are none.
 local function operation_for(self, writer)
   local found = {}

@@ -8,15 +8,15 @@ local wire = require "aoi.skynet.wire"
 -- In hundredths of a second: how long a new region waits for a change whose leader may have died.
 local LONGEST_STANDBY = 30000
 
-local function status_of(core, feed, request, map)
-  if request ~= "status" then
-    core.remap[request](core.remap, map)
+-- The calls of a world that give each request, to name a refusal.
+local CALLS = { hold = "snapshot", save = "snapshot", release = "snapshot" }
+
+local function answer_leader(core, feed, request, ...)
+  local answer = core:answer(request, ...)
+  if request == "propose" and next(feed.lanes) and core.settings.map:is_draining(core.settings.name) then
+    answer.waiting = answer.waiting + 1 -- its last packets have yet to reach a relay
   end
-  local status = core.remap:status()
-  if next(feed.lanes) and core.settings.map:is_draining(core.settings.name) then
-    status.waiting = status.waiting + 1 -- its last packets have yet to reach a relay
-  end
-  return status
+  return answer
 end
 
 ---@param requests table<string, function> gets the requests
@@ -35,9 +35,9 @@ return function(requests, host, feed, world, stands_by)
     end
   end
 
-  function requests.map(_, request, map)
-    join(request == "propose" and map.version or 0)
-    return answers.of("reconfigure", pcall(status_of, core, feed, request, map))
+  function requests.lead(_, request, ...)
+    join(request == "propose" and (...).version or 0)
+    return answers.of(CALLS[request] or "reconfigure", pcall(answer_leader, core, feed, request, ...))
   end
 
   function requests.dismiss(_, version)

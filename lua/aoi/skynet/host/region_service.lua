@@ -145,6 +145,10 @@ local function open_region(world, label, node, start)
   end
   region = new_region(options, Map.from(start.map), world.nodes and node)
   region.inherits, feed = start.inherits, Feed.new(region, node, config.deadline(world))
+  if start.share then
+    require("aoi.snapshot.restore").region(region, start.share)
+    start.share = nil
+  end
   region:on("down", function(other)
     skynet.error(("aoi: region %s has lost touch with region %s"):format(label, other))
   end)

@@ -2,7 +2,6 @@
 
 local answers = require "aoi.skynet.answers"
 local config = require "aoi.skynet.config"
-local new_scene = require "aoi.scene.standalone"
 local Host = require "aoi.skynet.host"
 local Mailbox = require "aoi.skynet.mailbox"
 local Outlets = require "aoi.skynet.outlet"
@@ -53,7 +52,7 @@ local function open_scene(options)
       outlets:close(outlet, reason)
     end
   end
-  scene = new_scene(config.scene_options(options), hooks)
+  scene, options.restore = config.new_scene(options, hooks), nil
   return scene, outlets, by_watcher
 end
 
@@ -78,6 +77,13 @@ return function(options)
     requests[kind] = function(_, _, _, _, ...)
       return host[kind](host, ...)
     end
+  end
+
+  function requests.snapshot()
+    local snapshot = require "aoi.snapshot"
+    return answers.of("snapshot", pcall(function()
+      return snapshot.seal { snapshot.seal_part(snapshot.describe(scene)) }
+    end))
   end
 
   function requests.post(agent, _, _, listener, method, ...)

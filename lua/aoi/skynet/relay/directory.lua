@@ -64,20 +64,10 @@ function Directory:nodes()
   return nodes
 end
 
----The regions of the map that belong on this node.
----@return string[]
-function Directory:local_regions()
-  local names = {}
-  for _, name in ipairs(self.map.names) do
-    names[#names + 1] = (Map.node_of(name) or self.node) == self.node and name or nil
-  end
-  return names
-end
-
 ---@param except? integer a service that does not count
 ---@return boolean
 function Directory:runs_regions(except)
-  for _, name in ipairs(self:local_regions()) do
+  for _, name in ipairs(self.map:on_node(self.node)) do
     if (skynet.localname(wire.region_address(self.config, name).service) or except) ~= except then
       return true
     end

@@ -113,11 +113,13 @@ for _, kind in ipairs { "call", "close" } do
 end
 
 -- These take as long as the world needs. Each has a module of its name, which few relays ever load.
-for _, kind in ipairs { "reconfigure" } do
-  requests[kind] = function(_, world, _, _, ...)
+for _, kind in ipairs { "reconfigure", "snapshot" } do
+  requests[kind] = function(_, world, region, _, ...)
     local router = worlds:router(world)
     if not router then
       return stopped(kind)
+    elseif region then
+      return "error", ("aoi: %s: it is for a whole world, and not for one region"):format(kind)
     end
     tickets:forget_abandoned()
     tickets:run(function(...)

@@ -1,16 +1,14 @@
--- Gives a running world another map. aoi.shard.map.change leads the change, and here is its way to the services.
+-- Gives a running world another map. This checks the request and the nodes, and aoi.shard.map.change leads the change.
 
 local skynet = require "skynet"
 local change = require "aoi.shard.map.change"
 local checks = require "aoi.internal.checks"
 local config = require "aoi.skynet.config"
-local line = require "aoi.skynet.line"
-local wire = require "aoi.skynet.wire"
+local new_fleet = require "aoi.skynet.relay.fleet"
 local Link = require "aoi.shard.link"
 local Map = require "aoi.shard.map"
 
--- In hundredths of a second. A region's logic may have much to load.
-local START_PATIENCE, RETRY_INTERVAL = 6000, 25
+local RETRY_INTERVAL = 25
 
 -- What `given` leaves out stays as it is.
 local function target_of(world, given, current)
@@ -51,40 +49,6 @@ local function expect_hosts(directory, target)
       checks.refuse("node %q %s", node, problem)
     end
   end
-end
-
----@param directory aoi.skynet.Directory
----@return aoi.shard.Fleet
-local function new_fleet(directory)
-  local world, node, deadline = directory.config, directory.node, config.deadline(directory.config)
-  local fleet = { timeout = deadline // world.interval }
-
-  function fleet.ask(names, ...)
-    return wire.ask_regions(world, node, names, skynet.now() + deadline, "map", ...)
-  end
-
-  function fleet.start(name, map)
-    local relay = { node = Map.node_of(name), service = line.relay_of(0) }
-    local answer, failure = wire.call(node, relay, skynet.now() + START_PATIENCE, "start_region", world.name, name, map)
-    if not answer then
-      checks.refuse("node %q did not answer (%s)", relay.node or "", failure)
-    elseif answer[1] == "error" then
-      error(answer[2], 0)
-    end
-  end
-
-  function fleet.stop(name, version)
-    wire.call(node, wire.region_address(world, name), skynet.now() + deadline, "dismiss", version)
-  end
-
-  function fleet.pause()
-    skynet.sleep(world.interval)
-  end
-
-  function fleet.clock()
-    return skynet.now() / world.interval
-  end
-  return fleet
 end
 
 ---@param directory aoi.skynet.Directory

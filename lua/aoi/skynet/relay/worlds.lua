@@ -81,7 +81,7 @@ local function follow_map(known, started_for)
   return function()
     local directory, before = known.router.directory, started_for
     started_for = directory.map
-    for _, name in ipairs(directory:local_regions()) do
+    for _, name in ipairs(directory.map:on_node(directory.node)) do
       if not (before.areas[name] or skynet.localname(wire.region_address(known.hosted, name).service)) then
         skynet.fork(start_region, known, name, { map = directory.map.data, inherits = true })
       end
