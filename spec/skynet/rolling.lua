@@ -4,6 +4,7 @@ local cluster = require "skynet.cluster"
 local aoi = require "aoi"
 local join_cluster = require "three_nodes"
 local map = require "rolling_map"
+local page = require "operating_page"
 local players = require "players"
 local suite = require "suite"
 
@@ -81,13 +82,13 @@ suite.case("each node is emptied, killed, started and given its regions back, an
   while_playing(function()
     for node, other in pairs { beta = "gamma", gamma = "beta" } do
       local own = regions_on(node)
-      world:reconfigure { nodes = all_on(other) }
-      suite.same({}, regions_on(node))
-      kill(node)
-      skynet.sleep(30)
-      start(node)
-      suite.same({}, regions_on(node))
-      world:reconfigure { regions = map.regions, nodes = map.nodes }
+      page.roll(world, page.current_map(world).nodes, node, other, function()
+        suite.same({}, regions_on(node))
+        kill(node)
+        skynet.sleep(30)
+        start(node)
+        suite.same({}, regions_on(node))
+      end)
       suite.same(own, regions_on(node))
     end
   end)
@@ -106,6 +107,14 @@ end)
 suite.case("a node that has not started the world is refused, and nothing changes", function()
   suite.refused("has not called start_world", world.reconfigure, world, { nodes = all_on "alpha" })
   suite.same({ ["1-1"] = true, ["2-2"] = true }, regions_on "beta")
+end)
+
+suite.case("a node whose regions have another protocol is refused", function()
+  local SET_PROTOCOL = 'local Link = require "aoi.shard.link" Link.PROTOCOL = Link.PROTOCOL + %d'
+  local RUN = 'assert(skynet.call(".aoi-relay/0", "debug", "RUN", (...), "=injected"))'
+  on_node("beta", RUN, SET_PROTOCOL:format(1))
+  suite.refused('node "beta" runs a version of aoi', world.reconfigure, world, { nodes = all_on "beta" })
+  on_node("beta", RUN, SET_PROTOCOL:format(-1))
 end)
 
 suite.case("a node that starts while no other answers is given the map later", function()

@@ -45,6 +45,6 @@ run_suite() {
 }
 
 [ $# -gt 0 ] || set -- module scene world handles connections packets overload inspection sight manual reconfigure \
-  snapshots two_nodes outages rolling chaos
+  snapshots operating two_nodes outages rolling chaos
 for name; do run_suite "$name"; done
 echo "The skynet tests passed on $("$SKYNET_DIR/3rd/lua/lua" -v)"

@@ -4,6 +4,7 @@ local skynet = require "skynet"
 local checks = require "aoi.internal.checks"
 local clients = require "aoi.inspect.clients"
 local distant = require "aoi.inspect.distant"
+local Map = require "aoi.shard.map"
 
 local inspection = {}
 
@@ -15,6 +16,8 @@ local inspection = {}
 ---@field clients integer
 ---@field paused integer
 ---@field bytes_sent integer
+---@field rectangle? aoi.shard.Rectangle a region's
+---@field node? string a region's, in a world with `nodes`
 
 ---@param host aoi.skynet.Host
 ---@return aoi.skynet.Stats
@@ -23,6 +26,10 @@ function inspection.stats(host)
   stats.ticks, stats.skipped, stats.tick_seconds = host.ticks, host.skipped, host.tick_seconds
   stats.worst_tick_seconds, stats.bytes_sent = host.worst_tick:read(skynet.now() // 100), host.sender.bytes_sent
   stats.clients, stats.paused = clients.count(host.scene)
+  local settings = host.region.core and host.region.core.settings
+  if settings then
+    stats.rectangle, stats.node = settings.map.rectangles[settings.name], Map.node_of(settings.name)
+  end
   return stats
 end
 

@@ -9,6 +9,7 @@ local Link = require "aoi.shard.link"
 local Map = require "aoi.shard.map"
 
 local RETRY_INTERVAL = 25
+local OTHER_PROTOCOL = "runs a version of aoi whose regions cannot talk to these"
 
 -- What `given` leaves out stays as it is.
 local function target_of(world, given, current)
@@ -28,7 +29,7 @@ local function unfit(report)
   elseif not report.can_host then
     return "has not called start_world"
   end
-  return report.protocol ~= Link.PROTOCOL and "runs a version of aoi whose regions cannot talk to these" or nil
+  return report.protocol ~= Link.PROTOCOL and OTHER_PROTOCOL or nil
 end
 
 -- A node that has just been restarted is given a moment.
@@ -41,7 +42,7 @@ local function expect_hosts(directory, target)
   end
   for node in pairs(hosts) do
     local problem = unfit(directory:discover({ [node] = true }).reports[node])
-    while problem and skynet.now() < give_up do
+    while problem and problem ~= OTHER_PROTOCOL and skynet.now() < give_up do
       skynet.sleep(RETRY_INTERVAL)
       problem = unfit(directory:discover({ [node] = true }).reports[node])
     end
