@@ -36,8 +36,9 @@ Remap.__index = Remap
 ---@field down table<string, "silent"|"dead"|"unmet"> the regions that it is not in touch with. A dead one was
 ---declared so, and an unmet one has never been heard
 
--- A tick's sweep may weigh PACE. Few clients leave in one tick, so that none has to wait long for its offer.
-local PACE, CLIENT_WEIGHT = 1000, 10
+-- A tick's sweep may weigh PACE. An entity weighs 1, or more if it must leave. That leaves time for the game, and no
+-- client has to wait long for its offer.
+local PACE, MOVER_WEIGHT, CLIENT_WEIGHT = 500, 2, 8
 
 local NONE = {}
 
@@ -127,7 +128,7 @@ function Remap:sweep()
     if local_space.terms[id] then
       self.entities:relocated(id)
       self.movers[id] = must_leave(self, id) or nil
-      weight = weight + (self.movers[id] and self.scene.clients:describe(id) and CLIENT_WEIGHT or 1)
+      weight = weight + (not self.movers[id] and 1 or self.scene.clients.seqs[id] and CLIENT_WEIGHT or MOVER_WEIGHT)
     end
   end
 end

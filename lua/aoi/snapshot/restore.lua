@@ -72,7 +72,7 @@ local function restore_natively(empty, options, hooks, part)
   if part.owned or not plain.same(part.synced, empty.states.synced) then
     return nil
   end
-  local space = aoi.restore(part.space)
+  local space = aoi.restore(part.space, { max_bytes = empty.space:config().max_bytes or math.huge })
   if not plain.same(space:config(), empty.space:config()) then
     space:close()
     return nil
