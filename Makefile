@@ -45,7 +45,7 @@ endif
 
 .PHONY: build skynet install rock clean demo demo-skynet bench bench-games bench-packets bench-skynet \
 	test first-lane second-lane test-builds lint-and-test-rust test-rust test-lua \
-	test-page test-typescript test-skynet test-rock $(CHECKS) fuzz lint lint-rust lint-lua lint-types lint-page help \
+	test-page test-typescript test-skynet test-rock $(CHECKS) simulate fuzz lint lint-rust lint-lua lint-types lint-page help \
 	need-lua need-skynet need-test-tools
 
 ## Build
@@ -200,6 +200,9 @@ test-rock: ## install the last commit with LuaRocks in three ways, and use it
 model: $(ALL_BUILDS) ## random scenes against brute force
 	@$(call on_every_lua,spec/checks/model.lua)
 	@$(call on_every_lua,spec/checks/collider_model.lua)
+
+simulate: build/lua54/aoi.so ## regions over bad links, with new maps, snapshots and deaths, in SEEDS=<n> worlds (20)
+	SEEDS=$(or $(SEEDS),20) $(MAKE) specs-lua54 ARGS="$(patsubst %,spec/shard/%_spec.lua,simulation remap snapshot)"
 
 misuse: $(ALL_BUILDS) ## every function with wrong types and extreme values
 	@$(call on_every_lua,spec/checks/misuse.lua)

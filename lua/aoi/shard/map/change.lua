@@ -56,7 +56,7 @@ local function survey(fleet, map, target_for)
     if newest == map and not missing then
       return map, alive, target
     elseif newest == map and fleet.clock() > give_up then
-      checks.refuse("%s did not answer", Map.describe(missing))
+      checks.refuse("%s did not answer", Map.describe(assert(missing)))
     end
     map = newest
     fleet.pause()
@@ -113,7 +113,7 @@ local function enforce(fleet, map, names)
       least, give_up = waiting, fleet.clock() + PATIENCE * fleet.timeout
     elseif fleet.clock() > give_up then
       checks.refuse("%s %s; the change is half done, and the call can be repeated",
-        Map.describe(silent or slowest), silent and "did not answer" or "makes no progress")
+        Map.describe(assert(silent or slowest)), silent and "did not answer" or "makes no progress")
     end
     fleet.pause()
   end
