@@ -43,9 +43,10 @@ ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
 endif
 
-.PHONY: build skynet install rock clean demo demo-skynet bench bench-games bench-packets bench-skynet \
+.PHONY: build skynet install rock clean demo demo-skynet play bench bench-games bench-packets bench-skynet \
 	test first-lane second-lane test-builds lint-and-test-rust test-rust test-lua \
-	test-page test-typescript test-skynet test-rock $(CHECKS) simulate fuzz lint lint-rust lint-lua lint-types lint-page help \
+	test-page test-typescript test-skynet test-play test-rock $(CHECKS) simulate fuzz \
+	lint lint-rust lint-lua lint-types lint-page help \
 	need-lua need-skynet need-test-tools
 
 ## Build
@@ -105,6 +106,9 @@ demo: need-lua build ## a small MMO scene, and a page that replays it
 
 demo-skynet: skynet ## a server in two skynet processes, with a gate, agents and bots
 	@examples/skynet/run.sh "$(SKYNET_DIR)"
+
+play: skynet $(TS_CLIENT) ## a small game for the browser, on 127.0.0.1; PORT=<n> chooses the port
+	@examples/play/run.sh "$(SKYNET_DIR)"
 
 bench-skynet: skynet ## how many clients a scene and a world hold, optionally beside BASELINE=<an older aoi.so>
 	@"$(SKYNET_DIR)/3rd/lua/lua" bench/skynet/run.lua "$(SKYNET_DIR)" $(BASELINE)
@@ -188,8 +192,12 @@ $(NODE_TOOLS): $(NODE_DIR)/package-lock.json
 $(TS_CLIENT): $(NODE_TOOLS) $(NODE_DIR)/tsconfig.json $(wildcard $(NODE_DIR)/src/*.ts)
 	@$(NEED) --or-skip npm "building the TypeScript client" npm run --prefix $(NODE_DIR) --silent build
 
-test-skynet: skynet ## the tests on a real skynet, given SKYNET_DIR
+test-skynet: skynet test-play ## the tests on a real skynet, given SKYNET_DIR
 	spec/skynet/run.sh "$(SKYNET_DIR)"
+
+test-play: skynet $(TS_CLIENT) ## the game of `make play`, with two players in Chromium
+	@SKYNET_DIR="$(SKYNET_DIR)" $(NEED) --or-skip node "the game's test" \
+	  node --test --test-reporter=spec spec/skynet/play.test.mjs
 
 test-rock: ## install the last commit with LuaRocks in three ways, and use it
 	@$(NEED) cc git zip unzip lua5.4 luarocks
