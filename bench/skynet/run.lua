@@ -83,7 +83,7 @@ markdown.table({ "1,500 gather on the corner", "Worst tick, ms", "Greatest lag, 
 
 local function comparison(name, clients, layout, other)
   local least = { [layout] = math.huge, [other] = math.huge }
-  for _ = 1, 2 do
+  for _ = 1, 3 do
     for each in pairs(least) do least[each] = math.min(least[each], trial("walk", each, clients).process) end
   end
   return {
