@@ -122,6 +122,7 @@ ifndef ARGS
 	@$(MAKE) bench-packets
 	@$(run_chosen) bench/shard.lua
 	@$(run_chosen) bench/siege.lua
+	@$(run_chosen) bench/snapshots.lua
 	@$(if $(AOI_PEERS),$(run_chosen) bench/adapters.lua)
 endif
 

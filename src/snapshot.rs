@@ -95,7 +95,7 @@ pub fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
-/// The records of a snapshot that are yet to be read. Their tags never fall.
+/// The records of a snapshot that are yet to be read. Each kind of snapshot fixes their order.
 pub struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
@@ -129,6 +129,11 @@ impl<'a> Reader<'a> {
         message.clear();
         ensure(record.len() <= MAX_MESSAGE_BYTES && message.merge(record).is_ok(), "encoding")?;
         Ok(true)
+    }
+
+    /// The length of the records that are left, which bounds any count that they claim.
+    pub fn bytes_left(&self) -> usize {
+        self.0.len()
     }
 
     /// Refuses a snapshot that has anything left.

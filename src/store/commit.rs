@@ -228,6 +228,11 @@ impl Store {
             .filter(|&slot| self.records[slot].was_watched != (self.records[slot].watcher_count > 0))
     }
 
+    /// Makes room in a new store for so many entities.
+    pub fn reserve(&mut self, count: usize) {
+        self.records.reserve(count);
+    }
+
     /// Gives the next slot of a new store to an entity of a snapshot.
     #[inline]
     pub fn restore_entity(&mut self, id: Id, is_removed: bool, is_departed: bool, implicit_watchers: u32) {

@@ -18,6 +18,11 @@ pub struct Ids {
 }
 
 impl Ids {
+    /// It takes so many ids without growing.
+    pub fn with_room(count: usize) -> Self {
+        Self { direct: vec![VACANT; (count + count / 3 + 1).next_power_of_two()], ..Self::default() }
+    }
+
     #[inline]
     pub fn find(&self, id: Id, id_of: impl Fn(Slot) -> Option<Id>) -> Option<Slot> {
         let slot = *self.direct.get(self.home(id))?;

@@ -123,6 +123,12 @@ impl Records {
         self.slab.capacity()
     }
 
+    /// For records that are empty.
+    pub(super) fn reserve(&mut self, count: usize) {
+        self.slab.reserve_exact(count);
+        self.by_id = Ids::with_room(count);
+    }
+
     #[inline]
     pub(super) fn insert(&mut self, id: Id, is_removed: bool) -> Slot {
         self.adopt(Record { id, is_removed, edit: None, watcher_count: 0, was_watched: false, may_flip: false })

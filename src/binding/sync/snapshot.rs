@@ -61,7 +61,11 @@ extern "C-unwind" fn seal(stack: Stack) -> c_int {
         // After a fault, the value at fault stays on top.
         held.iter().for_each(|snapshot| stack.push_bytes(snapshot));
     });
-    outcome.map_or_else(|fault: Fault| fault.refuse(Argument::new(caller, 3, "value"), "value"), |()| 1)
+    match outcome {
+        Ok(()) => 1,
+        Err(Fault::TooDeep) => caller.refuse(format_args!("value must be plain data, at most {MAX_SEALED_DEPTH} deep")),
+        Err(fault) => fault.refuse(Argument::new(caller, 3, "value"), "value"),
+    }
 }
 
 /// `(kind, snapshot)`: returns the value that was sealed.

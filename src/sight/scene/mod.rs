@@ -195,6 +195,11 @@ impl<const D: usize> Scene<D> {
         !self.stores_all && self.census().plain_watchers > 0
     }
 
+    /// Makes room for so many more slots.
+    pub fn reserve(&mut self, count: usize) {
+        self.population.reserve(count);
+    }
+
     /// Gives a new slot a position, and no options yet.
     #[inline]
     pub fn open(&mut self, slot: Slot, position: Point<D>) {

@@ -79,6 +79,10 @@ impl<const D: usize> Population<D> {
         }
     }
 
+    pub fn reserve(&mut self, count: usize) {
+        self.entities.reserve_exact(count);
+    }
+
     /// Gives a new slot a position, and no profile yet.
     #[inline]
     pub fn open(&mut self, slot: Slot, position: Point<D>) {

@@ -15,6 +15,9 @@ use crate::store::{Edit, Marks, PairLoader};
 /// What one record may take without asking first. A watcher in a tower comes nearest.
 const MOST_BYTES_PER_STEP: usize = 512 << 10;
 
+/// About what an entity's record, position and place among the ids take.
+const RESERVED_BYTES_PER_ENTITY: usize = 64;
+
 /// What each member of an entity list may take: as a pair, and for each group of a light.
 const BYTES_PER_MEMBER: usize = 16;
 const BYTES_PER_LIT_GROUP: usize = 48;
@@ -101,6 +104,7 @@ impl<const D: usize> Restorer<'_, D> {
         }
         self.tiles(&header.written_tiles)?;
         self.profiles()?;
+        self.reserve(header.entity_count as usize)?;
         let mut batch = schema::Entities::default();
         while self.records.message(schema::ENTITIES, &mut batch)? {
             self.entities(&batch)?;
@@ -141,6 +145,15 @@ impl<const D: usize> Restorer<'_, D> {
             memory::push(&mut self.profiles, SavedProfile { profile, lists_view: saved.lists_view, key: None });
             self.took_step()?;
         }
+        Ok(())
+    }
+
+    /// Growing step by step would copy each table four times over.
+    fn reserve(&mut self, entity_count: usize) -> Result<()> {
+        let count = entity_count.min(self.records.bytes_left() / size_of::<[f64; D]>());
+        self.count_memory(count.saturating_mul(RESERVED_BYTES_PER_ENTITY))?;
+        self.engine.store.reserve(count);
+        self.engine.scene.reserve(count);
         Ok(())
     }
 

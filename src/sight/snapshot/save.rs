@@ -55,6 +55,7 @@ impl<const D: usize> Saver<'_, D> {
         let header = schema::Header {
             lists_all_views: self.sight.scene.stores_all(),
             lod_flushes,
+            entity_count: self.sight.store.records().slots_in_use() as u32,
             written_tiles: written.map_or_else(Vec::new, |written| [written.min, written.max].concat()),
             ..write_config(self.sight.config(), D)
         };

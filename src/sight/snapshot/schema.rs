@@ -70,6 +70,9 @@ pub struct Header {
     /// The lowest column and row of the tiles that were ever written, and then the highest.
     #[prost(sint64, repeated, tag = "16")]
     pub written_tiles: Vec<i64>,
+    /// How many entities follow. It is only a hint.
+    #[prost(uint32, tag = "17")]
+    pub entity_count: u32,
 }
 
 #[derive(prost::Message)]

@@ -112,18 +112,14 @@ impl<'a> Unpacker<'a> {
     }
 
     /// A value in which tables may be nested so deep.
+    #[inline]
     pub fn take(&mut self, depth: usize) -> Result<Value> {
         Ok(match self.bytes.try_get_u8().or(Err(DAMAGED))? {
             tag @ (FALSE | TRUE) => Value::Boolean(tag == TRUE),
             INTEGER => (self.varint()? as i64).into(),
             FLOAT => self.bytes.try_get_f64_le().or(Err(DAMAGED))?.into(),
             TEXT => self.text()?.into(),
-            TABLE if depth > 0 => {
-                self.spend(size_of::<Table>())?;
-                let items = self.many(|this| this.take(depth - 1))?;
-                let entries = self.many(|this| Ok((this.key()?, this.take(depth - 1)?)))?;
-                Value::Table(self.sharing.table(items, entries))
-            }
+            TABLE if depth > 0 => self.table(depth - 1)?,
             _ => return Err(DAMAGED),
         })
     }
@@ -131,6 +127,14 @@ impl<'a> Unpacker<'a> {
     #[inline]
     pub fn take_optional(&mut self, depth: usize) -> Result<Option<Value>> {
         if self.skip(ABSENT) { Ok(None) } else { self.take(depth).map(Some) }
+    }
+
+    #[inline(never)]
+    fn table(&mut self, depth: usize) -> Result<Value> {
+        self.spend(size_of::<Table>())?;
+        let items = self.many(|this| this.take(depth))?;
+        let entries = self.many(|this| Ok((this.key()?, this.take(depth)?)))?;
+        Ok(Value::Table(self.sharing.table(items, entries)))
     }
 
     fn key(&mut self) -> Result<Value> {

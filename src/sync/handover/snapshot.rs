@@ -1,6 +1,6 @@
 //! A sync as a string, and back: its options, and the state and motion of its entities. This is a stored format.
 //!
-//! Each record is packed as `packing.rs` says.
+//! The records come in the order below. Each is packed as `packing.rs` says.
 
 use super::packing::{Packer, Unpacker};
 use crate::Id;
@@ -18,6 +18,8 @@ const KIND: &[u8] = b"sync";
 
 /// One table, as `aoi.sync.new` takes it.
 const OPTIONS: u32 = 1;
+/// Optional: how many entities follow, as a count. It is only a hint.
+const ENTITY_COUNT: u32 = 3;
 /// Some entities, one after the other. Each is: its id as a value, its heading and its speed as optional values, and a
 /// count of fields. A field is the number of its name, and a value. The next unused number is followed by its text.
 const ENTITIES: u32 = 2;
@@ -38,9 +40,13 @@ pub fn save<const D: usize>(state: &State<D>, sight: Sight<D>) -> Vec<u8> {
     let (mut out, mut packer) = (Writer::new(KIND, BYTES_PER_ENTITY * state.entities.capacity()), Packer::default());
     packer.put(&options_of(&state.settings));
     out.bytes(OPTIONS, &std::mem::take(&mut packer.0));
+    let handles = || sight.store.records().present().filter_map(|(slot, _)| state.entities.find(slot));
+    let entities = || handles().map(|handle| &state.entities[handle]).filter(|entity| has_state(entity));
+    packer.put_count(entities().count());
+    out.bytes(ENTITY_COUNT, &std::mem::take(&mut packer.0));
     let mut name_numbers = Map::default();
-    for handle in sight.store.records().present().filter_map(|(slot, _)| state.entities.find(slot)) {
-        write_entity(&state.entities[handle], &mut name_numbers, &mut packer);
+    for entity in entities() {
+        write_entity(entity, &mut name_numbers, &mut packer);
         if packer.0.len() >= BATCH_BYTES {
             out.bytes(ENTITIES, &packer.0);
             packer.0.clear();
@@ -89,12 +95,13 @@ fn options_of(settings: &Settings) -> Value {
     ])
 }
 
+fn has_state<const D: usize>(entity: &Entity<D>) -> bool {
+    entity.fields.all().iter().any(|field| field.value.is_some()) || entity.steered() != Motion::default()
+}
+
 fn write_entity<const D: usize>(entity: &Entity<D>, name_numbers: &mut Map<usize, usize>, packer: &mut Packer) {
     let fields = || entity.fields.all().iter().filter_map(|field| Some((&field.name, field.value.as_ref()?)));
     let (count, motion) = (fields().count(), entity.steered());
-    if count == 0 && motion == Motion::default() {
-        return;
-    }
     packer.put(&entity.id.into());
     [motion.heading, motion.speed].into_iter().for_each(|number| packer.put_optional(number.map(Value::Number)));
     packer.put_count(count);
@@ -121,6 +128,9 @@ pub fn restore<const D: usize>(state: &mut State<D>, sight: Sight<D>, snapshot: 
     let mut records = Reader::open(KIND, snapshot)?;
     records.bytes(OPTIONS).ok_or(Flaw::Wrong("options"))?;
     let most_bytes = state.bytes().saturating_add(room);
+    if let Some(count) = records.bytes(ENTITY_COUNT).and_then(|record| Unpacker::new(record, 0).varint().ok()) {
+        state.entities.reserve(count.min(sight.store.records().count() as u64) as usize, room);
+    }
     let mut restorer = Restorer { state, sight, names: Vec::new() };
     while let Some(record) = records.bytes(ENTITIES) {
         let mut unpacker = Unpacker::new(record, 0);

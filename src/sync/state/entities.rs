@@ -185,6 +185,16 @@ impl<const D: usize> Entities<D> {
             self.held_bytes + ride.as_ref().map_or(0, size_of_val) - old.as_deref().map_or(0, size_of_val);
     }
 
+    /// Makes room for so many more, if that takes no more than `room` bytes.
+    pub fn reserve(&mut self, count: usize, room: usize) {
+        if count <= room / (size_of::<Entity<D>>() + size_of::<Site<D>>() + 2 * size_of::<u32>()) {
+            self.list.reserve_exact(count);
+            self.sites.reserve_exact(count);
+            self.by_slot.reserve_exact(count);
+            self.touched.reserve_exact(count);
+        }
+    }
+
     /// Gives fields to an entity that has none, and that no client holds.
     pub fn restore_fields(&mut self, handle: Handle, fields: Fields) {
         self.held_bytes += fields.bytes();
