@@ -99,8 +99,15 @@ fn play_on_sync(snapshot: &[u8]) {
     let mut space = Space::<2>::new(Config { moves: true, max_bytes: MAX_BYTES, ..config });
     (0..12).for_each(|id| space.add_default(id, [0.0; 2]).expect("there is room"));
     let (format, budget) = (Format::Protobuf { decimals: 2 }, Budget::Unlimited);
-    let settings =
-        Settings { log: 8, access: BTreeMap::new().into(), format, budget, includes_self: true, prediction: None };
+    let settings = Settings {
+        log: 8,
+        access: BTreeMap::new().into(),
+        format,
+        budget,
+        includes_self: true,
+        prediction: None,
+        interval: None,
+    };
     let key = SyncApi::create(&mut space, settings).expect("there is room");
     let mut sync = SyncApi::open(&mut space, key).expect("it is open");
     if sync.restore(snapshot).is_ok() && sync.connect(1).is_ok() {
