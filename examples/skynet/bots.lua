@@ -7,27 +7,16 @@ local map = require "map"
 local PORT, BOTS, SECONDS = tonumber((...)), 400, 8
 local bots, bytes, hits, world = {}, 0, 0, nil
 
--- A client in another language would decode with its own protobuf library and aoi.proto.
-local function apply(bot, packet)
-  for _, message in ipairs(aoi.sync.decode(packet)) do
-    local kind, id = message.type, message.id
-    if kind == "reset" then bot.view = {} end
-    if kind == "appear" then bot.view[id] = { state = {} } end
-    if kind == "disappear" then bot.view[id] = nil end
-    if kind == "event" then hits = hits + 1 end
-    if message.x then bot.view[id].x, bot.view[id].y = message.x, message.y end
-    for name, value in pairs(message.state or {}) do bot.view[id].state[name] = value end
-    if message.state and message.state.gold then bot.id = id end -- only its own client gets that field
-  end
-end
-
+-- A bot draws nothing, so it has no delay. A game's client would leave that option out, and advance in each frame.
 local function join()
-  local bot = { fd = assert(socket.open("127.0.0.1", PORT)), view = {} }
+  local bot = { fd = assert(socket.open("127.0.0.1", PORT)), client = aoi.client.new { delay = 0 } }
+  bot.client:on("event", function() hits = hits + 1 end)
   skynet.fork(function()
     while true do
       local packet = socket.read(bot.fd, socket.header(socket.read(bot.fd, 2)))
       bytes = bytes + 2 + #packet
-      apply(bot, packet)
+      bot.client:receive(packet, skynet.now() / 100)
+      bot.client:advance(skynet.now() / 100)
     end
   end)
   return bot
@@ -47,7 +36,7 @@ local function play()
   for second = 1, SECONDS do
     for _, bot in ipairs(bots) do
       say(bot, "walk %f %f", math.random() * 2 * math.pi, math.random(10, 30))
-      say(bot, "hit %d", next(bot.view))
+      say(bot, "hit %d", bot.client:ids()[1])
     end
     skynet.sleep(100)
     print(("%2d s: %4d hand-offs, %6d hits seen"):format(second, sum "arrivals", hits))
@@ -55,25 +44,24 @@ local function play()
   for _, bot in ipairs(bots) do say(bot, "walk 0 0") end
 end
 
-local function agrees(bot)
-  local ids, count = world:visible(bot.id), 0
-  ids[#ids + 1] = bot.id
-  for _ in pairs(bot.view) do count = count + 1 end
+local function agrees(client)
+  local ids = world:visible(client:id())
+  ids[#ids + 1] = client:id()
   for _, id in ipairs(ids) do
-    local seen, x, y = bot.view[id], world:position(id)
+    local seen, x, y = client:latest(id), world:position(id)
     if not seen or math.abs(seen.x - x) > 0.006 or math.abs(seen.y - y) > 0.006
-      or seen.state.hp ~= world:state(id, "hp") or (seen.state.gold ~= nil) ~= (id == bot.id) then
+      or seen.state.hp ~= world:state(id, "hp") or (seen.state.gold ~= nil) ~= (id == client:id()) then
       return false
     end
   end
-  return count == #ids
+  return #client:ids() == #ids
 end
 
 skynet.start(function()
   world = aoi.skynet.open_world(map, "alpha")
   for number = 1, BOTS do bots[number] = join() end
   for _, bot in ipairs(bots) do
-    while not bot.id do skynet.sleep(10) end
+    while not bot.client:id() do skynet.sleep(10) end
   end
   print(("%d bots are connected to four regions in two skynet processes"):format(BOTS))
   local start, ticks, tick_seconds, earlier_bytes = skynet.now(), sum "ticks", sum "tick_seconds", bytes
@@ -83,9 +71,9 @@ skynet.start(function()
     (bytes - earlier_bytes) / BOTS / (skynet.now() - start) * 100))
   local deadline = skynet.now() + 6000
   for _, bot in ipairs(bots) do
-    while not agrees(bot) do -- the last packets may be on their way
+    while not agrees(bot.client) do -- the last packets may be on their way
       if skynet.now() > deadline then
-        print(("the view of bot %d differs from the server's"):format(bot.id))
+        print(("the view of bot %d differs from the server's"):format(bot.client:id()))
         os.exit(1)
       end
       skynet.sleep(10)

@@ -8,7 +8,7 @@ return {
   nodes = { ["1-1"] = "alpha", ["1-2"] = "alpha", ["2-1"] = "beta", ["2-2"] = "beta" },
   space = { radius = 40, margin = 5 },
   shared = { "name", "hp" },
-  encode = "protobuf",
+  encode = "compact",
   sync = { self = true, audience = { gold = "self" } },
   interval = 10,
   timeout = 100,

@@ -101,6 +101,36 @@ local function one_client_gets_all(format)
   check.equal(10000, count_messages(format, assert(try_flush(space, sync))[1]), "the events")
 end
 
+--- A stream must go on from where it was, also for the clients that had been served when the flush was refused.
+local function stream_is_flooded(call)
+  local space = arena(CLIENTS)
+  local sync, clients, heard = aoi.sync.new(space, { encode = "compact", interval = 0.1 }), {}, 0
+  for id = 1, CLIENTS do sync:connect(id) end
+  for _, id in ipairs { 1, CLIENTS } do
+    clients[id] = aoi.client.new { delay = 0 }
+    clients[id]:on(call == "emit" and "event" or "effect", function() heard = heard + 1 end)
+  end
+  local function deliver()
+    local packets = assert(try_flush(space, sync), "a small flush was refused")
+    for id, client in pairs(clients) do
+      if packets[id] then client:receive(packets[id], 0) end
+      client:advance(0)
+    end
+  end
+  deliver()
+  space:move(BOSS, 1, 0)
+  for number = 1, 5000 do
+    if call == "emit" then sync:emit(BOSS, { number = number }) else sync:emit_at(0, 0, { number = number }) end
+  end
+  assert(not try_flush(space, sync), "the events fitted")
+  for id = 2, CLIENTS do sync:pause(id) end
+  deliver()
+  for id = 2, CLIENTS do sync:resume(id) end
+  deliver()
+  check.equal(5000, heard, "the events of the client that is not paused")
+  for id, client in pairs(clients) do check.equal(1, (client:position(BOSS)), "the boss's x for client " .. id) end
+end
+
 local function peak_bytes()
   return tonumber(lua.read("/proc/self/status"):match("VmHWM:%s*(%d+) kB")) * 1024
 end
@@ -112,8 +142,9 @@ for _, case in ipairs {
   { "a boss emits on two syncs", boss_emits_on_two_syncs },
   { "events grow until they are refused", events_grow_until_refused },
   { "one client gets 10 MB of events", one_client_gets_all },
+  { "a compact stream is flooded", stream_is_flooded, { "emit", "emit_at" } },
 } do
-  for _, format in ipairs { "tables", "protobuf", "function" } do
+  for _, format in ipairs(case[3] or { "tables", "protobuf", "function" }) do
     local name = ("%s (%s)"):format(case[1], format)
     check.case(name, function()
       if not IS_ALONE then

@@ -152,6 +152,30 @@ stages.case("a packet too long for a frame is split, or refused if one message i
   suite.same({ name .. 2 }, { client.world[2].state.name, client.fault })
 end)
 
+stages.case("a compact stream reaches a socket whole, however long a field is", { encode = "compact" }, function(handle)
+  local client, log, near, far = aoi.client.new { delay = 0 }, {}, socket_pair()
+  client:on("reset", function() log[#log + 1] = "reset" end)
+  client:on("event", function(_, event) log[#log + 1] = event end)
+  client:on("effect", function(_, _, event) log[#log + 1] = event end)
+  handle:add(1, 95, 0)
+  handle:add(2, 99, 0, nil, { name = ("x"):rep(200000) })
+  handle:connect_socket(1, near, { prefix = "aoi" })
+  read_frames(far, function(frame)
+    client:receive(frame:sub(4), 0)
+    client:advance(0)
+  end)
+  suite.same(200000, #suite.eventually(function() return client:state(2) end).name)
+  handle:move(1, 105, 0) -- in a world, over the border
+  handle:send(1, "gift")
+  suite.eventually(function() return log[2] end)
+  handle:emit_at(99, 0, "boom")
+  handle:move(2, 98, 1)
+  suite.eventually(function() return log[3] and client:position(2) == 98 end)
+  suite.same({ "reset", "gift", "boom" }, log)
+  suite.refused("sync.interval must be", aoi.skynet.start_scene,
+    { space = { radius = 1 }, encode = "compact", sync = { interval = 1 } })
+end)
+
 stages.case("a prefix starts each part of a split packet, and takes from its room", PROTOBUF, function(handle)
   local client, prefix, near, far = new_client(), ("\0aoi"):rep(2500), socket_pair()
   for id = 1, 11 do handle:add(id, id / 10, 0, nil, { name = ("x"):rep(20000) }) end

@@ -25,6 +25,9 @@ const BOSSES: std::ops::Range<Id> = -5..0;
 
 const FORMATS: [Format; 3] = [Format::Tables, Format::Function, Format::Protobuf { decimals: 2 }];
 
+/// Its lists have no keys, so its messages cannot be counted here.
+const COMPACT: Format = Format::Compact { decimals: 2 };
+
 /// One kind of call, made many times on each sync before a flush.
 #[derive(Clone, Copy, Debug)]
 enum Wave {
@@ -65,7 +68,7 @@ fn settings(format: Format, budget: Budget) -> Settings {
 }
 
 fn syncs() -> impl Strategy<Value = Vec<Settings>> {
-    let one = (select(&FORMATS), select(&[Budget::Unlimited, Budget::Bytes(400)]));
+    let one = (select([&FORMATS[..], &[COMPACT]].concat()), select(&[Budget::Unlimited, Budget::Bytes(400)]));
     prop::collection::vec(one.prop_map(|(format, budget)| settings(format, budget)), 1..=3)
 }
 

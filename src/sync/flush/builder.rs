@@ -134,7 +134,7 @@ pub struct PacketBuilder {
     due: Due,
     leaving: Vec<Pair>,
     events: Vec<u32>,
-    riders: Vec<Handle>,
+    reseating: families::Reseating,
     /// The heads of the families of which some member is sent its place, whatever `lod` says.
     placed_families: Vec<Handle>,
     queue: PriorityQueue,
@@ -198,8 +198,13 @@ impl PacketBuilder {
             self.drop_pairs(turn, view);
         }
         if context.sight.has_families() && view.stream().is_some() {
-            let come_or_go = self.leaving.iter().map(|pair| pair.target).chain(self.diff.entered.iter().copied());
-            families::reseat_riders(context, view, come_or_go, &mut self.riders);
+            self.reseating.note(context, self.leaving.iter().map(|pair| pair.target));
+            self.reseating.note(context, self.diff.entered.iter().copied());
+            if progress.is_owed || !progress.is_in_step {
+                let waiting = view.debts().iter().zip(view.words()).filter(|(debt, _)| debt.lacks == Lacks::Entity);
+                self.reseating.note(context, waiting.map(|(_, word)| word.target()));
+            }
+            self.reseating.owe_moves(context, view);
         }
         let changes = context.changes_for(turn.viewer);
         if context.has_exact_self {

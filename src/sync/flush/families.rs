@@ -29,28 +29,42 @@ pub fn put_mounts_first<const D: usize>(entities: &Entities<D>, offers: &mut [Of
 }
 
 /// A stream's client has a rider on its mount only while it holds both. So it is owed a move for each rider that stays
-/// in view while the mount comes or goes. `view` has lost the pairs that go, and not yet gained those that come.
-pub fn reseat_riders<const D: usize>(
-    context: &FlushContext<D>,
-    view: &mut View,
-    come_or_go: impl Iterator<Item = Handle>,
-    riders: &mut Vec<Handle>,
-) {
-    let (entities, pairs) = (context.entities, view.words().iter().zip(view.debts()));
-    let waiting = pairs.filter(|(_, debt)| debt.lacks == Lacks::Entity).map(|(word, _)| word.target());
-    riders.clear();
-    for mount in come_or_go.chain(waiting).filter(|&mount| entities.sites[mount as usize].root != NOBODY) {
-        let children = entities[mount].is_present().then(|| context.sight.children(entities[mount].slot));
-        riders.extend(children.into_iter().flat_map(|children| children.iter()).filter_map(|slot| entities.find(slot)));
+/// in view while the mount comes or goes.
+#[derive(Default)]
+pub struct Reseating {
+    /// The members of families that come, go, or wait to appear.
+    changing: Vec<Handle>,
+    /// Their riders that do none of these.
+    staying: Vec<Handle>,
+}
+
+impl Reseating {
+    pub fn note<const D: usize>(&mut self, context: &FlushContext<D>, targets: impl Iterator<Item = Handle>) {
+        self.changing.extend(targets.filter(|&target| context.entities.sites[target as usize].root != NOBODY));
     }
-    riders.sort_unstable();
-    for at in 0..if riders.is_empty() { 0 } else { view.len() } {
-        if riders.binary_search(&view.words()[at as usize].target()).is_ok() {
-            let mut pair = view.get(at).late();
-            pair.debt.lacks = pair.debt.lacks.max(Lacks::Move);
-            view.set(at, pair);
-            let baseline = &mut view.with_stream().2.baselines[at as usize];
-            *baseline = baseline.behind(Change { stale: stale::RIDE, ..Change::default() });
+
+    /// `view` has lost the pairs that go, and not yet gained those that come.
+    pub fn owe_moves<const D: usize>(&mut self, context: &FlushContext<D>, view: &mut View) {
+        let (entities, Self { changing, staying }) = (context.entities, self);
+        changing.sort_unstable();
+        for mount in changing.iter().map(|&mount| &entities[mount]).filter(|mount| mount.is_present()) {
+            let riders = context.sight.children(mount.slot).iter().filter_map(|slot| entities.find(slot));
+            staying.extend(riders.filter(|rider| changing.binary_search(rider).is_err()));
         }
+        changing.clear();
+        if staying.is_empty() {
+            return;
+        }
+        staying.sort_unstable();
+        for at in 0..view.len() {
+            if staying.binary_search(&view.words()[at as usize].target()).is_ok() {
+                let mut pair = view.get(at).late();
+                pair.debt.lacks = pair.debt.lacks.max(Lacks::Move);
+                view.set(at, pair);
+                let baseline = &mut view.with_stream().2.baselines[at as usize];
+                *baseline = baseline.behind(Change { stale: stale::RIDE, ..Change::default() });
+            }
+        }
+        staying.clear();
     }
 }

@@ -42,13 +42,15 @@ pub fn choose<const D: usize>(
 
 /// Starts what the next turns will read on its way into the cache. Each stage follows one more pointer than the last.
 pub fn prefetch<const D: usize>(clients: &Clients, sight: Sight<D>, tickets: &[Ticket]) {
-    if let [.., later, _, next, _] = *tickets {
-        kernel::prefetch_ends(&clients.list()[later.place as usize]);
+    if let [.., later, soon, next, _] = *tickets {
+        prefetch_all(std::slice::from_ref(&clients.list()[later.place as usize]));
         kernel::prefetch(sight.view(later.watcher));
         kernel::prefetch(sight.position(later.watcher));
+        clients.list()[soon.place as usize].view.stream().into_iter().for_each(kernel::prefetch_ends);
         let view = &clients.list()[next.place as usize].view;
         prefetch_all(view.words());
         prefetch_all(view.debts());
+        view.stream().inspect(|stream| prefetch_all(&stream.baselines));
         prefetch_all(sight.view(next.watcher).as_packed().unwrap_or_default());
     }
 }

@@ -83,7 +83,9 @@ impl Terms {
 pub struct KnownTerms {
     /// [`Terms::born`] of the list that they are from.
     born: i64,
-    bits: Box<[u64]>,
+    /// A bit for each. Many games need only the first word, which takes no allocation.
+    first: u64,
+    rest: Box<[u64]>,
 }
 
 impl KnownTerms {
@@ -91,23 +93,25 @@ impl KnownTerms {
     #[inline]
     pub fn follow(&mut self, terms: &Terms) {
         if self.born != terms.born {
-            *self = Self { born: terms.born, bits: Box::default() };
+            *self = Self { born: terms.born, ..Self::default() };
         }
     }
 
     #[inline]
     pub fn has(&self, term: Term) -> bool {
-        self.bits.get(usize::from(term / 64)).is_some_and(|bits| bits >> (term % 64) & 1 != 0)
+        let bits = usize::from(term / 64).checked_sub(1).map_or(Some(&self.first), |at| self.rest.get(at));
+        bits.is_some_and(|bits| bits >> (term % 64) & 1 != 0)
     }
 
     pub fn add(&mut self, term: Term) {
-        let (mut bits, at) = (std::mem::take(&mut self.bits).into_vec(), usize::from(term / 64));
-        bits.resize(bits.len().max(at + 1), 0);
-        bits[at] |= 1 << (term % 64);
-        self.bits = bits.into();
+        let Some(at) = usize::from(term / 64).checked_sub(1) else { return self.first |= 1 << term };
+        let mut rest = std::mem::take(&mut self.rest).into_vec();
+        rest.resize(rest.len().max(at + 1), 0);
+        rest[at] |= 1 << (term % 64);
+        self.rest = rest.into();
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.bits)
+        size_of_val(&*self.rest)
     }
 }

@@ -75,7 +75,7 @@ impl Messages {
                 if let Chosen::Patch(_, old) = chosen { Some(&**old) } else { None },
             )
         });
-        let body = self.body(|bodies| bodies.fields(entries, terms));
+        let body = self.body(|bodies| bodies.named_fields(message.changes().map(|change| change.0), entries, terms));
         let shared = match message.form {
             Form::Update => Shared::Update(code::UPDATE, body),
             Form::FullUpdate => Shared::Update(code::FULL_UPDATE, body),

@@ -1,6 +1,8 @@
 //! Writes values, which are the same bytes for every client.
 
 use super::bytes::Put;
+use crate::memory::Map;
+use crate::sync::names::Name;
 use crate::sync::state::{Term, Terms};
 use crate::sync::value::{Number, Table, Value};
 
@@ -38,8 +40,11 @@ pub struct Bodies {
     pub bytes: Vec<u8>,
     /// The terms that they use.
     pub needs: Vec<Term>,
+    /// By the addresses of names, which last for the flush.
+    shapes: Map<Box<[usize]>, Term>,
     /// Scratch space for a shape.
     words: Vec<Term>,
+    addresses: Vec<usize>,
 }
 
 impl Bodies {
@@ -54,8 +59,30 @@ impl Bodies {
     }
 
     /// Writes a shape, and then a value for each key.
-    pub fn fields<'a>(&mut self, entries: impl Iterator<Item = Entry<'a>> + Clone, terms: &mut Terms) {
+    fn fields<'a>(&mut self, entries: impl Iterator<Item = Entry<'a>> + Clone, terms: &mut Terms) {
         self.shape(entries.clone().map(|entry| entry.0), terms);
+        self.values(entries, terms);
+    }
+
+    /// The same for an entity's fields. Their names are known by address, which spares a look at each text.
+    pub fn named_fields<'a>(
+        &mut self,
+        names: impl Iterator<Item = &'a Name>,
+        entries: impl Iterator<Item = Entry<'a>> + Clone,
+        terms: &mut Terms,
+    ) {
+        self.addresses.clear();
+        self.addresses.extend(names.map(Name::address));
+        if let Some(&shape) = self.shapes.get(&self.addresses[..]) {
+            self.refer_to(shape);
+        } else if let Some(shape) = self.shape(entries.clone().map(|entry| entry.0), terms) {
+            self.shapes.insert(self.addresses[..].into(), shape);
+        }
+        self.values(entries, terms);
+    }
+
+    #[inline]
+    fn values<'a>(&mut self, entries: impl Iterator<Item = Entry<'a>>, terms: &mut Terms) {
         for (_, value, old) in entries {
             match (value, old) {
                 (Some(Value::Table(table)), Some(old)) => self.patch(table, old, terms),
@@ -132,15 +159,23 @@ impl Bodies {
         self.fields(changes.iter().copied(), terms);
     }
 
-    fn shape<'a>(&mut self, keys: impl Iterator<Item = Key<'a>> + Clone, terms: &mut Terms) {
+    #[inline]
+    fn refer_to(&mut self, shape: Term) {
+        self.bytes.uint(shape.into());
+        self.needs.push(shape);
+    }
+
+    /// Returns its number, unless it had to list the keys.
+    fn shape<'a>(&mut self, keys: impl Iterator<Item = Key<'a>> + Clone, terms: &mut Terms) -> Option<Term> {
         self.words.clear();
         self.words
             .extend(keys.clone().map(|key| if let Key::Text(text) = key { terms.word(text).unwrap_or(0) } else { 0 }));
         let shape = if self.words.contains(&0) { None } else { terms.shape(&self.words) };
-        self.bytes.uint(shape.unwrap_or(0).into());
         if let Some(shape) = shape {
-            return self.needs.push(shape);
+            self.refer_to(shape);
+            return Some(shape);
         }
+        self.bytes.push(0);
         self.bytes.uint(self.words.len() as u64);
         for (at, key) in keys.enumerate() {
             self.bytes.uint(self.words[at].into());
@@ -150,6 +185,7 @@ impl Bodies {
                 Key::Number(number) => self.number(number),
             }
         }
+        None
     }
 }
 
