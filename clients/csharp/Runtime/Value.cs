@@ -15,7 +15,7 @@ namespace Aoi
     {
         private static readonly Dictionary<Value, Value> NoEntries = new();
 
-        private readonly long _bits;
+        private readonly long _bits; // a text's is its hash, since a byte or two can name a long key again and again
         private readonly object? _object; // a table's entries, a string, or the bytes of a text that is not UTF-8
 
         private Value(ValueKind kind, long bits, object? held) => (Kind, _bits, _object) = (kind, bits, held);
@@ -46,7 +46,8 @@ namespace Aoi
         public static implicit operator Value(long value) => new(ValueKind.Whole, value, null);
         public static implicit operator Value(double value) =>
             new(ValueKind.Real, BitConverter.DoubleToInt64Bits(value), null);
-        public static implicit operator Value(string? value) => value is null ? default : new(ValueKind.Text, 0, value);
+        public static implicit operator Value(string? value) =>
+            value is null ? default : new(ValueKind.Text, value.GetHashCode(), value);
 
         /// <summary>As in Lua, only nil and false are false.</summary>
         public static explicit operator bool(Value value) => !value.IsNil && value != false;
@@ -82,9 +83,8 @@ namespace Aoi
 
         public override bool Equals(object? obj) => obj is Value other && Equals(other);
 
-        public override int GetHashCode() => _object is byte[] bytes
-            ? bytes.Aggregate(0, HashCode.Combine)
-            : _object?.GetHashCode() ?? (Whole ?? _bits).GetHashCode();
+        public override int GetHashCode() =>
+            Kind == ValueKind.Table ? Entries.GetHashCode() : (Whole ?? _bits).GetHashCode();
 
         public override string ToString() => Kind switch
         {
@@ -99,8 +99,9 @@ namespace Aoi
         internal static Value FromBytes(ReadOnlySpan<byte> bytes)
         {
             string text = Encoding.UTF8.GetString(bytes);
-            bool isExact = !text.Contains('\uFFFD') || bytes.SequenceEqual(Encoding.UTF8.GetBytes(text));
-            return new(ValueKind.Text, 0, isExact ? text : bytes.ToArray());
+            if (!text.Contains('\uFFFD') || bytes.SequenceEqual(Encoding.UTF8.GetBytes(text))) return text;
+            byte[] raw = bytes.ToArray();
+            return new(ValueKind.Text, raw.Aggregate(0, HashCode.Combine), raw);
         }
 
         private InvalidCastException IsNot(string wanted) => new($"aoi: the value is not {wanted}: {this}");
