@@ -175,10 +175,38 @@ describe("a stream that is not whole", function()
     assert.matches("aoi: receive: a packet is missing", refusal(client.receive, client, list[4], 0))
     assert.matches("is repeated", refusal(client.receive, client, list[2], 0))
     client:receive(list[3], 0)
-    client = client_after(list, 1)
-    assert.matches("is repeated", refusal(client.receive, client, list[1], 0))
     assert.matches("first packet is missing", refusal(client.receive, new_client(), list[2], 0))
     assert.matches("version 2", refusal(client.receive, client, Writer.seal({ 224, 2 }, 1), 0))
+  end)
+
+  it("starts over at any start, since a server that restarts may send the same one again", function()
+    local list = packets()
+    for count = 1, 2 do
+      local client = client_after(list, count)
+      client:receive(list[1], 1)
+      assert.equal(1, client:latest(1).tick)
+      assert.matches("is missing", refusal(client.receive, client, list[3], 1))
+      client:receive(list[2], 1)
+    end
+  end)
+
+  it("shows nothing of a packet that fails half way", function()
+    local client, give = open()
+    give { appear(2, 1, 0) }
+    assert.matches("no known kind", refusal(give, { move(2, 9, 0), appear(3, 0, 0), 125 }))
+    client:advance(1)
+    assert.same({ { 2 }, 1 }, { client:ids(), (client:position(2)) })
+    assert.same({}, { client:latest(2), client:latest(3) })
+    client:receive(Writer.new():packet(5, appear(2, 7, 0)), 1)
+    assert.equal(7, client:latest(2).x)
+  end)
+
+  it("is refused with an interval that no clock can follow", function()
+    local client = new_client()
+    for _, interval in ipairs { { 1, ("\0"):rep(7) }, { ("\0"):rep(6), 0xE0, 0x7F } } do -- 5e-324 and 2^1023
+      local start = Writer.seal({ 224, 1, 1, 1, 2, interval, 2, 2, 0 }, 1)
+      assert.matches("interval is out of range", refusal(client.receive, client, start, 0))
+    end
   end)
 
   it("is refused with any byte changed or any end cut off", function()

@@ -129,6 +129,25 @@ describe("the drawn world", function()
     end
   end)
 
+  it("draws all that it has when packets stop, however long its delay", function()
+    for _, delay in ipairs { 2, 5 } do
+      local client, last = new_client { delay = delay }, nil
+      client:on("event", function(_, tick) last = tick end)
+      local frames = play(100, function(tick) return { walk(tick), 119, 2, tick } end, { client = client, linger = 6 })
+      assert.equal(100, last)
+      assert.near(50, frames[#frames].x, 0.25)
+      assert.is_true(select(2, paces(frames, 0)) < 20, "it jumped to the end")
+    end
+  end)
+
+  it("follows a move at once and without a dash, while the drawn moment waits for a server that stalled", function()
+    local frames = play(100, function(tick)
+      return tick == 1 and appear(2, 0, 0) or tick >= 40 and move(2, (tick - 39) / 2, 0) or tick % 10 == 9 and {} or nil
+    end, { arrival = function(tick) return tick / 10 + (tick >= 40 and 3 or 0) end })
+    local least, most = paces(frames, 7.15)
+    assert(least > 2 and most < 10, ("the pace was from %.2f to %.2f"):format(least, most))
+  end)
+
   it("finds the server's tick again after the server or the link has stalled", function()
     for _, arrival in ipairs {
       function(tick) return tick / 10 + (tick >= 30 and 3 or 0) end,

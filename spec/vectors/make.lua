@@ -3,6 +3,7 @@ local aoi = require "aoi"
 local json = require "dkjson"
 local player = require "spec.vectors.player"
 local Random = require "spec.support.random"
+local Writer = require "spec.client.writer"
 
 local function open(space_options, options, watcher, ...)
   space_options.moves, space_options.deferred, options.encode, options.interval = true, true, "compact", 0.1
@@ -99,14 +100,17 @@ function streams.faults()
     tick()
   end
   local first, second, third, fourth, again = table.unpack(packets)
+  local half_good = Writer.seal({ second:sub(1, -3), 125 }, 2)
+  local tiny_interval = Writer.seal({ first:sub(1, 5), string.pack("<d", 5e-324), first:sub(14, -3) }, 1)
   return {
-    second, first, first, second, second, fourth, third:sub(1, -2), third:sub(1, 2) .. "\99" .. third:sub(4), "", third,
+    second, first, first, second, first, third, half_good, second, tiny_interval, first,
+    second, second, fourth, third:sub(1, -2), third:sub(1, 2) .. "\99" .. third:sub(4), "", third,
     "\254x", "\253x", "\253" .. again:sub(1, 4), "\254" .. again:sub(5, 9), "\255" .. again:sub(10),
   }
 end
 
---- Three walkers and a rider, on a link of 80 ± 40 ms. The server loses a second, and later the link stalls.
-local function link(space_options, options, delay)
+--- Three walkers and a rider, on a link of 80 ± 40 ms. The server loses `lost` seconds, and later the link stalls.
+local function link(space_options, options, lost, delay)
   local random, packets, at, headings = Random.new(7), {}, 0, { 0, 0, 2, 4 }
   space_options.radius = 500
   local space, sync = open(space_options, options, 1, 0, 0)
@@ -121,18 +125,20 @@ local function link(space_options, options, delay)
       if random:chance(0.08) then headings[id] = headings[id] + random:real(-1, 1) end
       if options.predict and id < 4 then sync:steer(id, headings[id], speed * (id == 2 and 0.9 or 1)) end
     end
-    at = math.max(at, tick / 10 + (tick >= 45 and 1 or 0) + (tick == 75 and 0.8 or 0) + random:integer(40, 120) / 1000)
+    local late = (tick >= 45 and lost or 0) + (tick == 75 and 0.8 or 0)
+    at = math.max(at, tick / 10 + late + random:integer(40, 120) / 1000)
     local packet = sync:flush()[1]
     packets[#packets + 1] = packet and { at = math.floor(at * 1000) / 1000 + 0.0005, packet = player.hex(packet) }
   end
-  return { delay = delay, frames = 14 * 60, packets = packets }
+  return { delay = delay, frames = (13 + lost + math.floor(delay or 0)) * 60, packets = packets }
 end
 
 local function lod() return { lod = { { distance = 12, every = 1 }, { distance = 500, every = 3 } } } end
 
-function links.plain() return link({}, { self = true }) end
-function links.sparse() return link(lod(), { budget = 13 }, 0.15) end
-function links.predicted() return link(lod(), { self = true, predict = { tolerance = 0.3 } }) end
+function links.plain() return link({}, { self = true }, 1) end
+function links.sparse() return link(lod(), { budget = 13 }, 1, 0.15) end
+function links.predicted() return link(lod(), { self = true, predict = { tolerance = 0.3 } }, 1) end
+function links.delayed() return link({}, {}, 3, 2) end
 
 local KEY_ORDER = {
   "name", "frame", "at", "packet", "error", "time", "id", "x", "y", "z", "heading", "speed", "parent", "names", "event",

@@ -54,7 +54,7 @@ namespace Aoi
             if (_decoder.Read(packet) is not var (world, isPartial)) return;
             if (_clock is null || _newest?.World != world)
             {
-                _newest = new Stage(world, smooths: _delay != 0);
+                _newest = new Stage(world, smooths: _delay != 0, now);
                 _clock = new Clock(world.Interval, _delay, world.Tick, now);
                 _waiting.Enqueue((_newest, new Change { Kind = ChangeKind.Reset, Tick = world.Tick }));
             }
@@ -67,6 +67,7 @@ namespace Aoi
             RequireFinite(now);
             if (_clock is null || _newest is null) return;
             _newest.Time = _clock.Advance(now);
+            _newest.Now = _clock.Now;
             // All that came before a reset is due.
             while (_waiting.TryPeek(out var next) && (next.Stage != _newest || next.Change.Tick <= _newest.Time))
             {
@@ -91,9 +92,10 @@ namespace Aoi
         public long? Parent(long id) =>
             _drawn?.Find(id)?.Mount?.Parent is Actor parent && _drawn.Find(parent.Id) == parent ? parent.Id : null;
 
-        /// <summary>An entity as of the newest packet, to reconcile the player's input.</summary>
+        /// <summary>An entity as of the newest packet, to reconcile the player's input. Null after a packet that
+        /// failed half way, until the stream starts over.</summary>
         public (long Tick, Point Position, Value State)? Latest(long id) =>
-            _newest?.World is World world && world.Find(id) is Entity entity
+            _decoder.World is World world && world.Find(id) is Entity entity
                 ? (world.Tick, world.Position(entity) / world.Scale, entity.State)
                 : null;
 

@@ -20,7 +20,7 @@ namespace Aoi
         private readonly long _firstTick;
         private long _newestTick, _count; // _count is the number of packets in _offset
         private bool _expectsMore;
-        private double _time, _drawnAt, _heardAt;
+        private double _time, _heardAt;
         private double _offset, _jitter; // the mean time at which tick 0 would have come, and the mean distance from it
         private double _sparseness; // the share of packets that leave moves out
 
@@ -28,9 +28,12 @@ namespace Aoi
         {
             (_interval, _delay) = (interval, delay);
             _time = _firstTick = _newestTick = tick;
-            _drawnAt = _heardAt = now;
+            Now = _heardAt = now;
             _offset = now - tick * interval;
         }
+
+        /// <summary>When the moment was last drawn.</summary>
+        public double Now { get; private set; }
 
         public void Hear(long tick, double now, bool hasMoves, bool isPartial)
         {
@@ -60,8 +63,8 @@ namespace Aoi
             if (_delay == 0) return _newestTick;
 
             double delay = _delay ?? Jitters * _jitter + (SpareTicks + SparseTicks * _sparseness) * _interval;
-            double present = Min(now, _heardAt + Max(Silence, 1.5 * _interval));
-            double elapsed = Max(present - _drawnAt, 0) / _interval, goal = (present - _offset - delay) / _interval;
+            double horizon = _heardAt + Max(Max(Silence, 1.5 * _interval), delay), present = Min(now, horizon);
+            double elapsed = Max(present - Now, 0) / _interval, goal = (present - _offset - delay) / _interval;
             double behind = (goal - _time - elapsed) * _interval, time = _time;
             if (behind > Far || time == _firstTick)
             {
@@ -73,9 +76,10 @@ namespace Aoi
                 double gain = Gain / Max(1, Gain * elapsed * _interval);
                 time += elapsed * (1 + Clamp(gain * behind, -MostSkew, MostSkew));
             }
+            if (now >= horizon) time = Max(time, _newestTick); // it stops here, so nothing may be left waiting
             if (_expectsMore) time = Min(time, _newestTick + Overdue / _interval);
             if (time > _time) _time = time;
-            _drawnAt = Max(_drawnAt, now);
+            Now = Max(Now, now);
             return _time;
         }
     }

@@ -11,10 +11,11 @@ namespace Aoi
         private const int Version = 1, Modulus = 65521, MaxJoinedBytes = 1 << 28;
         private const int LongGap = 6, Partial = 16, Start = 224, FirstPiece = 253, LastPiece = 255;
 
-        private World? _world;
-        private long? _seq; // of the last packet. Without it, only a start is taken
-        private byte[]? _start; // the last packet, if it was a start
+        private long _seq; // of the last packet
         private List<byte>? _pieces;
+
+        /// <summary>Without it, only a start is taken.</summary>
+        public World? World { get; private set; }
 
         /// <summary>Null for a piece that is not the last. A start makes a new world.</summary>
         public (World World, bool IsPartial)? Read(ReadOnlySpan<byte> bytes)
@@ -28,9 +29,8 @@ namespace Aoi
             _pieces = null;
             (long seq, long tick, World world) = head >= Start ? OpenStart(packet, reader) : OpenNext(packet, reader);
             Check(tick < 1L << 49, "its tick is too great");
-            // A packet that fails from here on may be half applied, so none can follow it.
             world.Apply(reader, tick);
-            (_world, _seq, _start) = (world, seq, head >= Start ? packet : null);
+            (World, _seq) = (world, seq);
             return (world, (head & Partial) != 0);
         }
 
@@ -46,13 +46,15 @@ namespace Aoi
             if (piece[0] == FirstPiece) _pieces = new();
             List<byte> pieces = _pieces ?? throw Refusal("a packet is missing or repeated");
             _pieces = null;
-            Check(piece.Length > 1 && piece.Length <= MaxJoinedBytes - pieces.Count, "its pieces have a wrong length");
-            pieces.AddRange(piece[1..].ToArray());
+            ReadOnlySpan<byte> body = piece[1..];
+            Check(!body.IsEmpty && body.Length <= MaxJoinedBytes - pieces.Count, "its pieces have a wrong length");
+            pieces.AddRange(body.ToArray());
             if (piece[0] == LastPiece) return pieces.ToArray();
             _pieces = pieces;
             return null;
         }
 
+        // A start is never taken for a repeat: a server that restarts may send the same bytes again.
         private (long Seq, long Tick, World World) OpenStart(byte[] packet, Reader reader)
         {
             Check(packet[0] % 16 == 0, "it is of no known kind");
@@ -62,26 +64,25 @@ namespace Aoi
                 throw Refusal($"the packet is damaged, or of version {version}: this client reads version {Version}");
             }
             Check(HasChecksum(packet, 1), "its checksum is wrong");
-            if (packet.AsSpan().SequenceEqual(_start)) throw Refusal("the packet is repeated");
-            _seq = null;
+            World = null;
             return (reader.Uint(), reader.Uint(), new World(reader));
         }
 
         // The head has the low bits of the packet's number, and the checksum starts from all of it.
         private (long Seq, long Tick, World World) OpenNext(byte[] packet, Reader reader)
         {
-            if (_seq + 1 is not long seq || _world is null)
+            if (World is not World world)
             {
                 throw Refusal(
                     "the first packet is missing, or one was damaged: the server must connect this client again");
             }
-            long ahead = (packet[0] - seq) & 15;
+            long seq = _seq + 1, ahead = (packet[0] - seq) & 15;
             if (ahead > 0 && HasChecksum(packet, seq + ahead)) throw Refusal("a packet is missing before this one");
             if (ahead > 0 && HasChecksum(packet, seq + ahead - 16)) throw Refusal("the packet is repeated");
             Check(ahead == 0 && HasChecksum(packet, seq), "its checksum is wrong, or many are missing or repeated");
-            _seq = null;
+            World = null; // a packet that fails from here on may be half applied, so none can follow it
             int gap = packet[0] / 32;
-            return (seq, _world.Tick + 1 + (gap == LongGap ? reader.Uint() : gap), _world);
+            return (seq, world.Tick + 1 + (gap == LongGap ? reader.Uint() : gap), world);
         }
     }
 }

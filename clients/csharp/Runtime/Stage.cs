@@ -12,7 +12,7 @@ namespace Aoi
         public readonly Track Track;
         public Value State;
         public (Ride Ride, Actor Parent)? Mount; // the parent may have disappeared
-        public (double Time, Point Offset)? Correction;
+        public (double Since, Point Offset)? Correction;
         public int Slot; // in the stage's ids
 
         public Actor(Change appearance) =>
@@ -36,10 +36,12 @@ namespace Aoi
         private long _sure; // the last tick at which the server had held nothing back
         private bool _isPartial;
 
-        public Stage(World world, bool smooths) => (World, Time, _smooths) = (world, world.Tick, smooths);
+        public Stage(World world, bool smooths, double now) =>
+            (World, Time, Now, _smooths) = (world, world.Tick, now, smooths);
 
         public World World { get; }
         public double Time { get; set; }
+        public double Now { get; set; } // corrections fade by this, since the drawn moment may stand still
         public ReadOnlySpan<long> Ids => _ids.AsSpan(0, _drawn.Count);
 
         public Actor? Find(long id) => _drawn.TryGetValue(id, out Actor? actor) ? actor : null;
@@ -52,7 +54,7 @@ namespace Aoi
                 ? Position(parent, mounts + 1) + ride.Offset
                 : actor.Track.Position(Time);
             if (actor.Correction is not var (since, offset)) return place;
-            double left = 1 - (Time - since) * World.Interval / FadeSeconds;
+            double left = 1 - (Now - since) / FadeSeconds;
             return left > 0 ? place + offset * left : place;
         }
 
@@ -157,7 +159,7 @@ namespace Aoi
         {
             if (!_smooths || Position(actor).IsAt(before)) return;
             actor.Correction = null;
-            actor.Correction = (Time, before - Position(actor));
+            actor.Correction = (Now, before - Position(actor));
         }
     }
 }

@@ -10,6 +10,7 @@ namespace Aoi
     internal sealed class World
     {
         private const int Whole = 3, Shares = 1, Heading = 4, Speed = 8, Teleport = 16, Clear = 32;
+        private const double MinInterval = 1e-6, MaxInterval = 1e6; // far beyond them, moments overflow
 
         private readonly Dictionary<long, Entity> _byId = new(), _byAlias = new();
         private readonly ValueReader _values = new();
@@ -25,8 +26,8 @@ namespace Aoi
             Interval = reader.F64();
             _dimensions = reader.Byte();
             int decimals = reader.Byte(), predicts = reader.Byte();
-            bool hasInterval = Interval > 0 && double.IsFinite(Interval);
-            Check(hasInterval && _dimensions is 2 or 3 && decimals <= 6 && predicts <= 1, "its settings are wrong");
+            Check(Interval is >= MinInterval and <= MaxInterval, "its interval is out of range");
+            Check(_dimensions is 2 or 3 && decimals <= 6 && predicts <= 1, "its settings are wrong");
             Scale = Math.Pow(10, decimals);
             _predicts = predicts == 1;
         }

@@ -83,13 +83,12 @@ internal sealed class Replay
         try
         {
             _client.Receive(packet, now);
+            Say(_client.Id);
         }
         catch (InvalidDataException refusal)
         {
             Say(refusal.Message);
-            return;
         }
-        Say(_client.Id);
         foreach (long id in _client.Ids.ToArray().Order())
         {
             if (_client.Latest(id) is var (tick, position, state)) Say(id, tick, position, state);

@@ -65,7 +65,7 @@ local function open(name, delay)
     local is_taken, problem = pcall(client.receive, client, packet, now)
     say(is_taken and value(client:id()) or (problem:gsub("receive: ", "")))
     for _, id in each_id() do
-      local latest = is_taken and client:latest(id)
+      local latest = client:latest(id)
       if latest then say(value(id), value(latest.tick), point(latest.x, latest.y, latest.z), value(latest.state)) end
     end
     write("receive", real(now), hex(packet))

@@ -26,7 +26,8 @@ export class Clock {
     private readonly interval: number,
     private readonly delay: number | undefined,
     private readonly firstTick: number,
-    private now: number,
+    /** When the moment was last drawn. */
+    public now: number,
   ) {
     this.time = this.newest = firstTick;
     this.heard = now;
@@ -59,7 +60,7 @@ export class Clock {
     if (this.delay === 0) return this.newest;
     const { interval } = this;
     const delay = this.delay ?? JITTERS * this.jitter + (SPARE_TICKS + SPARSE_TICKS * this.sparseness) * interval;
-    const present = min(now, this.heard + max(SILENCE, 1.5 * interval));
+    const horizon = this.heard + max(SILENCE, 1.5 * interval, delay), present = min(now, horizon);
     const elapsed = max(present - this.now, 0) / interval, goal = (present - this.offset - delay) / interval;
     const behind = (goal - this.time - elapsed) * interval;
     let { time } = this;
@@ -69,6 +70,7 @@ export class Clock {
       const gain = GAIN / max(1, GAIN * elapsed * interval); // after a long frame, it must not pass the goal
       time += elapsed * (1 + max(-MOST_SKEW, min(gain * behind, MOST_SKEW)));
     }
+    if (now >= horizon) time = max(time, this.newest); // it stops here, so nothing may be left waiting
     if (this.expectsMore) time = min(time, this.newest + OVERDUE / interval);
     this.now = max(this.now, now);
     return this.time = max(this.time, time);

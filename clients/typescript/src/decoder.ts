@@ -21,8 +21,6 @@ interface Turn {
   readonly stream: Stream;
   readonly seq: number;
   readonly tick: number;
-  /** The packet, if it is a start. */
-  readonly start?: Uint8Array;
 }
 
 function hasChecksum(packet: Uint8Array, seed: number): boolean {
@@ -34,6 +32,10 @@ export class Decoder {
   /** Without it, only a start is taken. */
   private last: Turn | undefined;
   private pieces: { list: Uint8Array[]; length: number } | undefined;
+
+  get stream(): Stream | undefined {
+    return this.last?.stream;
+  }
 
   /** Returns nothing for a piece that is not the last. */
   read(packet: Uint8Array): Frame | undefined {
@@ -70,18 +72,16 @@ export class Decoder {
     return whole;
   }
 
+  /** A start is never taken for a repeat: a server that restarts may send the same bytes again. */
   private readStart(packet: Uint8Array, head: number, reader: Reader): Turn {
     check(head % 16 === 0, "it is of no known kind");
-    const version = reader.byte(), before = this.last?.start;
+    const version = reader.byte();
     if (version !== VERSION) {
       throw new PacketError(`the packet is damaged, or of version ${version}: this client reads version ${VERSION}`);
     }
     check(hasChecksum(packet, 1), "its checksum is wrong");
-    if (before?.length === packet.length && before.every((byte, at) => byte === packet[at])) {
-      throw new PacketError("the packet is repeated");
-    }
     this.last = undefined;
-    return { seq: reader.uint(), tick: reader.uint(), stream: new Stream(reader), start: packet.slice() };
+    return { seq: reader.uint(), tick: reader.uint(), stream: new Stream(reader) };
   }
 
   /** The head has the low bits of the packet's number, and the checksum starts from all of it. */

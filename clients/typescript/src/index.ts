@@ -87,7 +87,7 @@ export class Client<S = State, E = Value> {
     const { stream, tick, changes, isPartial } = frame;
     if (this.newest?.stage.stream !== stream) {
       const clock = new Clock(stream.interval, this.delay, tick, now);
-      this.newest = { stage: new Stage(stream, this.delay !== 0), clock };
+      this.newest = { stage: new Stage(stream, this.delay !== 0, now), clock };
       this.postpone({ stage: this.newest.stage, tick, change: { type: "reset" } });
     }
     const { stage, clock } = this.newest;
@@ -103,6 +103,7 @@ export class Client<S = State, E = Value> {
     expect(Number.isFinite(now), "now must be a finite number", now);
     if (!this.newest) return;
     this.newest.stage.time = this.newest.clock.advance(now);
+    this.newest.stage.now = this.newest.clock.now;
     for (let cue = this.firstCue; cue; cue = this.firstCue) {
       const { stage, tick, change } = cue;
       if (stage === this.newest.stage && tick > stage.time) break; // all that came before a reset is due
@@ -150,9 +151,9 @@ export class Client<S = State, E = Value> {
     return parent && this.actor(parent.id) === parent ? parent.id : undefined;
   }
 
-  /** An entity as of the newest packet. */
+  /** An entity as of the newest packet. Nothing after one that failed half way, until the stream starts over. */
   latest(id: Id): Latest<S> | undefined {
-    const stream = this.newest?.stage.stream, entity = stream?.byId.get(narrow(id));
+    const { stream } = this.decoder, entity = stream?.byId.get(narrow(id));
     if (!stream || !entity) return undefined;
     return { tick: stream.tick, ...divide(stream.position(entity), stream.scale), state: entity.state as S };
   }

@@ -15,7 +15,7 @@ export interface Actor {
   readonly track: Track;
   state: State;
   seat?: { readonly ride: Ride; readonly parent: Actor };
-  correction?: { readonly time: number; readonly by: Point };
+  correction?: { readonly since: number; readonly by: Point };
 }
 
 export class Stage {
@@ -23,6 +23,8 @@ export class Stage {
   readonly actors = new Map<Id, Actor>();
   /** The drawn moment. */
   time: number;
+  /** When it was drawn. Corrections fade by this, since the drawn moment may stand still. */
+  now: number;
 
   private readonly cast = new WeakMap<Entity, Actor>();
   /** The tick of the last move of each actor that is not known to rest. */
@@ -31,8 +33,9 @@ export class Stage {
   private sure = 0;
   private wasPartial = false;
 
-  constructor(readonly stream: Stream, private readonly smooths: boolean) {
+  constructor(readonly stream: Stream, private readonly smooths: boolean, now: number) {
     this.time = stream.tick;
+    this.now = now;
   }
 
   /** In the stream's scale. */
@@ -42,7 +45,7 @@ export class Stage {
       ? add(this.position(seat.parent, mounts + 1), seat.ride.offset)
       : actor.track.position(this.time);
     if (!correction) return place;
-    const left = 1 - (this.time - correction.time) * this.stream.interval / FADE_SECONDS;
+    const left = 1 - (this.now - correction.since) / FADE_SECONDS;
     return left > 0 ? add(place, correction.by, left) : place;
   }
 
@@ -122,7 +125,7 @@ export class Stage {
     const after = this.position(actor);
     if (this.smooths && (after.x !== before.x || after.y !== before.y || after.z !== before.z)) {
       actor.correction = undefined;
-      actor.correction = { time: this.time, by: subtract(before, this.position(actor)) };
+      actor.correction = { since: this.now, by: subtract(before, this.position(actor)) };
     }
   }
 }

@@ -8,6 +8,7 @@ const RIDE = 64, APPEAR = 96, STEPS = 112, UPDATE = 115, FULL_UPDATE = 116, DISA
 const EVENT = 119, OWN_EVENT = 120, EFFECT = 121, WORD = 122, SHAPE = 123, ORIGIN = 124;
 const WHOLE = 3, SHARES = 1, HEADING = 4, SPEED = 8, TELEPORT = 16, CLEAR = 32;
 
+const MIN_INTERVAL = 1e-6, MAX_INTERVAL = 1e6; // far beyond them, moments overflow
 const SCALES = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6];
 const NO_MOTION: Motion = { heading: undefined, speed: undefined };
 
@@ -54,8 +55,8 @@ export class Stream {
     this.scale = SCALES[reader.byte()] ?? 0;
     const predicts = reader.byte();
     this.predicts = predicts === 1;
-    check(this.interval > 0 && this.interval < Infinity && this.scale > 0 && predicts <= 1, "its settings are wrong");
-    check(this.dimensions === 2 || this.dimensions === 3, "its settings are wrong");
+    check(this.interval >= MIN_INTERVAL && this.interval <= MAX_INTERVAL, "its interval is out of range");
+    check([2, 3].includes(this.dimensions) && this.scale > 0 && predicts <= 1, "its settings are wrong");
   }
 
   /** Applies the messages of a packet. */

@@ -11,11 +11,10 @@ const below = limit => Math.floor(random() * limit);
 
 /** The answers of lua_client.lua, from this client. */
 function answer(calls) {
-  let client, hasFailed, fired = [];
+  let client, fired = [];
   return calls.map(([name, number, packet]) => {
     if (name === "new") {
       client = new Client({ delay: number });
-      hasFailed = false;
       for (const event of ["reset", "appear", "update", "disappear", "event", "effect"]) {
         client.on(event, () => fired.push(event));
       }
@@ -27,7 +26,6 @@ function answer(calls) {
         return [""];
       } catch (error) {
         if (!(error instanceof PacketError)) throw error;
-        hasFailed = true;
         return [error.message];
       }
     }
@@ -35,7 +33,7 @@ function answer(calls) {
     client.advance(number);
     return [client.time, fired, client.ids().sort((a, b) => a < b ? -1 : 1).map(id => {
       const { x, y, z } = client.position(id), { heading, speed } = client.motion(id);
-      const parent = String(client.parent(id) ?? ""), latest = hasFailed ? undefined : client.latest(id);
+      const parent = String(client.parent(id) ?? ""), latest = client.latest(id);
       return [String(id), parent, x, y, z, heading, speed, latest?.x, latest?.y].map(item => item ?? null);
     })];
   });

@@ -3,7 +3,6 @@ package.path = "lua/?.lua;lua/?/init.lua"
 local new_client = require("aoi.client").new
 
 local client, fired
-local has_failed -- a packet may then be half applied, so `latest` is not compared
 
 local function list(items)
   local parts = {}
@@ -17,7 +16,7 @@ end
 local calls = {}
 
 function calls.new(delay)
-  client, fired, has_failed = new_client { delay = delay }, {}, false
+  client, fired = new_client { delay = delay }, {}
   for _, name in ipairs { "reset", "appear", "update", "disappear", "event", "effect" } do
     client:on(name, function() fired[#fired + 1] = name end)
   end
@@ -27,7 +26,6 @@ end
 function calls.receive(now, hex)
   local packet = hex:gsub("..", function(digits) return string.char(tonumber(digits, 16)) end)
   local is_read, problem = pcall(client.receive, client, packet, now)
-  has_failed = has_failed or not is_read
   return { is_read and "" or problem:match "aoi: receive: (.*)" }
 end
 
@@ -39,7 +37,7 @@ function calls.advance(now)
   for i, id in ipairs(ids) do
     local x, y, z = client:position(id)
     local heading, speed = client:motion(id)
-    local latest = not has_failed and client:latest(id) or {}
+    local latest = client:latest(id) or {}
     entities[i] = { tostring(id), tostring(client:parent(id) or ""), x, y, z or 0, heading or false, speed or false,
       latest.x or false, latest.y or false }
   end

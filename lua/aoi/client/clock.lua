@@ -11,13 +11,13 @@ local OVERDUE, SILENCE = 0.5, 1.75 -- how long it goes on without a packet that 
 
 ---@class aoi.client.Clock
 ---@field time number the drawn moment
+---@field now number when that was drawn
 ---@field private interval number
 ---@field private delay? number
 ---@field private first integer the tick of the start
 ---@field private newest integer the tick of the newest packet
 ---@field private heard number when that came
 ---@field private expects_more boolean the server has promised a packet for the tick after it
----@field private now number when `time` was drawn
 ---@field private offset number the mean time at which tick 0 would have come
 ---@field private jitter number the mean distance from that
 ---@field private sparseness number the share of packets that leave moves out
@@ -66,7 +66,8 @@ function Clock:advance(now)
   end
   local interval = self.interval
   local delay = self.delay or JITTERS * self.jitter + (SPARE_TICKS + SPARSE_TICKS * self.sparseness) * interval
-  local present = min(now, self.heard + max(SILENCE, 1.5 * interval))
+  local horizon = self.heard + max(SILENCE, 1.5 * interval, delay)
+  local present = min(now, horizon)
   local elapsed, goal = max(present - self.now, 0) / interval, (present - self.offset - delay) / interval
   local behind, time = (goal - self.time - elapsed) * interval, self.time
   if behind > FAR or time == self.first then
@@ -75,6 +76,9 @@ function Clock:advance(now)
     -- After a long frame, the correction must not pass the goal.
     local gain = GAIN / max(1, GAIN * elapsed * interval)
     time = time + elapsed * (1 + max(-MOST_SKEW, min(gain * behind, MOST_SKEW)))
+  end
+  if now >= horizon then
+    time = max(time, self.newest) -- it stops here, so nothing may be left waiting
   end
   if self.expects_more then
     time = min(time, self.newest + OVERDUE / interval)

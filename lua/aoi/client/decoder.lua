@@ -15,9 +15,8 @@ local LONG_GAP, START, FIRST_PIECE, LAST_PIECE = 6, 224, 253, 255
 ---@field changes aoi.client.Change[]
 
 ---@class aoi.client.Decoder
----@field stream? aoi.client.Stream
----@field package seq? integer of the last packet. Without it, only a start is taken
----@field package start? string the last packet, if it was a start
+---@field stream? aoi.client.Stream without it, only a start is taken
+---@field package seq? integer of the last packet
 ---@field package pieces? { [integer]: string, bytes: integer }
 local Decoder = {}
 Decoder.__index = Decoder
@@ -38,7 +37,7 @@ end
 -- Returns the whole packet once it has the last piece.
 local function join(self, piece, head)
   local pieces = head == FIRST_PIECE and { bytes = 0 } or self.pieces or error("a packet is missing or repeated", 0)
-  pieces[#pieces + 1], pieces.bytes, self.pieces = piece:sub(2), pieces.bytes + #piece, nil
+  pieces[#pieces + 1], pieces.bytes, self.pieces = piece:sub(2), pieces.bytes + #piece - 1, nil
   check(#piece > 1 and pieces.bytes <= MAX_JOINED_BYTES, "its pieces have a wrong length")
   if head == LAST_PIECE then
     return table.concat(pieces)
@@ -46,16 +45,14 @@ local function join(self, piece, head)
   self.pieces = pieces
 end
 
+-- A start is never taken for a repeat: a server that restarts may send the same bytes again.
 local function read_start(self, packet, reader)
   local version = reader:byte()
   if version ~= VERSION then
     error(("the packet is damaged, or of version %d: this client reads version %d"):format(version, VERSION), 0)
   end
   check(has_checksum(packet, 1), "its checksum is wrong")
-  if packet == self.start then
-    error("the packet is repeated", 0)
-  end
-  self.seq = nil
+  self.stream = nil
   local seq = reader:uint()
   local tick = reader:uint()
   return Stream.new(reader), seq, tick
@@ -63,7 +60,7 @@ end
 
 -- The head has the low bits of the packet's number, and the checksum starts from all of it.
 local function check_turn(self, packet, head)
-  if not self.seq then
+  if not self.stream then
     error("the first packet is missing, or one was damaged: the server must connect this client again", 0)
   end
   local ahead = (head - self.seq - 1) % 16
@@ -93,13 +90,13 @@ function Decoder:read(packet)
   else
     check_turn(self, whole, head)
     -- A packet that fails from here on may be half applied, so none can follow it.
-    seq, self.seq = self.seq + 1, nil
+    seq, self.stream = self.seq + 1, nil
     local gap = floor(head / 32)
     tick = assert(stream).tick + 1 + (gap == LONG_GAP and reader:uint() or gap)
   end
   check(tick < 2 ^ 49, "its tick is too great")
   local changes = assert(stream):apply(reader, tick)
-  self.stream, self.seq, self.start = stream, seq, is_start and whole or nil
+  self.stream, self.seq = stream, seq
   return { tick = tick, is_start = is_start, is_partial = head % 32 >= 16, changes = changes }
 end
 

@@ -76,7 +76,7 @@ function Client:receive(packet, now)
   end
   if frame.is_start then
     local stream = assert(self.decoder.stream)
-    self.newest = Stage.new(stream, self.delay ~= 0)
+    self.newest = Stage.new(stream, self.delay ~= 0, now)
     self.clock = Clock.new(stream.interval, self.delay, frame.tick, now)
     postpone { type = "reset", tick = frame.tick }
   end
@@ -124,7 +124,7 @@ function Client:advance(now)
     return
   end
   self.clock:advance(now)
-  self.newest.time = self.clock.time
+  self.newest.time, self.newest.now = self.clock.time, self.clock.now
   local change = self.queue[self.first]
   -- All that came before a reset is due.
   while change and (change.stage ~= self.newest or change.tick <= self.newest.time) do
@@ -200,11 +200,11 @@ function Client:parent(id)
   return parent and actor_of(self, parent.id) == parent and parent.id or nil
 end
 
----An entity as of the newest packet.
+---An entity as of the newest packet. Nil after one that failed half way, until the stream starts over.
 ---@param id aoi.client.Id
 ---@return aoi.client.Latest?
 function Client:latest(id)
-  local stream = self.newest and self.newest.stream
+  local stream = self.decoder.stream
   local entity = stream and stream.by_id[id]
   if not (stream and entity) then
     return nil

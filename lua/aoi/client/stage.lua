@@ -12,12 +12,13 @@ local FADE_SECONDS = 0.5
 ---@field state table
 ---@field ride? aoi.client.Ride
 ---@field parent? aoi.client.Actor it may have disappeared
----@field correction? { time: number, x: number, y: number, z: number }
+---@field correction? { since: number, x: number, y: number, z: number }
 
 ---@class aoi.client.Stage
 ---@field actors table<integer|string, aoi.client.Actor> those that are drawn
 ---@field stream aoi.client.Stream
 ---@field time number the drawn moment
+---@field now number when it was drawn. Corrections fade by this, since the drawn moment may stand still
 ---@field package smooths boolean
 ---@field package cast table<aoi.client.Entity, aoi.client.Actor> those that the newest packet has
 ---@field package moving table<aoi.client.Actor, integer> the tick of the last move of each that is not known to rest
@@ -28,10 +29,11 @@ Stage.__index = Stage
 
 ---@param stream aoi.client.Stream
 ---@param smooths boolean
+---@param now number
 ---@return aoi.client.Stage
-function Stage.new(stream, smooths)
+function Stage.new(stream, smooths, now)
   return setmetatable({
-    stream = stream, time = stream.tick, smooths = smooths,
+    stream = stream, time = stream.tick, now = now, smooths = smooths,
     actors = {}, cast = {}, moving = {}, sure = 0, is_partial = false,
   }, Stage)
 end
@@ -45,7 +47,7 @@ local function position(self, actor, mounts)
   else
     x, y, z = actor.track:position(self.time)
   end
-  local left = correction and 1 - (self.time - correction.time) * self.stream.interval / FADE_SECONDS or 0
+  local left = correction and 1 - (self.now - correction.since) / FADE_SECONDS or 0
   if left > 0 then
     return x + correction.x * left, y + correction.y * left, z + correction.z * left
   end
@@ -75,7 +77,7 @@ local function keep_at(self, actor, x, y, z)
   if self.smooths and (new_x ~= x or new_y ~= y or new_z ~= z) then
     actor.correction = nil
     new_x, new_y, new_z = position(self, actor, 0)
-    actor.correction = { time = self.time, x = x - new_x, y = y - new_y, z = z - new_z }
+    actor.correction = { since = self.now, x = x - new_x, y = y - new_y, z = z - new_z }
   end
 end
 

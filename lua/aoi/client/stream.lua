@@ -9,6 +9,7 @@ local RIDE, APPEAR, STEPS, UPDATE, FULL_UPDATE, DISAPPEAR, REST = 64, 96, 112, 1
 local EVENT, OWN_EVENT, EFFECT, WORD, SHAPE, ORIGIN = 119, 120, 121, 122, 123, 124
 local WHOLE, SHARES, HEADING, SPEED, TELEPORT, CLEAR = 3, 1, 4, 8, 16, 32
 local MAX_MOUNTS = 16
+local MIN_INTERVAL, MAX_INTERVAL = 1e-6, 1e6 -- far beyond them, moments overflow
 
 ---@class aoi.client.Entity
 ---@field id integer|string
@@ -61,8 +62,8 @@ function Stream.new(reader)
   self.scale = ({ 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6 })[reader:byte() + 1]
   local predicts = reader:byte()
   self.predicts = predicts == 1
-  check(self.interval > 0 and self.interval < math.huge and self.scale and predicts <= 1, "its settings are wrong")
-  check(self.dimensions == 2 or self.dimensions == 3, "its settings are wrong")
+  check(self.interval >= MIN_INTERVAL and self.interval <= MAX_INTERVAL, "its interval is out of range")
+  check((self.dimensions == 2 or self.dimensions == 3) and self.scale and predicts <= 1, "its settings are wrong")
   return setmetatable(self, Stream)
 end
 
