@@ -98,6 +98,14 @@ describe("the snapshot of", function()
       check_sample(in_world(new_world(sealed, { regions = aoi.shard.split({ 0, 0, 288, 100 }, 3, 2) })))
     end)
 
+    it(source .. " is refused where its walls would have another size", function()
+      local sealed, text = SOURCES[source](), "aoi: restore: space.tile_size must be 4, as in the snapshot"
+      for _, space in ipairs { { radius = 10, tile_size = 1 }, { radius = 10 } } do
+        assert.matches(text, message_of(restore.scene, sealed, scene.copy(OPTIONS, { space = space })), 1, true)
+        assert.matches(text, message_of(new_world, sealed, { space = space }), 1, true)
+      end
+    end)
+
     it(source .. " is refused if it is cut short or has a wrong byte", function()
       local sealed = SOURCES[source]()
       for at = 1, #sealed, 7 do
@@ -138,6 +146,42 @@ describe("a restored scene", function()
       new:flush()
       assert.same({ 2, 2, state }, { #list, list[2].id, list[2].state })
       assert.same({ name = "bob", gold = 7 }, new:state(2))
+    end
+  end)
+
+  it("has every entity of one that was saved at its max_bytes", function()
+    local options = scene.copy(OPTIONS, { space = { radius = 10, max_bytes = 1e6 } })
+    local full = new_scene(options)
+    full:on("error", function() end) -- a flush stops at the cap before an `add` is refused
+    assert.matches("max_bytes", message_of(function()
+      for id = 1, 1e4 do
+        full:add(id, id % 1000, math.floor(id / 1000), nil, { name = "x" .. id })
+        if id % 50 == 0 then full:flush() end
+      end
+    end))
+    local new = restore.scene(save(full), options)
+    assert.same({ full:count(), "x7" }, { new:count(), new:state(7, "name") })
+    options.space.max_bytes = 1e5
+    assert.matches("restore: .*max_bytes", message_of(restore.scene, save(full), options))
+  end)
+
+  it("serves a compact client, whatever format the saved one had", function()
+    local compact = { encode = "compact", interval = 0.1, predict = { tolerance = 1 }, budget = 200, decimals = 1 }
+    local protobuf = { encode = "protobuf", predict = { tolerance = 1, interval = 0.5 } }
+    for _, saved_sync in ipairs { compact, protobuf, true } do
+      local old = new_scene(scene.copy(OPTIONS, { sync = saved_sync }))
+      old:add(1, 0, 0)
+      old:add(2, 1.26, 0, nil, { name = "bob", gold = 7 })
+      old:steer(2, 0, 10)
+      for _, shared in ipairs { { "name" }, { "name", "hp" } } do
+        local new = restore.scene(save(old), scene.copy(OPTIONS, { sync = compact, shared = shared }))
+        local client = aoi.client.new { delay = 0 }
+        new:on("sync", function(_, packet) client:receive(packet, 0) end)
+        new:connect(1)
+        new:flush()
+        client:advance(0)
+        assert.same({ { name = "bob" }, 1.3, 0, 10 }, { client:state(2), client:position(2), client:motion(2) })
+      end
     end
   end)
 end)

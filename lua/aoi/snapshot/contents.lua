@@ -18,10 +18,14 @@ local restore_sync = require("aoi.sync").restore
 
 ---@class aoi.snapshot.Contents
 ---@field dims integer
+---@field tile_size? number
 ---@field entities aoi.snapshot.Entity[] each family together, and each parent before its children
 ---@field tiles? aoi.snapshot.Tiles
 
 local NONE = {}
+
+-- The memory that reading a part may take. Its own `max_bytes` is no guide: it may have been saved above that.
+local LEAST_ROOM, ROOM_PER_BYTE = 2 ^ 30, 256
 
 local function read_entity(space, sync, part, id, birth)
   local record = assert(space:export(id))
@@ -38,9 +42,15 @@ local function read_entity(space, sync, part, id, birth)
   return entity
 end
 
-local function read_part(contents, by_id, part)
-  local space = aoi.restore(part.space, { max_bytes = math.huge })
-  local sync = restore_sync(space, part.sync, { encode = false })
+local function read_tiles(space)
+  local x, y, rows = space:tiles()
+  return { patches = { x and { x = x, y = y, rows = rows } }, stamp = 0 }
+end
+
+-- Returns the entities that the part owns, by id.
+local function read_part(contents, part)
+  local space = aoi.restore(part.space, { max_bytes = LEAST_ROOM + ROOM_PER_BYTE * (#part.space + #part.sync) })
+  local sync, config, by_id = restore_sync(space, part.sync, { encode = false }), space:config(), {}
   for birth, ids in pairs(part.owned or { [false] = space:ids() }) do
     for _, id in ipairs(ids) do
       by_id[id] = read_entity(space, sync, part, id, birth or nil)
@@ -53,13 +63,11 @@ local function read_part(contents, by_id, part)
       end
     end
   end
-  contents.dims, contents.tiles = space:config().dims, part.tiles
-  if not part.owned and space:config().tile_size then
-    local x, y, rows = space:tiles()
-    contents.tiles = { patches = { x and { x = x, y = y, rows = rows } }, stamp = 0 }
-  end
+  contents.dims, contents.tile_size = config.dims, config.tile_size
+  contents.tiles = config.tile_size and not part.owned and read_tiles(space) or part.tiles or contents.tiles
   sync:close()
   space:close()
+  return by_id
 end
 
 -- An override or an attachment that names a birth is for that entity alone, and not for a later one with its id.
@@ -123,11 +131,9 @@ end
 ---@param whole aoi.snapshot.Whole
 ---@return aoi.snapshot.Contents
 return function(whole)
-  local contents, by_id, tiles = {}, {}, nil
+  local contents, by_id = {}, {}
   for _, part in ipairs(whole.parts) do
-    local own = {}
-    read_part(contents, own, part)
-    tiles = tiles or contents.tiles
+    local own = read_part(contents, part)
     for id, entity in pairs(own) do
       entity.parent = entity.parent and own[entity.parent.id] and entity.parent -- not on a ghost
       by_id[id] = entity
@@ -136,6 +142,6 @@ return function(whole)
   for _, part in ipairs(whole.parts) do
     add_relations(by_id, part)
   end
-  contents.entities, contents.tiles = in_order(by_id), tiles
+  contents.entities = in_order(by_id)
   return contents
 end

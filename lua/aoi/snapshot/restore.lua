@@ -13,11 +13,19 @@ local restore = {}
 
 local NONE = {}
 
+local function expect_as_saved(scene, contents, option)
+  local saved, given = contents[option], scene.space:config()[option]
+  checks.expect(given == saved, "space." .. option, ("%.14g, as in the snapshot"):format(saved), given)
+end
+
 -- A scene and a region take the same calls, but for `add`, `attach` and `set_tiles`.
 local function fill(scene, contents, calls)
-  local dims = scene.in_3d and 3 or 2
-  checks.expect(contents.dims == dims, "space.dims", ("%d, as in the snapshot"):format(contents.dims), dims)
-  for _, patch in ipairs(contents.tiles and contents.tiles.patches or NONE) do
+  local patches = contents.tiles and contents.tiles.patches or NONE
+  expect_as_saved(scene, contents, "dims")
+  if patches[1] then
+    expect_as_saved(scene, contents, "tile_size")
+  end
+  for _, patch in ipairs(patches) do
     calls.set_tiles(patch.x, patch.y, patch.rows)
   end
   for _, entity in ipairs(contents.entities) do
@@ -67,17 +75,30 @@ local function sync_options(scene, saved_sync)
   return plain.patch(options, scene.sync_options, NONE)
 end
 
--- Nil if the empty scene has other options than the saved one had.
-local function restore_natively(empty, options, hooks, part)
+-- Nil if the empty scene has other options than the saved one had, or if the part does not fit within `max_bytes`.
+-- It may still fit entity by entity, without its pairs. If it is wrong in another way, that is found there too.
+local function open_part(empty, part)
   if part.owned or not plain.same(part.synced, empty.states.synced) then
     return nil
   end
-  local space = aoi.restore(part.space, { max_bytes = empty.space:config().max_bytes or math.huge })
-  if not plain.same(space:config(), empty.space:config()) then
-    space:close()
+  local config, options = empty.space:config(), sync_options(empty, part.sync)
+  local fits, space = pcall(aoi.restore, part.space, { max_bytes = config.max_bytes or math.huge })
+  if not fits then
+    return nil
+  elseif plain.same(space:config(), config) then
+    local fits_too, sync = pcall(restore_sync, space, part.sync, options)
+    if fits_too then
+      return { space = space, sync = sync }
+    end
+  end
+  space:close()
+end
+
+local function restore_natively(empty, options, hooks, part)
+  local restored = open_part(empty, part)
+  if not restored then
     return nil
   end
-  local restored = { space = space, sync = restore_sync(space, part.sync, sync_options(empty, part.sync)) }
   local scene = new_scene(plain.patch(options, { restored = restored }, NONE), hooks)
   empty:close()
   scene.states:load(part.fields, part.headings, part.speeds)
@@ -122,7 +143,7 @@ function restore.divide(sealed, map)
   local whole = snapshot.open(sealed)
   local contents, shares, name = snapshot.attempt(read_contents, whole), {}, nil
   for _, region in ipairs(map.names) do
-    shares[region] = { dims = contents.dims, tiles = contents.tiles, entities = {} }
+    shares[region] = plain.patch(contents, { entities = {} }, NONE)
   end
   for _, entity in ipairs(contents.entities) do
     local x, y = entity.position[1], entity.position[2]
