@@ -44,6 +44,12 @@ describe("a new version of the logic", function()
     assert.same({ { "new hello", "service", "new enter" }, 2 }, { tick(), logic.parts.runs })
   end)
 
+  it("is told that it inherits the entities", function()
+    assert.is_nil(scene.inherits)
+    replace(function(region) return { inherits = region.inherits } end)
+    assert.is_true(logic.parts.inherits)
+  end)
+
   it("keeps an observer that both attach, and not one that it takes back", function()
     local function shared() log[#log + 1] = "shared" end
     scene:on("enter", shared)

@@ -46,6 +46,14 @@ suite.case("a world is saved to a file and restored, and its logic adds nothing 
   suite.same(1, suite.logged "the dragon is awake")
 end)
 
+suite.case("that logic can be reloaded, and shuts no open door", function()
+  world:close()
+  world = aoi.skynet.start_world(options)
+  world:set_tiles(0, 0, { "#.##" })
+  world:reload()
+  suite.same({ ".", 2 }, { world:tile(5, 1), suite.logged "the dragon is awake" })
+end)
+
 suite.case("each cause of a monster that is not seen is named", function()
   local function says(text)
     suite.eventually(function() return page.why_not(world, 1, 1000):find(text, 1, true) end)

@@ -36,7 +36,7 @@ local Turn = require "aoi.internal.turn"
 ---@field clients aoi.scene.Clients
 ---@field overrides aoi.scene.PendingOverrides
 ---@field notices aoi.scene.Notices
----@field inherits? true its entities come from a snapshot
+---@field inherits? true its entities come from a snapshot, or from an earlier version of the logic
 ---@field closed? true
 ---@field flushing aoi.Turn
 ---@field package has_flushed? true

@@ -104,7 +104,7 @@ function Logic:settle()
 end
 
 local function load_version(self, require_afresh)
-  self.trial = {}
+  self.trial, self.region.inherits = {}, true
   local parts = run(self, require_afresh())
   if (not parts.encode) ~= (not self.parts.encode) then
     checks.refuse("the new logic must return `encode` if the old one did, and only then")

@@ -11,7 +11,7 @@ local Scene = require "aoi.scene"
 ---A region also has the reads and queries of its space, which count ghosts in.
 ---@class aoi.Region: aoi.shard.ClientMethods
 ---@field name string
----@field inherits? true on skynet: its entities come from a snapshot or from other regions
+---@field inherits? true on skynet: its entities come from a snapshot, other regions or an earlier version of the logic
 ---@field closed? true
 ---@field [string] any
 local Region = plain.shallow(client_methods)
