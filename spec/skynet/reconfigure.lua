@@ -47,6 +47,32 @@ suite.case("all regions are replaced, and earlier and later handles go on with a
   aoi.skynet.start_world(stage.argument):close()
 end)
 
+suite.case("a compact client keeps its pause, its budget and what was sent to it, and gets no reset", function()
+  local world = stages.world({ space = { radius = 10, dims = 3 }, encode = "compact" }).handle
+  local client, heard = aoi.client.new { delay = 0 }, {}
+  for _, name in ipairs { "reset", "event", "effect" } do
+    client:on(name, function(...) heard[#heard + 1] = { name, ... } end)
+  end
+  world:add(1, 98, 1, 5)
+  world:connect(1, function(packet)
+    client:receive(packet, 0)
+    client:advance(0)
+  end)
+  suite.eventually(function() return heard[1] end)
+  world:pause(1, "loading")
+  world:budget(1, 0)
+  world:send(1, "welcome")
+  world:reconfigure { regions = HALVES }
+  suite.same({ "loading" }, world:client(1).paused)
+  for id = 2, 200 do world:add(id, 98, 2, 5, { mode = "m" }) end
+  world:resume(1, "loading")
+  suite.eventually(function() return heard[2] and world:client(1).waiting > 0 end)
+  world:emit_at(98, -1, 5, "boom")
+  suite.eventually(function() return heard[3] end)
+  suite.same({ { "reset" }, { "event", 1, "welcome" }, { "effect", 98, -1, 5, "boom" } }, heard)
+  world:close()
+end)
+
 suite.case("commands and queries that are given meanwhile are all carried out, in order", function()
   local stage = stages.world { logic = "scene_logic" }
   local world, said, is_done = stage.handle, 0, false
@@ -106,6 +132,22 @@ suite.case("of two calls at once, one has its way", function()
   for id = 1, 20 do assert(world:has(id)) end
   suite.same(false, is_running(stage, winner == "all" and "north" or "all"))
   world:close()
+end)
+
+suite.case("closing the world ends a change at any point, and the next run keeps its own map", function()
+  for wait = 0, 12 do
+    local stage, result = stages.world(), nil
+    skynet.fork(function() result = { pcall(stage.handle.reconfigure, stage.handle, { regions = HALVES }) } end)
+    skynet.sleep(wait)
+    stage.handle:close()
+    local world = aoi.skynet.start_world(stage.argument)
+    suite.eventually(function() return result end)
+    assert(result[1] or result[2]:find "has been closed" or result[2]:find "did not answer", result[2])
+    suite.same({ false, false }, { is_running(stage, "south"), is_running(stage, "north") })
+    world:add(1, 0, 5)
+    suite.same("west", world:owner(1))
+    world:close()
+  end
 end)
 
 suite.run()

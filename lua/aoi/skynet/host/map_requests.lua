@@ -40,6 +40,10 @@ return function(requests, host, feed, world, stands_by)
     return answers.of(CALLS[request] or "reconfigure", pcall(answer_leader, core, feed, request, ...))
   end
 
+  function requests.close()
+    return host:close(), core.remap:newest()
+  end
+
   function requests.dismiss(_, version)
     return (stands_by or settings.map.version <= version) and host:close() or "ok"
   end

@@ -24,7 +24,7 @@ end
 local function serve(requests, host, feed)
   local region, core = host.region, host.region.core
 
-  for _, kind in ipairs { "call", "await", "close" } do
+  for _, kind in ipairs { "call", "await" } do
     requests[kind] = function(_, ...)
       return host[kind](host, ...)
     end

@@ -13,6 +13,7 @@ local Map = require "aoi.shard.map"
 ---@field node? string
 ---@field map aoi.shard.Map
 ---@field on_change? fun() is set on a node that can start regions
+---@field is_closed? true the services of that name, if any, now belong to another run of the world
 ---@field package callers table<string, true> the nodes that have asked this one, and so want to hear of a new map
 ---@field package lock function
 ---@field package refreshes integer how many have begun

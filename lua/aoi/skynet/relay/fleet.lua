@@ -16,12 +16,20 @@ return function(directory)
   local world, node, deadline = directory.config, directory.node, config.deadline(directory.config)
   local fleet = { timeout = deadline // world.interval }
 
+  local function expect_open()
+    if directory.is_closed then
+      checks.refuse("the world has been closed")
+    end
+  end
+
   function fleet.ask(names, request, ...)
+    expect_open()
     local patience = request == "save" and math.max(deadline, LONG_PATIENCE) or deadline
     return wire.ask_regions(world, node, names, skynet.now() + patience, "lead", request, ...)
   end
 
   function fleet.start(name, map)
+    expect_open()
     local relay = { node = Map.node_of(name), service = line.relay_of(0) }
     local answer, failure = wire.call(node, relay, skynet.now() + LONG_PATIENCE, "start_region", world.name, name, map)
     if not answer then

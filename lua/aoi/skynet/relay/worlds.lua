@@ -69,6 +69,9 @@ end
 
 ---@param name string
 function Worlds:forget(name)
+  if self.by_name[name] then
+    self.by_name[name].router.directory.is_closed = true
+  end
   self.by_name[name] = nil
 end
 
