@@ -1,6 +1,7 @@
--- A client of compact packets whose watcher crosses a border again and again.
+-- A client of compact packets whose watcher crosses a border again and again, or whose map changes.
 local aoi = require "aoi"
 local scene = require "spec.support.scene"
+local Fleet = require "spec.shard.fleet"
 local Network = require "spec.shard.network"
 
 for _, delay in ipairs { 0, 1, 3 } do
@@ -74,6 +75,28 @@ for _, delay in ipairs { 0, 1, 3 } do
       end)
       net:run()
       assert.same(sent, scene.sorted(heard))
+    end)
+
+    it("notices no new map, and its ticks keep pace though new regions count from 0", function()
+      local lead, sent = client:time() - net.now, {}
+      local fleet = Fleet.new(net)
+      function fleet.pause()
+        if not net:holder(1):catching_up(1) then
+          sent[#sent + 1] = 2 * net.now
+          net:holder(1):send(1, sent[#sent])
+        end
+        sent[#sent + 1] = 2 * net.now + 1
+        net.regions[fleet:newest():find(100, 45)]:emit_at(100, 45, sent[#sent])
+        net:run(1)
+      end
+      fleet:reconfigure { all = { 0, 0, 200, 100 } }
+      fleet:reconfigure { west = { 0, 0, 97.5, 100 }, east = { 97.5, 0, 200, 100 } }
+      fleet:reconfigure(net.options.regions)
+      for _ = 1, 10 do fleet.pause() end
+      assert.is_true(math.abs(client:time() - net.now - lead) <= 1) -- the regions flush in turn
+      net:run()
+      assert.same({ 1, { 1, 2, 3, 4 }, sent }, { resets, scene.sorted(client:ids()), scene.sorted(heard) })
+      assert.same({ "cat", 1, 97, 46 }, { client:state(3).name, client:parent(4), client:position(4) })
     end)
   end)
 end
