@@ -57,7 +57,7 @@ suite.case("a region alone is not saved, and a world waits for one that restarts
   stages.close(stage)
 end)
 
-suite.case("a world on two nodes is saved while bots walk, and restored once on another map", function()
+suite.case("a world on two nodes is saved while bots walk, and restored once on another map, on a retry", function()
   local map, count = require "rolling_map", 600
   local world = aoi.skynet.open_world(map, join_cluster())
   local function on_node(node, ...) return cluster.call(node, ".actor", "run", ...) end
@@ -80,8 +80,8 @@ suite.case("a world on two nodes is saved while bots walk, and restored once on 
   world:close()
 
   local options = with(map, {
-    name = "restored", restore = saved, regions = aoi.shard.split({ 0, 0, 300, 300 }, 2, 1),
-    nodes = { ["1-1"] = "beta", ["2-1"] = "gamma" },
+    name = "restored", restore = saved, regions = aoi.shard.split({ 0, 0, 300, 300 }, 3, 1),
+    nodes = { ["1-1"] = "beta", ["2-1"] = "gamma", ["3-1"] = "gamma" },
   })
   local function population()
     local sum, stats = 0, world:stats()
@@ -93,11 +93,15 @@ suite.case("a world on two nodes is saved while bots walk, and restored once on 
     return not stats.down[1] and sum
   end
   local START = "require('aoi').skynet.start_world(...)"
-  for _, node in ipairs { "beta", "gamma" } do on_node(node, START, options, node) end
+  on_node("beta", START, options, "beta")
+  local FAIL = "return select(2, pcall(require('aoi').skynet.start_world, ...))"
+  local broken = with(options, { logic = "stage_logic", args = { fails_in = "3-1", after = 50 } })
+  assert(on_node("gamma", FAIL, broken, "gamma"):find '"3%-1" did not start')
+  on_node("gamma", START, options, "gamma")
   world = aoi.skynet.open_world(options, "alpha")
   suite.eventually(function() return population() == count end)
 
-  world:region("2-1"):close()
+  for _, name in ipairs { "2-1", "3-1" } do world:region(name):close() end
   on_node("gamma", START, options, "gamma")
   assert(suite.eventually(population) < count, "the node restored its entities a second time")
 end)

@@ -2,7 +2,10 @@
 local skynet = require "skynet"
 
 return function(region, args)
-  assert(region.name ~= (args or {}).fails_in, "this region must not start")
+  if region.name == (args or {}).fails_in then
+    skynet.sleep(args.after or 0)
+    error "this region must not start"
+  end
   local lists, pacing, thread = {}, false, nil
   local commands = {}
   region:on("sync", function(id) lists[id] = (lists[id] or 0) + 1 end)

@@ -13,7 +13,8 @@ local Map = require "aoi.shard.map"
 ---@field map aoi.shard.MapData
 ---@field inherits? true it gets its entities from a snapshot or from other regions
 ---@field share? aoi.snapshot.Contents what it gets from a snapshot
----@field stands_by? true it does not tick until the other regions have that map
+---@field stands_by? "for_map"|"for_node" it does not tick until the other regions have that map, or until all regions
+---of its node have started
 
 local launch = {}
 
@@ -64,12 +65,29 @@ local function ask_nodes(world, node)
   return discover(world.name, node, nodes, PATIENCE)
 end
 
+-- All start, or none. None is heard of before that, or the other nodes would take a second try for a restart.
+local function restore_regions(world, node, map, names, shares)
+  local started = {}
+  local ok, err = pcall(function()
+    for i, name in ipairs(names) do
+      local how = { map = map.data, share = shares[name], inherits = true, stands_by = "for_node" }
+      started[i] = launch.service(world, name, node, how)
+    end
+  end)
+  for _, address in ipairs(started) do
+    skynet.call(address, "lua", ok and "begin" or "close")
+  end
+  if not ok then
+    error(err, 0)
+  end
+end
+
 -- The relays come first, so that no agent has to wait in `open_world`, and they hear all that the regions tell them.
 local function start_regions(options, world, node, map, names, shares)
   options = plain.patch(options, {}, { "restore" })
   for _, name in ipairs(names) do
     refuse_running(world, name)
-    if shares[name] then
+    if shares then
       config.try_region(world, map, name, shares[name])
     end
   end
@@ -77,9 +95,12 @@ local function start_regions(options, world, node, map, names, shares)
     skynet.call(unique(relay, "aoi.skynet.relay"), "lua", "open", nil, nil, nil, options, node, map.data)
   end
   local address
-  for _, name in ipairs(names) do
-    local how = { map = map.data, share = shares[name], inherits = shares[name] and true }
-    address = launch.service(world, name, node, how)
+  if shares then
+    restore_regions(world, node, map, names, shares)
+  else
+    for _, name in ipairs(names) do
+      address = launch.service(world, name, node, { map = map.data })
+    end
   end
   skynet.call(wire.RELAYS[1], "lua", "host", world, map.data)
   return address
@@ -105,7 +126,7 @@ end
 ---@param node? string
 function launch.world(options, node)
   local world, map = config.world(options, node)
-  local found, shares = ask_nodes(world, node), {}
+  local found, shares = ask_nodes(world, node), nil
   local known = found.live or options.restore == nil and found.remembered
   map = known and known.version > 1 and Map.from(known) or map
   local names = map:on_node(node)
@@ -143,7 +164,7 @@ function launch.region(options, label, node)
   local name = type(label) == "string" and Map.name_of(label, world.nodes and node) or ""
   checks.expect(map.areas[name], "name", "a region of this node", label)
   refuse_other_map(world, node, map, name)
-  return start_regions(options, world, node, map, { name }, {})
+  return start_regions(options, world, node, map, { name })
 end
 
 return launch

@@ -23,15 +23,20 @@ end
 ---@param host aoi.skynet.Host
 ---@param feed aoi.skynet.Feed
 ---@param world string its name
----@param stands_by? boolean
+---@param stands_by? "for_map"|"for_node"
 return function(requests, host, feed, world, stands_by)
   local region, core = host.region, host.region.core
   local settings, announced, take_packet = core.settings, core.settings.map, requests.packet
 
+  function requests.begin()
+    stands_by, requests.packet = nil, take_packet
+    host:start_ticking()
+    return "ok"
+  end
+
   local function join(version)
-    if stands_by and version >= settings.map.version then
-      stands_by, requests.packet = false, take_packet
-      host:start_ticking()
+    if stands_by == "for_map" and version >= settings.map.version then
+      requests.begin()
     end
   end
 
@@ -63,13 +68,14 @@ return function(requests, host, feed, world, stands_by)
   end
 
   if not stands_by then
-    return host:start_ticking()
+    host:start_ticking()
+  elseif stands_by == "for_map" then
+    function requests.packet(source, packet)
+      join(packet.version or 0)
+      return take_packet(source, packet)
+    end
+    skynet.timeout(LONGEST_STANDBY, function()
+      return stands_by and host:close()
+    end)
   end
-  function requests.packet(source, packet)
-    join(packet.version or 0)
-    return take_packet(source, packet)
-  end
-  skynet.timeout(LONGEST_STANDBY, function()
-    return stands_by and host:close()
-  end)
 end

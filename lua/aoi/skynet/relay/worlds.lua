@@ -113,7 +113,7 @@ function Worlds:serve(requests)
     if not (by_name[world] and by_name[world].hosted) then
       return "error", "aoi: reconfigure: a node has not called start_world"
     end
-    local start = { map = map, inherits = true, stands_by = true }
+    local start = { map = map, inherits = true, stands_by = "for_map" }
     return answers.of("reconfigure", pcall(start_region, by_name[world], name, start))
   end
 
