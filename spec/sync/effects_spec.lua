@@ -13,19 +13,21 @@ local function events_of(sync)
 end
 
 describe("send and emit_at", function()
-  for _, format in ipairs { "tables", "protobuf" } do
+  for _, format in ipairs { "tables", "protobuf", "compact" } do
     it("come last, in the order of the calls, in " .. format, function()
-      local space, sync = row.new(1, { encode = format ~= "tables" and format or nil })
-      sync:flush()
+      local space, sync = row.new(1, { encode = format ~= "tables" and format or nil, interval = 0.1 })
+      local next_list = row.listener(format)
+      next_list(sync)
       sync:send(0, "a")
       sync:emit(1, "b")
       sync:emit_at(1.5, -2, { "c" })
       space:move(1, 6, 0)
       assert.same({
         { type = "move", id = 1, x = 6, y = 0 }, { type = "event", id = 0, event = "a" },
-        { type = "event", id = 1, event = "b" }, { type = "effect", x = 1.5, y = -2, event = { "c" } }, seq = 2,
-      }, row.list(sync))
-      assert.same({}, events_of(sync))
+        { type = "event", id = 1, event = "b" }, { type = "effect", x = 1.5, y = -2, event = { "c" } },
+        seq = 2, tick = 2,
+      }, next_list(sync))
+      assert.equal(0, #(next_list(sync) or {}))
     end)
   end
 

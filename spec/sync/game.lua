@@ -129,6 +129,14 @@ function actions.emit(game, id)
   game:tell("emit", id, event)
 end
 
+function actions.send(game, id)
+  local client = game.clients[id]
+  if client then
+    client.mail[#client.mail + 1] = game:next_serial()
+    client.sync:send(id, game.serial)
+  end
+end
+
 function actions.regroup(game, id, random)
   game.space:set(id, { [random:pick { "groups", "always_for" }] = random:pick { {}, { 7 } } })
 end
@@ -140,11 +148,10 @@ function actions.mount(game, id, random)
 end
 
 function actions.connect(game, id)
-  local sync = game.clients[id] and game.clients[id].sync or game.syncs[1]
-  sync:connect(id)
-  game.clients[id] = Client.new()
-  game.clients[id].sync, game.clients[id].lost = sync, {}
-  game.clients[id].reader = game.rules.format == "compact" and Reader.new()
+  local old, client = game.clients[id] or { sync = game.syncs[1], mail = {} }, Client.new(id)
+  old.sync:connect(id)
+  client.sync, client.mail, client.lost = old.sync, old.mail, {}
+  game.clients[id], client.reader = client, game.rules.format == "compact" and Reader.new()
 end
 
 function actions.toggle_pause(game, id)
@@ -195,7 +202,9 @@ function actions.compact(game, id)
   for filler = 1001, 1200 do game.space:remove(filler) end
 end
 
-local COMMON = { "step", "step", "step", "jump", "teleport", "write", "write", "write", "steer", "emit", "emit" }
+local COMMON = {
+  "step", "step", "step", "jump", "teleport", "write", "write", "write", "steer", "emit", "emit", "send",
+}
 local RARE = {
   "connect", "connect", "connect", "toggle_pause", "toggle_pause", "hand_over", "hand_over", "hand_over", "hand_over",
   "remove", "respawn", "readopt", "regroup", "regroup", "regroup", "mount", "mount",
@@ -224,7 +233,8 @@ function Game:head_of(id)
   return parent and self:head_of(parent) or id
 end
 
---- Checks a list's order and teleport flags. Returns its events, and how many families a budget could spare.
+--- Checks a list's order, teleport flags and mail. Returns its other events,
+--- and how many families a budget could spare.
 function Game:inspect(client, list)
   local serials, stage, leaving, optional = {}, 0, {}, {}
   for _, message in ipairs(list) do
@@ -236,7 +246,11 @@ function Game:inspect(client, list)
     stage = now
     if now == 4 then optional[self:head_of(message.id)] = true end
     if message.type == "disappear" then leaving[message.id] = nil end
-    if message.type == "event" then serials[#serials + 1] = message.event.serial end
+    if type(message.event) == "number" then
+      assert.same({ client.watcher, table.remove(client.mail, 1) }, { message.id, message.event })
+    elseif message.event then
+      serials[#serials + 1] = message.event.serial
+    end
     if message.type == "move" then
       local held = client.world[message.id]
       if not (held.has_ridden or message.rides) then assert.equal(held.is_owed_teleport, message.teleport) end
@@ -261,6 +275,7 @@ function Game:deliver(watcher, client, packet)
     assert(optional < 2 or not self.options.budget or #packet <= self.options.budget, "a packet is over its budget")
     client:apply(list)
   end
+  assert.same({}, client.mail)
   client.silence = packet and 0 or client.silence + 1
   assert(not self.options.interval or client.silence < 1 / INTERVAL, "a second without a packet")
   if client.reader then client.reader:place_all(client.world, self.tick) end

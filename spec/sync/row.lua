@@ -1,5 +1,6 @@
 -- The scene of most specs here: watcher 0 is connected at the origin, and markers from 1 on stand 5 apart along +x.
 local aoi = require "aoi"
+local Reader = require "spec.sync.reader"
 local scene = require "spec.support.scene"
 
 local row = {}
@@ -26,6 +27,16 @@ function row.told(sync)
     words[i] = (message.id and scene.text(message.type, message.id) or message.type) .. (message.teleport and "!" or "")
   end
   return table.concat(words, ", ")
+end
+
+--- Returns a function that flushes a sync and gives the list of watcher 0, if any.
+function row.listener(format)
+  local reader = Reader.new()
+  return function(sync)
+    local list = sync:flush()[0]
+    if type(list) ~= "string" then return list end
+    return format == "compact" and reader:read(list) or aoi.sync.decode(list)
+  end
 end
 
 return row
