@@ -152,7 +152,8 @@ impl PriorityQueue {
             self.leaders.extend(family.last_appearance.replace(next).map(|leader| (next, leader)));
             self.lot_of_appearance.insert(target, next);
             next
-        } else if offer.is_move {
+        } else if offer.is_move || target == turn.viewer.own {
+            // A client reconciles its input by its own fields and position, so those must be of one tick.
             awaited.unwrap_or_else(|| {
                 self.families.entry(root).or_insert(Family { moves: next, last_appearance: None }).moves
             })
