@@ -40,7 +40,7 @@ impl<const D: usize> Heard<D> {
 /// Has a space queue every kind of event.
 pub fn observe<const D: usize>(space: &mut Space<D>, hears_moves: bool) {
     let kinds = [Kind::Leave, Kind::Enter, Kind::Batch, Kind::Watched];
-    kinds.into_iter().chain(hears_moves.then_some(Kind::Move)).for_each(|kind| _ = space.queue().attach(kind));
+    kinds.into_iter().chain(hears_moves.then_some(Kind::Move)).for_each(|kind| space.queue().attach(kind));
 }
 
 /// What the events so far add up to.
