@@ -3,7 +3,6 @@ local Random = require "spec.support.random"
 local Writer = require "spec.client.writer"
 local lua = require "spec.support.lua"
 local new_client = require("aoi.client").new
-local scene = require "spec.support.scene"
 
 local appear, move, text, uint = Writer.appear, Writer.move, Writer.text, Writer.uint
 
@@ -124,7 +123,9 @@ describe("aoi.client", function()
     client:advance(1)
     assert.same({ true, false }, { client:off("appear", observer), client:off("appear", observer) })
     give { appear(4, 0, 0) }
-    assert.same({ { 3 }, { 2, 3, 4 } }, { seen, scene.sorted(client:ids()) })
+    local ids = client:ids()
+    table.sort(ids)
+    assert.same({ { 3 }, { 2, 3, 4 } }, { seen, ids })
   end)
 
   it("joins pieces", function()
