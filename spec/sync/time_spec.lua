@@ -70,9 +70,10 @@ describe("the option interval", function()
     assert.same({ "reset", "" }, { sync:flush()[0], sync:flush()[0] })
   end)
 
-  it("is a number above 0, the same as that of predict, and needed by compact", function()
+  it("is within its limits, the same as that of predict, and needed by compact", function()
     for problem, options in pairs {
-      ["interval must be a finite number above 0"] = { interval = 0 },
+      ["interval must be a number of seconds from 1e%-6 to 1e6, got 0"] = { interval = 0 },
+      ["to 1e6, got 2000000"] = { interval = 2000000 },
       ["predict.interval must be the same as interval"] = { interval = 1, predict = { tolerance = 1, interval = 2 } },
       ["predict.interval must be a finite number"] = { predict = { tolerance = 1 } },
       ['"compact" needs the option interval'] = { encode = "compact" },

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::c_int;
+use std::ops::RangeInclusive;
 
 use super::call::{self, ENCODER, KEY, SPACE};
 use crate::binding::caller::{Caller, Excerpt};
@@ -16,6 +17,9 @@ const KEYS: [&str; 9] = ["log", "bands", "encode", "decimals", "budget", "self",
 const AUDIENCES: [(&str, Audience); 2] = [("self", Audience::Owner), ("friends", Audience::Friends)];
 const DEFAULT_LOG: usize = 8;
 const DEFAULT_DECIMALS: u32 = 2;
+
+/// The clients take no others.
+const INTERVALS: RangeInclusive<f64> = 1e-6..=1e6;
 
 /// `(space, options)`: returns the table of a new sync.
 pub extern "C-unwind" fn new(stack: Stack) -> c_int {
@@ -43,7 +47,9 @@ fn create(caller: Caller) -> c_int {
         options.forbid(&["budget"], "counts bytes, so it needs the option encode");
     }
     let includes_self = options.get("self").is_some_and(Value::boolean);
-    let interval = options.get("interval").map(read_interval);
+    let interval = options
+        .get("interval")
+        .map(|seconds| seconds.number("a number of seconds from 1e-6 to 1e6", |seconds| INTERVALS.contains(&seconds)));
     if interval.is_none() && matches!(format, Format::Compact { .. }) {
         handle.caller.refuse(format_args!("encode = \"compact\" needs the option interval"));
     }
@@ -125,10 +131,6 @@ fn read_format<const N: usize>(options: &Options<N>) -> Format {
     Format::Function
 }
 
-fn read_interval(seconds: Value) -> f64 {
-    seconds.number("a finite number above 0", |seconds| seconds > 0.0 && seconds.is_finite())
-}
-
 /// `interval` is the sync's own.
 fn read_prediction(table: Value, interval: Option<f64>) -> Prediction {
     let options = Options::read(table, &["tolerance", "interval"]);
@@ -139,7 +141,7 @@ fn read_prediction(table: Value, interval: Option<f64>) -> Prediction {
     let interval = match interval {
         Some(interval) if options.get("interval").is_none() => interval,
         Some(interval) => given.number("the same as interval", |seconds| seconds == interval),
-        None => read_interval(given),
+        None => given.number("a finite number above 0", |seconds| seconds > 0.0 && seconds.is_finite()),
     };
     Prediction { tolerance, interval }
 }
