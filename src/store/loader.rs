@@ -2,7 +2,7 @@
 
 use super::pairs::{Pairs, VIEW, WATCHERS};
 use super::slot_set::SlotSet;
-use crate::Slot;
+use crate::{Slot, kernel};
 
 /// Takes each watcher's whole view, and then sorts all pairs by target in one pass.
 pub struct PairLoader {
@@ -38,6 +38,8 @@ impl PairLoader {
         next_places.iter_mut().for_each(|place| total += std::mem::replace(place, total));
         let mut by_target = vec![0; total];
         for watcher in 0..next_places.len() as Slot {
+            // The places are all over a large list, so their cache misses must overlap.
+            pairs.set(watcher + 1, VIEW).for_each(|target| kernel::prefetch(&by_target[next_places[target as usize]]));
             pairs.set(watcher, VIEW).for_each(|target| {
                 let place = &mut next_places[target as usize];
                 by_target[*place] = watcher;

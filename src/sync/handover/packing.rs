@@ -84,7 +84,7 @@ impl<'a> Unpacker<'a> {
         self.bytes.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn varint(&mut self) -> Result<u64> {
         decode_varint(&mut self.bytes).or(Err(DAMAGED))
     }
@@ -112,7 +112,7 @@ impl<'a> Unpacker<'a> {
     }
 
     /// A value in which tables may be nested so deep.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, depth: usize) -> Result<Value> {
         Ok(match self.bytes.try_get_u8().or(Err(DAMAGED))? {
             tag @ (FALSE | TRUE) => Value::Boolean(tag == TRUE),
@@ -124,7 +124,7 @@ impl<'a> Unpacker<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_optional(&mut self, depth: usize) -> Result<Option<Value>> {
         if self.skip(ABSENT) { Ok(None) } else { self.take(depth).map(Some) }
     }

@@ -187,6 +187,7 @@ impl<const D: usize> Restorer<'_, D> {
     }
 }
 
+#[inline(always)]
 fn read_head(unpacker: &mut Unpacker) -> Option<(Id, Motion)> {
     let id = unpacker.take(0).ok()?.as_integer()?;
     let mut finite = || -> Option<Option<Number>> {
