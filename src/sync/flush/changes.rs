@@ -39,10 +39,13 @@ pub fn measure<const D: usize>(
     let (mut distance, mut stale) = (apart(&entity.position, &before.position), 0);
     if let Some(course) = &mut entity.course {
         distance += course.glided;
-        course.glided = if has_moved { 0.0 } else { course.glided };
-        let (old, new) = (before.motion, course.published);
-        stale = u8::from(old.heading.map(single) != new.heading.map(single)) * stale::HEADING
-            + u8::from(old.speed.map(single) != new.speed.map(single)) * stale::SPEED;
+        // Only a move publishes another motion.
+        if has_moved {
+            let (old, new) = (&before.motion, course.published);
+            course.glided = 0.0;
+            stale = u8::from(old.heading.map(single) != new.heading.map(single)) * stale::HEADING
+                + u8::from(old.speed.map(single) != new.speed.map(single)) * stale::SPEED;
+        }
     }
     let true_travel = if truth == before.truth { 0 } else { in_places(apart(&truth, &before.truth)) };
     Change { travel: in_places(distance), true_travel, stale, has_moved }

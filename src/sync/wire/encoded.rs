@@ -85,24 +85,25 @@ impl Encoded {
     /// Joins some strings at the start of `buffer`, and returns their length. `spare` more bytes follow them.
     #[inline]
     pub(super) fn join(&self, numbers: &[u32], spare: usize, buffer: &mut Vec<u8>) -> usize {
-        let (cells, mut length, mut room) = (&self.cells[..], 0, numbers.len() * CELL + spare);
+        let (cells, mut room) = (&self.cells[..], numbers.len() * CELL + spare);
         buffer.resize(room.max(buffer.len()), 0);
-        let mut joined = &mut buffer[..];
+        let (mut size, mut rest) = (buffer.len(), &mut buffer[..]);
         for &number in numbers {
             let cell = &cells[number as usize];
-            if cell[CELL - 1] != LONG {
-                joined[length..length + CELL].copy_from_slice(cell);
-                length += usize::from(cell[CELL - 1]);
+            let length = usize::from(cell[CELL - 1]);
+            if length < CELL {
+                rest[..CELL].copy_from_slice(cell);
+                rest = &mut rest[length..];
             } else {
-                let string = self.long.get(cell);
+                let (string, start) = (self.long.get(cell), size - rest.len());
                 room += string.len();
-                buffer.resize(room.max(buffer.len()), 0);
-                joined = &mut buffer[..];
-                joined[length..][..string.len()].copy_from_slice(string);
-                length += string.len();
+                size = size.max(room);
+                buffer.resize(size, 0);
+                buffer[start..][..string.len()].copy_from_slice(string);
+                rest = &mut buffer[start + string.len()..];
             }
         }
-        length
+        size - rest.len()
     }
 
     #[cold]
