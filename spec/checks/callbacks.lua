@@ -97,7 +97,7 @@ end
 local SYNC_MEDDLING = {
   close = function(game) game.sync:close() end,
   close_space = function(game) game.space:close() end,
-  flush = function(game) game:receive(game.sync:flush()) end,
+  flush = function(game) game:flush_meanwhile() end,
   reconnect = function(game) game.sync:connect(game.sync:disconnect(2) and 2 or 3) end,
   replace = function(game)
     game.sync:remove(5)

@@ -111,6 +111,13 @@ function Game:call(name, ...)
   self.packets = name == "flush" and result
 end
 
+--- A finalizer may run when a flush has made its packets but not yet returned them. Those must still go first.
+function Game:flush_meanwhile()
+  local packets = self.sync:flush()
+  local has_overtaken = self.sync:export(1).seq > self.clients[1].seq + (packets[1] and 1 or 0)
+  if has_overtaken then self.later_packets = packets else self:receive(packets) end
+end
+
 function Game:snapshot()
   local sync = self.sync
   return source_of { sync:export(1), sync:export(2), sync:export(3), sync:state(4), { self.space:position(4) } }
@@ -120,6 +127,7 @@ end
 function Game:audit()
   local space, sync = self.space, self.sync
   self:receive(self.packets or {})
+  self:receive(self.later_packets or {})
   for _ = 1, 9 do self:receive(sync:flush()) end
   local client, record = self.clients[1], sync:export(1)
   if not record or record.paused then return end
