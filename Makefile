@@ -14,8 +14,7 @@ NEED := scripts/need
 LUA55 = $(NEED) --or-skip lua5.5 "a check on Lua 5.5" lua5.5
 
 FEATURES := lua51 lua53 lua54 lua55 luajit
-BUSTED_FEATURES := $(filter-out lua55,$(FEATURES))
-interpreter = $(subst luajit,scripts/luajit,$(subst lua5,lua5.,$1))
+interpreter = $(if $(filter lua55,$1),$(LUA55),$(subst luajit,scripts/luajit,$(subst lua5,lua5.,$1)))
 
 # The Cargo feature for an interpreter, as a shell expression: the interpreter may be installed only just before use.
 feature_of = $$($1 scripts/feature.lua)
@@ -24,15 +23,17 @@ feature_of = $$($1 scripts/feature.lua)
 run = LUA_CPATH="build/$1/?.so;build/support/?.so;;" LUA_PATH="lua/?.lua;lua/?/init.lua;./?.lua;;" $2
 run_chosen = $(call run,$(call feature_of,$(LUA)),$(LUA))
 
-# $(call on_every_lua,SCRIPT[,DIRECTORY]) runs a script once per Lua, against the builds in build/DIRECTORY.
-on_every_lua = $(foreach f,$(BUSTED_FEATURES),$(call run,$2$f,$(call interpreter,$f)) $1 &&) \
-	$(call run,$2lua55,$(LUA55)) $1
+# $(call on_luas,FEATURES,SCRIPT[,DIRECTORY]) runs a script once per Lua, against the builds in build/DIRECTORY.
+on_luas = $(foreach f,$1,$(call run,$3$f,$(call interpreter,$f)) $2 &&) true
+on_every_lua = $(call on_luas,$(FEATURES),$1)
 
 # Directories are listed too, so that removing a file rebuilds.
 SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src lua/aoi lua/native)
 LIBRARY := $(CARGO_TARGET_DIR)/release/libaoi.$(if $(filter Darwin,$(shell uname -s)),dylib,so)
 ALL_BUILDS := $(FEATURES:%=build/%/aoi.so)
-PANIC_BUILDS := $(FEATURES:%=build/test-panic/%/aoi.so)
+# LuaJIT unwinds the stack in its own way, and the other Luas in one.
+PANIC_FEATURES := $(if $(QUICK),lua54 luajit,$(FEATURES))
+PANIC_BUILDS := $(PANIC_FEATURES:%=build/test-panic/%/aoi.so)
 NODE_DIR := clients/typescript
 NODE_TOOLS := $(NODE_DIR)/node_modules/.package-lock.json
 TS_CLIENT := $(NODE_DIR)/dist/index.js
@@ -44,7 +45,7 @@ ifndef SIDE_BY_SIDE
 endif
 
 .PHONY: build skynet install rock clean demo demo-skynet play bench bench-games bench-packets bench-skynet \
-	test first-lane second-lane test-builds lint-and-test-rust test-rust test-lua \
+	test first-lane second-lane lint-and-test-rust test-rust test-lua \
 	test-page test-typescript test-skynet test-play test-rock $(CHECKS) simulate fuzz \
 	lint lint-rust lint-lua lint-types lint-page help \
 	need-lua need-skynet need-test-tools
@@ -142,9 +143,8 @@ bench-packets: need-lua build ## the bare tick with aoi.sync, on Lua 5.4; ARGS=<
 ## Test
 
 test: need-test-tools ## lint, test-rust, test-lua, test-page, the clients' tests and a short form of each check but fuzz
-	@$(MAKE) -j2 SIDE_BY_SIDE=1 first-lane second-lane
-	@$(MAKE) -j$(JOBS) --output-sync --assume-old=build SIDE_BY_SIDE=1 QUICK=1 test-lua test-page test-typescript \
-	  test-csharp $(CHECKS)
+	@$(MAKE) -j2 SIDE_BY_SIDE=1 QUICK=1 first-lane second-lane
+	@$(MAKE) -j$(JOBS) --output-sync --assume-old=build SIDE_BY_SIDE=1 QUICK=1 $(FIRST_LANE:%=specs-%) $(CHECKS) test-page
 ifdef SKYNET_DIR
 	@$(MAKE) test-skynet
 else
@@ -152,16 +152,14 @@ else
 endif
 
 # An optimised build keeps one core busy, so there are two lanes of about one length, each with its own $(LIBRARY).
-FIRST_LANE := $(filter-out %/luajit/aoi.so,$(ALL_BUILDS))
+FIRST_LANE := $(filter-out luajit,$(FEATURES))
 
 first-lane:
-	@$(MAKE) SIDE_BY_SIDE= $(FIRST_LANE)
+	@$(MAKE) SIDE_BY_SIDE= $(FIRST_LANE:%=build/%/aoi.so)
 
 second-lane: lint-and-test-rust
-	@$(MAKE) CARGO_TARGET_DIR=$(CARGO_TARGET_DIR)/second-lane EXCEPT="$(FIRST_LANE)" test-builds
-
-test-builds:
-	@$(MAKE) SIDE_BY_SIDE= $(filter-out $(EXCEPT),$(ALL_BUILDS)) $(PANIC_BUILDS) build/support/allocator.so
+	@$(MAKE) SIDE_BY_SIDE= CARGO_TARGET_DIR=$(CARGO_TARGET_DIR)/second-lane $(PANIC_BUILDS) build/support/allocator.so \
+	  specs-luajit test-typescript test-csharp
 
 lint-and-test-rust:
 	@$(MAKE) SIDE_BY_SIDE= lint test-rust
@@ -171,8 +169,9 @@ test-rust: ## Rust unit and property tests
 
 test-lua: $(FEATURES:%=specs-%) ## the specs on each Lua; specs-<feature> runs one, with ARGS=<busted's options>
 
+# In the short form, the long random games run on one Lua with integers and on one without.
 specs-%: build/%/aoi.so
-	$(call run,$*,$(call interpreter,$*)) spec/run.lua $(ARGS)
+	$(call run,$*,$(call interpreter,$*)) spec/run.lua $(if $(QUICK),$(if $(filter lua51 lua54,$*),,--exclude-tags=long)) $(ARGS)
 
 # Lua 5.5 has no busted. It runs the native module's specs, borrowing Lua 5.4's luassert.
 specs-lua55: build/lua55/aoi.so
@@ -227,7 +226,7 @@ loading: $(ALL_BUILDS) ## each build is loaded by each other Lua, and by one wit
 	@$(call on_every_lua,spec/checks/loading.lua)
 
 panics: $(PANIC_BUILDS) ## a panic in the core
-	@$(call on_every_lua,spec/checks/panics.lua,test-panic/)
+	@$(call on_luas,$(PANIC_FEATURES),spec/checks/panics.lua,test-panic/)
 
 dropped: $(ALL_BUILDS) ## spaces and colliders that are dropped without close
 	@$(call on_every_lua,spec/checks/dropped.lua)
@@ -256,7 +255,7 @@ unoptimised_under_valgrind = $(call run,test-panic/$(call feature_of,$(LUA)),$(V
 valgrind: build build/support/allocator.so ## the native module's specs and the random checks under valgrind
 	@$(NEED) valgrind
 	@$(under_valgrind) spec/run.lua --exclude-tags=large spec/core $(if $(QUICK),$(GRID_AND_COLLIDER))
-	@$(under_valgrind) spec/run.lua $(if $(QUICK),$(SYNC_BOUNDARY),spec/sync)
+	@$(under_valgrind) spec/run.lua $(if $(QUICK),--exclude-tags=long $(SYNC_BOUNDARY),spec/sync)
 ifndef QUICK
 	@for check in model collider_model misuse faults callbacks; do \
 	  QUICK=1 $(under_valgrind) spec/checks/$$check.lua || exit; \
@@ -282,8 +281,9 @@ lint: lint-rust lint-lua lint-types lint-page lint-csharp ## all four below, and
 lint-rust: ## rustfmt, and clippy for each Lua
 	$(CARGO) fmt --check
 	$(CARGO) fmt --check --manifest-path fuzz/Cargo.toml
-	for feature in $(FEATURES); do \
-	  $(CARGO) clippy --locked --all-targets --no-default-features --features $$feature -- -D warnings || exit; \
+	$(CARGO) clippy --locked --all-targets -- -D warnings
+	for feature in $(filter-out lua54,$(FEATURES)); do \
+	  $(CARGO) clippy --locked --no-default-features --features $$feature -- -D warnings || exit; \
 	done
 
 lint-lua: ## luacheck

@@ -219,7 +219,7 @@ each.structure(describe, "max_bytes", function(new)
     assert.is_true(peak > 0 and peak <= 4000000)
   end)
 
-  it("names the refusal when an observer fails too", function()
+  it("names the refusal when an observer fails too #large", function()
     local space = new({ max_bytes = LIMIT, deferred = true, on_enter = function() error("broken") end }, {})
     for id = 1, 100 do space:add(id, 0, 0) end
     assert_refused("space:flush()", { "max_bytes", "broken" }, { space = space })

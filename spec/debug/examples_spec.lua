@@ -1,7 +1,7 @@
 local lua = require "spec.support.lua"
 
 describe("the examples", function()
-  it("demo prints events, the time and the saving, and writes its page", function()
+  it("demo prints events, the time and the saving, and writes its page #long", function()
     local path = os.tmpname()
     finally(function() os.remove(path) end)
     local output, status = lua.shell(("%s examples/demo.lua %s"):format(lua.command(), path))

@@ -54,7 +54,7 @@ local function play_with_crashes(game)
   end
 end
 
-describe("a sharded world", function()
+describe("a sharded world #long", function()
   for seed = 1, SEEDS do
     local rules = RULES[seed % #RULES + 1]
 

@@ -187,7 +187,7 @@ describe("a packed record", function()
     end
   end)
 
-  it("is refused or harmless with any byte changed", function()
+  it("is refused or harmless with any byte changed #long", function()
     local packed = base64.decode(native.export_packed(holding_all_kinds(), 0))
     for at = 1, #packed do
       for _, byte in ipairs { 0, 2, 3, 6, 127, 255 } do

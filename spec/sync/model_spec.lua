@@ -16,7 +16,7 @@ local function play(random, rules)
   return compared
 end
 
-describe("clients that are handed from sync to sync", function()
+describe("clients that are handed from sync to sync #long", function()
   local number = 0
   for _, format in ipairs { "tables", "function", "protobuf", "compact" } do
     for _, features in ipairs { "", "lod", "predict", "budget", "lod predict budget" } do
