@@ -72,7 +72,7 @@ function sections.race()
       entrant.worst = math.max(entrant.worst or 0, best[i] / best[1])
     end
   end
-  markdown.heading "The whole tick"
+  markdown.heading "The bare tick"
   markdown.table(header "Milliseconds", times, 1)
   markdown.table(header "Clients per core at 10 Hz", capacities, 1)
   if not has_floor then return markdown.paragraph "The floor needs Lua 5.4 and AVX2, so it did not run." end
