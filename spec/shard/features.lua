@@ -65,12 +65,21 @@ end
 
 local function race_error(err)
   return err:find "aoi: attach: " or err:find "is attached" or err:find "has no ghost there"
+    or err:find "the offset of a rider" -- a long chain, or one that would close into a ring
+end
+
+-- Each rider sits a little aside, by its id. At equal distances, who has a place under a limit depends on the past.
+local OFFSET_UNIT = 1 / 1024
+
+local function offset(from, to)
+  return math.floor((to - from) / OFFSET_UNIT + 0.5) * OFFSET_UNIT
 end
 
 features.riders = {
   act = function(game, region, id)
     local random = game.random
-    local parent, dx, dy = random:pick(scene.sorted(region:ids())), random:integer(-2, 2) / 2, random:integer(-2, 2) / 2
+    local parent = random:pick(scene.sorted(region:ids()))
+    local dx, dy = random:integer(-2, 2) / 2 + id * OFFSET_UNIT, random:integer(-2, 2) / 2 + id * id % 97 * OFFSET_UNIT
     if random:chance(0.3) then
       local was_attached = region:detach(id)
       assert(game.whole:detach(id) == was_attached or game.stormy)
@@ -94,7 +103,7 @@ features.riders = {
       local parent, x, y = region:parent(id), region:position(id)
       if parent and game.stormy then
         local parent_x, parent_y = region:position(parent)
-        whole:attach(id, parent, math.floor((x - parent_x) * 2 + 0.5) / 2, math.floor((y - parent_y) * 2 + 0.5) / 2)
+        whole:attach(id, parent, offset(parent_x, x), offset(parent_y, y))
       elseif game.rode and game.rode[id] then
         whole:move(id, x, y)
       end
