@@ -1,6 +1,7 @@
 -- What a scene can tell an operator about its clients. Nothing here is kept up in a tick: it is worked out when asked.
 
 local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 
 ---@class aoi.ClientReport
 ---@field paused string[] the reasons, in order
@@ -19,11 +20,7 @@ function clients.report(scene, watcher)
   if not (client and record) then
     return nil
   end
-  local paused, waiting = {}, #(record.waiting or {})
-  for reason in pairs(client.pauses or {}) do
-    paused[#paused + 1] = reason
-  end
-  table.sort(paused)
+  local paused, waiting = plain.sorted_keys(client.pauses or {}), #(record.waiting or {})
   for _, copy in ipairs(record.copies) do
     waiting = waiting + (copy.waited and 1 or 0)
   end

@@ -43,6 +43,28 @@ function plain.shallow(source)
   return copy
 end
 
+---@generic K
+---@param map table<K, any>
+---@return K[]
+function plain.sorted_keys(map)
+  local keys = {}
+  for key in pairs(map) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return keys
+end
+
+---@param map table
+---@return integer
+function plain.count(map)
+  local count = 0
+  for _ in pairs(map) do
+    count = count + 1
+  end
+  return count
+end
+
 ---@param a any
 ---@param b any
 ---@return boolean

@@ -21,6 +21,7 @@ local Subscriptions = require "aoi.shard.ghosts.subscriptions"
 local Tiles = require "aoi.shard.map.tiles"
 local Trails = require "aoi.shard.handoff.trails"
 local Transit = require "aoi.shard.handoff.transit"
+local plain = require "aoi.internal.plain"
 
 ---@class aoi.shard.Core
 ---@field settings aoi.shard.Settings
@@ -281,10 +282,7 @@ end
 
 ---@return aoi.shard.Stats
 function Core:stats()
-  local space, held, leaving = self.scene.space, self.local_space.held, 0
-  for _ in pairs(self.transit.leaving) do
-    leaving = leaving + 1
-  end
+  local space, held, leaving = self.scene.space, self.local_space.held, plain.count(self.transit.leaving)
   return {
     owned = held - leaving, leaving = leaving, ghosts = space:count() - held,
     down = Map.labels_of(self.peers:down()),

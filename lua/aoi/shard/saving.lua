@@ -38,16 +38,8 @@ function Saving:is_holding()
   return next(self.holds) ~= nil
 end
 
-local function count(set)
-  local size = 0
-  for _ in pairs(set) do
-    size = size + 1
-  end
-  return size
-end
-
 local function count_waiting(self, hold)
-  local waiting = count(self.transit.leaving) + count(self.transit.origins) + #self.arrivals.waiting
+  local waiting = plain.count(self.transit.leaving) + plain.count(self.transit.origins) + #self.arrivals.waiting
   for _, link in ipairs(self.peers.list) do
     hold.marks[link] = math.min(hold.marks[link] or math.huge, link:mark()) -- a link may have started over
     waiting = waiting + (link.up and link:has_confirmed(hold.marks[link]) and 0 or 1)

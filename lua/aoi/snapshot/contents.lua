@@ -1,6 +1,7 @@
 -- Reads a snapshot entity by entity, for a scene or a map that is not the one that was saved.
 
 local aoi = require "aoi"
+local plain = require "aoi.internal.plain"
 local restore_sync = require("aoi.sync").restore
 
 ---@class aoi.snapshot.Entity
@@ -102,11 +103,7 @@ local function add_relations(by_id, part)
 end
 
 local function in_order(by_id)
-  local ids, children, entities = {}, {}, {}
-  for id in pairs(by_id) do
-    ids[#ids + 1] = id
-  end
-  table.sort(ids)
+  local ids, children, entities = plain.sorted_keys(by_id), {}, {}
   for _, id in ipairs(ids) do
     local parent = by_id[id].parent
     if parent then

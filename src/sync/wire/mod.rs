@@ -239,6 +239,12 @@ fn rounded(number: f64) -> i64 {
     (number + 0.5_f64.next_down().copysign(number)) as i64
 }
 
+/// A signed number as an unsigned one that is small if it is near zero.
+#[inline]
+fn zigzag(integer: i64) -> u64 {
+    ((integer << 1) ^ (integer >> 63)) as u64
+}
+
 /// A heading or a speed, as packets have it.
 pub fn single(number: Number) -> f32 {
     (number.as_float() as f32).clamp(f32::MIN, f32::MAX)

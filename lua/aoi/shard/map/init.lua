@@ -4,6 +4,7 @@
 -- while, and one hands its entities to the other. The game knows both by the same *label*.
 
 local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 
 ---@alias aoi.shard.Rectangle [number, number, number, number] min_x, min_y, max_x, max_y
 ---@alias aoi.shard.Rectangles table<string, aoi.shard.Rectangle> by name
@@ -39,15 +40,6 @@ local function gap(a, b)
   return math.max(a[1] - b[3], b[1] - a[3], a[2] - b[4], b[2] - a[4])
 end
 
-local function sorted_names(rectangles)
-  local names = {}
-  for name in pairs(rectangles) do
-    names[#names + 1] = name
-  end
-  table.sort(names)
-  return names
-end
-
 -- The sums stay below 2^53, and an edge is written alike, on every Lua.
 local function checksum(sum, names, rectangles)
   for _, name in ipairs(names) do
@@ -63,7 +55,7 @@ end
 ---@param data aoi.shard.MapData
 ---@return aoi.shard.Map
 function Map.from(data)
-  local names, owners = sorted_names(data.areas), sorted_names(data.rectangles)
+  local names, owners = plain.sorted_keys(data.areas), plain.sorted_keys(data.rectangles)
   local sum = checksum(checksum(0, owners, data.rectangles), names, data.areas)
   local self = { names = names, owners = owners, data = {} }
   for _, copy in ipairs { self, self.data } do

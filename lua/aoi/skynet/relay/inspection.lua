@@ -2,6 +2,7 @@
 
 local skynet = require "skynet"
 local checks = require "aoi.internal.checks"
+local plain = require "aoi.internal.plain"
 local wire = require "aoi.skynet.wire"
 local Map = require "aoi.shard.map"
 local Pending = require "aoi.skynet.pending"
@@ -58,29 +59,20 @@ local function ask_each(router, expires, method)
   return results, failures
 end
 
-local function sorted_keys(map)
-  local keys = {}
-  for key in pairs(map) do
-    keys[#keys + 1] = key
-  end
-  table.sort(keys)
-  return keys
-end
-
 ---@param router aoi.skynet.Router
 ---@param expires number
 ---@return { regions: table<string, aoi.skynet.Stats>, down: string[] }
 function inspection.stats(router, expires)
   expires = math.min(expires, skynet.now() + STATS_PATIENCE)
   local regions, failures = ask_each(router, expires, "stats")
-  return { regions = regions, down = sorted_keys(failures) }
+  return { regions = regions, down = plain.sorted_keys(failures) }
 end
 
 ---@param router aoi.skynet.Router
 ---@param expires number
 function inspection.reload(router, expires)
   local _, failures = ask_each(router, expires, "reload")
-  local names = sorted_keys(failures)
+  local names = plain.sorted_keys(failures)
   if names[1] then
     checks.refuse('it failed in "%s". In %q: %s', table.concat(names, '", "'), names[1],
       (failures[names[1]]:gsub("^aoi: reload: ", "")))

@@ -1,5 +1,7 @@
 //! The numbers and codes of docs/compact.md.
 
+use crate::sync::wire::zigzag;
+
 pub const VERSION: u8 = 1;
 
 /// The heads of packets.
@@ -48,7 +50,7 @@ pub trait Put {
 
     #[inline]
     fn sint(&mut self, number: i64) {
-        self.uint(((number << 1) ^ (number >> 63)) as u64);
+        self.uint(zigzag(number));
     }
 
     /// A code, and the number that follows it.

@@ -6,7 +6,7 @@ use super::schema::Type;
 use crate::Id;
 use crate::sync::message::{Message, Motion, Pose};
 use crate::sync::value::{Number, Table, Value};
-use crate::sync::wire::{Encoded, Form, Header, StateMessage, rounded, scale, single};
+use crate::sync::wire::{Encoded, Form, Header, StateMessage, rounded, scale, single, zigzag};
 
 /// The most bytes that [`write_trailer`] writes.
 pub const MAX_TRAILER: usize = 24;
@@ -244,9 +244,4 @@ impl<'a> Writer<'a> {
             }
         }
     }
-}
-
-#[inline]
-fn zigzag(integer: i64) -> u64 {
-    ((integer << 1) ^ (integer >> 63)) as u64
 }
