@@ -31,3 +31,6 @@ pub type Id = i64;
 
 /// Where an entity is kept. Slots are dense, and reused once their entity is gone.
 pub type Slot = u32;
+
+/// A number that the game picks for an account, a party, a guild or a phase.
+pub type Group = i64;

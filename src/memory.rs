@@ -2,6 +2,8 @@
 
 use std::hash::BuildHasher;
 
+use crate::kernel;
+
 /// The default `max_bytes`.
 pub const DEFAULT_MAX_BYTES: usize = 1 << 30;
 
@@ -91,18 +93,7 @@ pub fn push_counted(list: &mut Vec<u32>, item: u32) -> usize {
 /// Removes an item that is in such a list, which is in no order. Returns the bytes given back.
 #[inline(always)]
 pub fn remove_counted(list: &mut Vec<u32>, item: u32) -> usize {
-    // Skipping a chunk at a time compiles to vector code.
-    const CHUNK: usize = 16;
-    let lacks = |chunk: &&[u32; CHUNK]| !chunk.iter().fold(false, |found, &other| found | (other == item));
-    let start = CHUNK * list.as_chunks().0.iter().take_while(lacks).count();
-    let offset = list[start..].iter().position(|&other| other == item).expect("the item is in the list");
-    list.swap_remove(start + offset);
-    shrink_if_thin(list)
-}
-
-/// Returns the bytes given back.
-#[inline(always)]
-fn shrink_if_thin(list: &mut Vec<u32>) -> usize {
+    list.swap_remove(kernel::place_of(list, |other| other == item).expect("the item is in the list"));
     let bytes = list.bytes();
     if list.capacity() > 8 * list.len() + 256 {
         list.shrink_to(2 * list.len());

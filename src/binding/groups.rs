@@ -8,7 +8,8 @@ use super::lists;
 use super::method::Method;
 use super::stack::Stack;
 use super::value::Value;
-use crate::sight::{Group, MAX_GROUPS};
+use crate::Group;
+use crate::sight::MAX_GROUPS;
 
 pub const METHODS: &[Method] = &[Method::plain("lit", lit)];
 

@@ -12,10 +12,12 @@ mod origin;
 #[cfg(any(test, not(target_arch = "aarch64")))]
 mod portable;
 mod probe;
+mod search;
 mod slot_list;
 mod survey;
 
 pub use probe::{Band, Near, Probe, RangeTest, Report};
+pub use search::place_of;
 pub use slot_list::SlotList;
 pub use survey::Surveyed;
 
@@ -33,6 +35,12 @@ use crate::metric::{Metric, Shape};
 #[inline]
 pub fn prefetch<T>(value: &T) {
     prefetch_at(std::ptr::from_ref(value).cast());
+}
+
+/// [`prefetch`] for an element of a list, which need not have it.
+#[inline]
+pub fn prefetch_element<T>(list: &[T], at: usize) {
+    prefetch_at(list.as_ptr().wrapping_add(at).cast());
 }
 
 /// [`prefetch`] for a value that may lie across two cache lines.

@@ -9,7 +9,7 @@ use super::origins::Origins;
 use super::output::Output;
 use super::reader::Reader;
 use super::reads::Reads;
-use super::scene::{Config, LightDelta, Move, Scene, Side};
+use super::scene::{Config, Move, Scene, Side};
 use super::state::Sight;
 use crate::Slot;
 use crate::error::{Error, Result};
@@ -18,7 +18,7 @@ use crate::geometry::{Aabb, Point};
 use crate::kernel::Report;
 use crate::memory::{self, Footprint};
 use crate::store::cap::{self, Capped, Growth, MemoryCap};
-use crate::store::{Admission, Allowance, BYTES_PER_STORED_PAIR, Delta, Discard, Edit, Pair, Store};
+use crate::store::{Admission, Allowance, BYTES_PER_STORED_PAIR, Delta, Discard, Edit, LightDelta, Pair, Store};
 
 /// A bulk move starts fetching an entity's place in its index so many moves before its turn.
 const MOVES_AHEAD: usize = 12;
@@ -129,7 +129,8 @@ impl<const D: usize> Engine<D> {
     #[inline]
     pub fn begin_implicit_pairs(&mut self, slot: Slot) {
         if self.scene.has_implicit_views() {
-            implicit::all_pairs(&self.scene, &mut self.scratch.finder, slot, Report::End, &mut self.delta.implicit);
+            let sight = Sight { scene: &self.scene, store: &self.store };
+            implicit::all_pairs(sight, &mut self.scratch.finder, slot, Report::End, &mut self.delta.implicit);
         }
     }
 
@@ -137,7 +138,8 @@ impl<const D: usize> Engine<D> {
     #[inline]
     pub fn end_implicit_pairs(&mut self, slot: Slot) {
         if self.scene.has_implicit_views() {
-            implicit::all_pairs(&self.scene, &mut self.scratch.finder, slot, Report::Start, &mut self.delta.implicit);
+            let sight = Sight { scene: &self.scene, store: &self.store };
+            implicit::all_pairs(sight, &mut self.scratch.finder, slot, Report::Start, &mut self.delta.implicit);
         }
     }
 
@@ -160,7 +162,7 @@ impl<const D: usize> Engine<D> {
         if self.scene.has_stored_views()
             || self.store.pairs().count() > 0
             || self.store.has_leftovers()
-            || self.scene.has_lights()
+            || self.sight().has_lights()
         {
             return self.settle_one(slot, from, Edit::Changed);
         }
@@ -190,14 +192,14 @@ impl<const D: usize> Engine<D> {
         self.delta.taken = most.min(waiting);
         let sight = Sight { scene: &self.scene, store: &self.store };
         decide::take_from_line(sight, &self.origins, self.delta.taken, &mut self.taken);
-        let scope = if self.scene.has_lights() && !self.relight(self.cap.max_bytes().saturating_sub(self.held_bytes()))
-        {
-            Scope::Removals
-        } else if most >= waiting {
-            Scope::Whole
-        } else {
-            Scope::Part
-        };
+        let scope =
+            if self.sight().has_lights() && !self.relight(self.cap.max_bytes().saturating_sub(self.held_bytes())) {
+                Scope::Removals
+            } else if most >= waiting {
+                Scope::Whole
+            } else {
+                Scope::Part
+            };
         self.settle_taken(scope, Admission::Metered);
         self.commit(Growth::Any)
     }
@@ -247,7 +249,8 @@ impl<const D: usize> Engine<D> {
 
     fn start_storing(&mut self, watcher: Slot) {
         let mut pairs = Vec::new();
-        implicit::for_each_pair(&self.scene, &mut self.scratch.finder, watcher, TARGETS, |pair| pairs.push(pair));
+        let sight = Sight { scene: &self.scene, store: &self.store };
+        implicit::for_each_pair(sight, &mut self.scratch.finder, watcher, TARGETS, |pair| pairs.push(pair));
         self.store.start_storing(&pairs);
     }
 
@@ -272,7 +275,7 @@ impl<const D: usize> Engine<D> {
             Route::Queue
         } else if edit == Edit::Harmless && !config.moves {
             Route::Skip
-        } else if config.layered || self.scene.has_lights() {
+        } else if config.layered || self.sight().has_lights() {
             Route::Queue
         } else {
             Route::Step
@@ -316,7 +319,8 @@ impl<const D: usize> Engine<D> {
         if self.scene.has_implicit_views() {
             let (before, tells_moves) =
                 (Side { position: &from, ..self.scene.side(slot) }, self.tells_implicit_moves(slot, &from));
-            decide::step_implicit(&self.scene, &mut self.scratch.finder, before, tells_moves, &mut self.delta.implicit);
+            let sight = Sight { scene: &self.scene, store: &self.store };
+            decide::step_implicit(sight, &mut self.scratch.finder, before, tells_moves, &mut self.delta.implicit);
         }
         // A step of its watchers needs its origin, and does not work across layers or while others wait.
         if self.store.has_leftovers() || self.scene.config().layered {
@@ -336,7 +340,7 @@ impl<const D: usize> Engine<D> {
             None => self.has_moved(slot, &from),
         };
         self.taken.push(Taken { slot, edit, has_moved, is_relit: false });
-        let scope = if self.scene.has_lights() && !self.relight(self.cap.max_bytes()) {
+        let scope = if self.sight().has_lights() && !self.relight(self.cap.max_bytes()) {
             self.enqueue(slot, Edit::Changed, from);
             Scope::Removals
         } else if is_alone {
@@ -357,7 +361,7 @@ impl<const D: usize> Engine<D> {
             // Its place in the line keeps its slot.
             self.delta.removed.clear();
         }
-        let may_be_large = !is_small || self.scene.families().is_in_use() || self.scene.has_lights();
+        let may_be_large = !is_small || self.scene.families().is_in_use() || self.sight().has_lights();
         let outcome = self.commit(if may_be_large { Growth::Any } else { Growth::Small });
         // The caller has heard of an earlier stop already.
         if is_alone { outcome } else { Ok(()) }
@@ -369,7 +373,7 @@ impl<const D: usize> Engine<D> {
         let Self { scene, store, scratch, taken, light_delta, .. } = self;
         let delta = light_delta.get_or_insert_default();
         let fits = decide::relight(Sight { scene, store }, scratch, taken, room, delta);
-        scene.commit_lights(delta);
+        store.commit_lights(delta);
         decide::take_relit(Sight { scene, store }, scratch, &delta.relit, taken);
         delta.clear();
         fits

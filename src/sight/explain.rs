@@ -4,12 +4,12 @@ use std::fmt;
 
 use super::decide::{self, Finder};
 use super::rule::{self, Verdict};
-use super::scene::{Group, Tie, Tile, View};
+use super::scene::{Tie, Tile, View};
 use super::state::Sight;
 use crate::geometry::distance2;
 use crate::plane::Xy;
 use crate::store::Pair;
-use crate::{Id, Slot};
+use crate::{Group, Id, Slot};
 
 /// What decides a pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,12 +135,12 @@ impl Explanation {
         sees: impl Fn([Id; 2]) -> bool,
     ) -> bool {
         let (scene, [watcher, target]) = (sight.scene, pair.map(|slot| sight.scene.side(slot)));
-        let [verdict, if_unseen] = [self.sees, false].map(|seen| rule::judge(scene, watcher, target, seen, false));
+        let [verdict, if_unseen] = [self.sees, false].map(|seen| rule::judge(sight, watcher, target, seen, false));
         self.measure(sight, pair);
         self.parent = scene.families().parent(target.slot).map(|parent| sight.id(parent));
         self.group = match verdict {
             Verdict::AlwaysFor => rule::group_naming(scene, watcher, target, Tie::AlwaysFor),
-            Verdict::Lit => rule::group_lighting(scene, watcher, target.slot),
+            Verdict::Lit => rule::group_lighting(sight, watcher, target.slot),
             Verdict::OnlyFor => scene.details().groups(target.slot, Tie::OnlyFor).first().copied(),
             _ => None,
         };

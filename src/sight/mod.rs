@@ -23,7 +23,7 @@ pub use reader::{Reader, ReaderKey};
 pub use reads::Reads;
 pub use rule::Verdict;
 pub use scene::{
-    Body, Config, Group, Layer, LayerRoles, Lists, LodBand, MAX_GROUPS, MAX_LAYERS, MAX_LOD_BANDS, MAX_POINTS,
+    Body, Config, Layer, LayerRoles, Lists, LodBand, MAX_GROUPS, MAX_LAYERS, MAX_LOD_BANDS, MAX_POINTS,
     MAX_TILES_A_SIDE, NO_LIMIT, Options, Override, Profile, Status, Tie, Tile, TileBox, TileNumber, Tiles, View,
 };
 pub use snapshot::SavedSpace;

@@ -3,12 +3,12 @@
 use super::decide::{ALL_WATCHERS, Finder, IMPLICIT_WATCHERS, Subject, TARGETS, implicit};
 use super::explain::{Explanation, explain};
 use super::rule;
-use super::scene::{Body, Group, Profile, Side};
+use super::scene::{Body, Profile, Side};
 use super::state::Sight;
 use crate::geometry::{Aabb, Point};
 use crate::query::{Filter, Marker, Markers};
 use crate::store::{VIEW, WATCHERS};
-use crate::{Id, Slot};
+use crate::{Group, Id, Slot};
 
 /// The reads that search the scene.
 pub struct Reads<'a, const D: usize> {
@@ -39,15 +39,8 @@ impl<const D: usize> Reads<'_, D> {
 
     /// The markers that are lit for a group, as last settled.
     pub fn lit(&self, group: Group, out: &mut Vec<Id>) {
-        out.extend(
-            self.sight
-                .scene
-                .lights()
-                .lit_for(group)
-                .into_iter()
-                .flat_map(|lit| lit.iter())
-                .map(|slot| self.sight.id(slot)),
-        );
+        let lit = self.sight.store.lights().lit_for(group);
+        out.extend(lit.into_iter().flat_map(|lit| lit.iter()).map(|slot| self.sight.id(slot)));
     }
 
     /// The watchers that would have a new plain marker in range at a point. The filter's mask is its category.
@@ -74,15 +67,15 @@ impl<const D: usize> Reads<'_, D> {
         let Some(slot) = sight.find(id).filter(|_| scene.has_implicit_views()) else { return };
         if side == WATCHERS || !scene.stores_view(scene.profile(slot)) {
             let wanted = if side == VIEW { TARGETS } else { IMPLICIT_WATCHERS };
-            implicit::for_each_pair(scene, self.finder, slot, wanted, |pair| out.push(sight.id(pair[1 - side])));
+            implicit::for_each_pair(sight, self.finder, slot, wanted, |pair| out.push(sight.id(pair[1 - side])));
         }
     }
 }
 
-fn sees<const D: usize>(Sight { scene, store }: Sight<D>, [watcher, target]: [Id; 2]) -> bool {
+fn sees<const D: usize>(sight @ Sight { scene, store }: Sight<D>, [watcher, target]: [Id; 2]) -> bool {
     let holds = |pair: [Slot; 2]| {
         store.pairs().contains(pair, VIEW)
-            || (!scene.stores_view(scene.profile(pair[0])) && rule::holds(scene, pair, false))
+            || (!scene.stores_view(scene.profile(pair[0])) && rule::holds(sight, pair, false))
     };
     let records = store.records();
     watcher != target && records.slots_with_id(watcher).any(|w| records.slots_with_id(target).any(|t| holds([w, t])))

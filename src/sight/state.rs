@@ -9,7 +9,7 @@ use crate::{Id, Slot};
 #[derive(Clone, Copy)]
 pub struct Sight<'a, const D: usize> {
     pub(super) scene: &'a Scene<D>,
-    /// Ids, the waiting line and the stored pairs.
+    /// Ids, the waiting line, the stored pairs and the lights.
     pub store: &'a Store,
 }
 
@@ -88,6 +88,12 @@ impl<'a, const D: usize> Sight<'a, D> {
         self.scene.families().is_in_use()
     }
 
+    /// Whether anything is lit, or may be by the next flush.
+    #[inline]
+    pub(super) fn has_lights(self) -> bool {
+        self.scene.census().sources + self.store.lights().pairs().count() > 0
+    }
+
     /// Above that of its parent, and 0 if it was never attached. It outlasts a `detach` and a removal.
     #[inline]
     pub fn generation(self, slot: Slot) -> u64 {
@@ -102,7 +108,7 @@ impl<'a, const D: usize> Sight<'a, D> {
 
     /// Whether a watcher would go on seeing a target that waits, if that were settled now.
     pub fn would_last(self, watcher: Slot, target: Slot) -> bool {
-        super::rule::would_last(self.scene, self.store.pairs(), [watcher, target])
+        super::rule::would_last(self, [watcher, target])
     }
 
     /// Whom it sees, if its view is stored.

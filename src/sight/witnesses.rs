@@ -2,10 +2,10 @@
 
 use super::decide::{ALL_WATCHERS, Finder, Subject};
 use super::rule;
-use super::scene::{Group, Profile, Side, Tie};
+use super::scene::{Profile, Side, Tie};
 use super::state::Sight;
-use crate::Slot;
 use crate::geometry::Point;
+use crate::{Group, Slot};
 
 /// Scratch space for the search.
 #[derive(Default)]

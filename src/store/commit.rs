@@ -1,16 +1,17 @@
-//! The store: ids and slots, the waiting line and the pairs, and the commit that changes them.
+//! The store: ids and slots, the waiting line, the pairs and the lights, and the commit that changes them.
 
 use std::collections::VecDeque;
 
 use super::column::Renumbering;
 use super::delta::Delta;
 use super::implicit::ImplicitPairs;
+use super::lights::{LightDelta, Lights};
 use super::pairs::{Pair, Pairs, WATCHERS};
 use super::records::{Edit, Records};
 use super::retired::Discard;
 use crate::kernel::Near;
 use crate::memory::{self, Footprint};
-use crate::{Id, Slot};
+use crate::{Group, Id, Slot};
 
 /// What a space or a collider has settled, and what waits. It knows no positions and no rule.
 #[derive(Default)]
@@ -21,6 +22,7 @@ pub struct Store {
     /// Whether some of those have waited through a commit, so that pairs may have been judged by states in between.
     has_leftovers: bool,
     pairs: Pairs,
+    lights: Lights,
     /// As of the events so far, stored or not. A forged snapshot can miscount the implicit ones, here and in the
     /// records, so nothing but `watched` events, statistics and estimates may depend on these counts.
     pair_count: usize,
@@ -44,6 +46,12 @@ impl Store {
     #[inline]
     pub fn pairs(&self) -> &Pairs {
         &self.pairs
+    }
+
+    /// What is lit, and for whom.
+    #[inline]
+    pub fn lights(&self) -> &Lights {
+        &self.lights
     }
 
     /// How many pairs there are, stored or not.
@@ -163,6 +171,11 @@ impl Store {
         self.pair_count = self.pair_count.saturating_add_signed((own_change + their_change) as isize);
     }
 
+    /// Begins the commit of a change in a space with lights. Its views go by them, and so are decided after this.
+    pub fn commit_lights(&mut self, delta: &mut LightDelta) {
+        self.lights.apply(delta);
+    }
+
     /// Applies a delta. `output` runs while the store holds just the pairs that last through the change.
     ///
     /// Call [`Store::finish`] afterwards.
@@ -193,6 +206,7 @@ impl Store {
         for &slot in &delta.removed {
             self.records.free(slot);
             self.pairs.free(slot);
+            self.lights.free(slot);
         }
         self.freed_since_compaction += delta.removed.len();
         self.last_freed = delta.removed.len();
@@ -209,6 +223,7 @@ impl Store {
         let renumbering = self.records.compact(discard);
         self.line.iter_mut().chain(&mut self.may_flip).for_each(|slot| *slot = renumbering.new_slot(*slot));
         self.pairs.renumber(&renumbering);
+        self.lights.renumber(&renumbering);
         self.freed_since_compaction = 0;
         // The new indexes know nothing of where those that wait have been.
         self.has_leftovers = !self.line.is_empty();
@@ -259,6 +274,11 @@ impl Store {
         self.has_leftovers = !self.line.is_empty();
     }
 
+    /// Gives lights to a source that has none.
+    pub fn restore_lights(&mut self, source: Slot, groups: &[Group], targets: &[Slot]) {
+        self.lights.restore(source, groups, targets.iter().copied());
+    }
+
     /// Restores one of [`Store::untold_flips`].
     pub fn restore_untold_flip(&mut self, slot: Slot) {
         let record = &mut self.records[slot];
@@ -275,7 +295,7 @@ impl Store {
     /// Its heap memory.
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.records.bytes() + self.line.bytes() + self.pairs.bytes() + self.may_flip.bytes()
+        self.records.bytes() + self.line.bytes() + self.pairs.bytes() + self.lights.bytes() + self.may_flip.bytes()
     }
 
     #[inline]

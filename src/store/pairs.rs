@@ -64,22 +64,14 @@ impl Pairs {
     /// Adds pairs that it does not have.
     #[inline(never)]
     pub fn link(&mut self, pairs: &[Pair]) {
-        self.edit(
-            pairs,
-            #[inline(always)]
-            |set, slot| set.insert(slot),
-        );
+        self.edit(pairs, SlotSet::insert);
         self.count += pairs.len();
     }
 
     /// Removes pairs that it has, each named once.
     #[inline(never)]
     pub fn unlink(&mut self, pairs: &[Pair]) {
-        self.edit(
-            pairs,
-            #[inline(always)]
-            |set, slot| set.remove(slot),
-        );
+        self.edit(pairs, SlotSet::remove);
         self.count -= pairs.len();
     }
 
@@ -114,20 +106,19 @@ impl Pairs {
     }
 
     #[inline(always)]
-    fn edit(&mut self, pairs: &[Pair], edit: impl Fn(&mut SlotSet, Slot)) {
+    fn edit(&mut self, pairs: &[Pair], edit: impl Fn(&mut SlotSet, Slot) -> isize) {
+        let mut growth = 0;
         for side in [VIEW, WATCHERS] {
             for batch in pairs.chunks(FETCHED_AT_ONCE) {
                 if pairs.len() > FETCHED_AT_ONCE {
                     batch.iter().for_each(|pair| self.set(pair[side], side).prefetch());
                 }
                 for pair in batch {
-                    let set = &mut self.sets[pair[side]][side];
-                    let bytes = set.bytes();
-                    edit(set, pair[1 - side]);
-                    self.set_bytes = self.set_bytes + set.bytes() - bytes;
+                    growth += edit(&mut self.sets[pair[side]][side], pair[1 - side]);
                 }
             }
         }
+        self.set_bytes = self.set_bytes.wrapping_add_signed(growth);
     }
 
     fn rebuild_sets(&mut self, rebuild: impl Fn(&mut SlotSet)) {

@@ -118,7 +118,7 @@ impl Contest {
             (squared, target)
         };
         common.clear();
-        if scene.census().prioritised == 0 && !scene.has_lights() {
+        if scene.census().prioritised == 0 && !sight.has_lights() {
             common.extend(rest.map(measure));
         } else {
             // A light that is not settled yet may be on a rider.

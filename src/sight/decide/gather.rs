@@ -11,6 +11,7 @@ use crate::memory::{self, Footprint};
 use crate::metric::Shape;
 use crate::sight::rule::{self, RangeSays};
 use crate::sight::scene::{ClassKey, LayerIndex, Profile, ProfileKey, Scene, Side, Tie};
+use crate::sight::state::Sight;
 use crate::store::{Marks, Pair};
 
 /// How many plans are kept at once.
@@ -365,11 +366,11 @@ fn reset<const D: usize>(listed: &mut Marks, scene: &Scene<D>, subject: Slot) {
 
 /// [`rule::holds`] for a gathered pair, taken from the kernel where it knows.
 #[inline(always)]
-pub fn verdict<const D: usize>(scene: &Scene<D>, near: Near, pair: Pair, seen: bool) -> bool {
+pub fn verdict<const D: usize>(sight: Sight<D>, near: Near, pair: Pair, seen: bool) -> bool {
     // One layer knows nothing of the others.
-    if near.has(Near::EXACT) && !scene.config().layered {
+    if near.has(Near::EXACT) && !sight.config().layered {
         near.has(if seen { Near::STAYS } else { Near::IS_IN })
     } else {
-        (seen && near.has(Near::BY_RANGE) && near.has(Near::STAYS)) || rule::holds(scene, pair, seen)
+        (seen && near.has(Near::BY_RANGE) && near.has(Near::STAYS)) || rule::holds(sight, pair, seen)
     }
 }

@@ -8,6 +8,7 @@ use crate::kernel::{Near, Report};
 use crate::memory;
 use crate::sight::rule;
 use crate::sight::scene::{Scene, Side};
+use crate::sight::state::Sight;
 use crate::store::{ImplicitPairs, Pair};
 
 /// Which of an entity's pairs are implicit.
@@ -19,40 +20,41 @@ pub fn wanted_by<const D: usize>(scene: &Scene<D>, slot: Slot) -> Wanted {
 /// Notes all implicit pairs that an entity has now: as ending for [`Report::Start`], as beginning for [`Report::End`].
 #[inline(never)]
 pub fn all_pairs<const D: usize>(
-    scene: &Scene<D>,
+    sight: Sight<D>,
     finder: &mut Finder<D>,
     slot: Slot,
     report: Report,
     pairs: &mut ImplicitPairs,
 ) {
+    let scene = sight.scene;
     pairs.subject = slot;
     finder.gather_inline(scene, Subject { report, ..Subject::of(scene, slot, wanted_by(scene, slot)) });
     if !finder.give_if_decided(&mut pairs.changed) {
         let begins = report == Report::End;
-        visit_holding(scene, finder.gathered(), slot, |pair| pairs.decide(pair, !begins, begins));
+        visit_holding(sight, finder.gathered(), slot, |pair| pairs.decide(pair, !begins, begins));
     }
 }
 
 /// Visits the `wanted` pairs of an entity, which must be implicit ones.
 pub fn for_each_pair<const D: usize>(
-    scene: &Scene<D>,
+    sight: Sight<D>,
     finder: &mut Finder<D>,
     slot: Slot,
     wanted: Wanted,
     visit: impl FnMut(Pair),
 ) {
-    visit_holding(scene, finder.gather(scene, &Subject::of(scene, slot, wanted)), slot, visit);
+    visit_holding(sight, finder.gather(sight.scene, &Subject::of(sight.scene, slot, wanted)), slot, visit);
 }
 
 #[inline]
-fn visit_holding<const D: usize>(scene: &Scene<D>, gathered: &[Near], slot: Slot, mut visit: impl FnMut(Pair)) {
+fn visit_holding<const D: usize>(sight: Sight<D>, gathered: &[Near], slot: Slot, mut visit: impl FnMut(Pair)) {
     for &near in gathered {
         // An implicit pair has no margin, so an exact test reports only those that hold.
         if near.has(Near::EXACT) {
             near.for_each_pair(slot, &mut visit);
         } else {
             near.for_each_pair(slot, |pair| {
-                if rule::holds(scene, pair, false) {
+                if rule::holds(sight, pair, false) {
                     visit(pair);
                 }
             });
@@ -92,17 +94,17 @@ pub fn keep_difference<const D: usize>(
 /// Decides the implicit pairs among those that a move has gathered.
 #[inline(never)]
 pub fn judge_move<const D: usize>(
-    scene: &Scene<D>,
+    sight: Sight<D>,
     gathered: &[Near],
     before: Side<D>,
     tells_moves: bool,
     pairs: &mut ImplicitPairs,
 ) {
     if !before.profile.status.is_plain {
-        preload(scene, gathered);
+        preload(sight.scene, gathered);
     }
     for &near in gathered.iter().filter(|near| !near.has(Near::STORED)) {
-        judge_step(scene, near, before, tells_moves, pairs);
+        judge_step(sight, near, before, tells_moves, pairs);
     }
 }
 
@@ -115,7 +117,7 @@ fn preload<const D: usize>(scene: &Scene<D>, gathered: &[Near]) {
 
 #[inline(always)]
 fn judge_step<const D: usize>(
-    scene: &Scene<D>,
+    sight: Sight<D>,
     near: Near,
     before: Side<D>,
     tells_moves: bool,
@@ -132,7 +134,7 @@ fn judge_step<const D: usize>(
             let [saw, sees] = if near.has(Near::EXACT) {
                 [near.has(Near::WAS_IN), near.has(Near::IS_IN)]
             } else {
-                before_and_after(scene, near, &before, pair)
+                before_and_after(sight, near, &before, pair)
             };
             pairs.decide(pair, saw, sees);
             if tells_moves && saw && sees && pair[1] == before.slot {
@@ -143,14 +145,14 @@ fn judge_step<const D: usize>(
 }
 
 #[inline]
-fn before_and_after<const D: usize>(scene: &Scene<D>, near: Near, before: &Side<D>, pair: Pair) -> [bool; 2] {
-    let other = scene.side(near.slot);
+fn before_and_after<const D: usize>(sight: Sight<D>, near: Near, before: &Side<D>, pair: Pair) -> [bool; 2] {
+    let (scene, other) = (sight.scene, sight.scene.side(near.slot));
     // An implicit pair has no margin, so where it is sure to last it is sure to hold.
     let mut holds = [Near::WAS_IN, Near::STAYS].map(|sure| near.has(Near::BY_RANGE) & near.has(sure));
     for (holds, position) in holds.iter_mut().zip([before.position, scene.position(before.slot)]) {
         let mover = Side { position, ..*before };
         let [watcher, target] = if pair[0] == before.slot { [mover, other] } else { [other, mover] };
-        *holds = *holds || rule::holds_between(scene, watcher, target, false);
+        *holds = *holds || rule::holds_between(sight, watcher, target, false);
     }
     holds
 }

@@ -1,6 +1,5 @@
 //! Decides which lights begin and end. They are settled before the views, which go by them.
 
-use super::agenda::PREFETCHED;
 use super::gather::{Purpose, Subject};
 use super::plan::SOURCES;
 use super::scratch::Scratch;
@@ -8,9 +7,9 @@ use super::taken::{Lookers, Taken};
 use crate::Slot;
 use crate::memory;
 use crate::sight::rule;
-use crate::sight::scene::{LightDelta, Profile, Tie};
+use crate::sight::scene::{Profile, Tie};
 use crate::sight::state::Sight;
-use crate::store::{Edit, VIEW, WATCHERS};
+use crate::store::{Edit, LightDelta, VIEW, WATCHERS};
 
 /// What a light takes while it is decided and stored, and for each group that it counts for.
 const BYTES_PER_LIGHT: usize = 24;
@@ -26,62 +25,63 @@ pub fn relight<const D: usize>(
     room: usize,
     delta: &mut LightDelta,
 ) -> bool {
-    let (scene, is_complete) = (sight.scene, taken.len() >= sight.store.line().len() && !sight.store.has_leftovers());
+    let (scene, lights) = (sight.scene, sight.store.lights());
     let groups_of = |source| scene.details().groups(source, Tie::SharesWith);
-    let sources = Lookers {
-        test: |profile: &Profile| profile.status.names(Tie::SharesWith),
-        count: scene.census().sources,
-        pair_count: scene.lights().pairs().count(),
-        have_limits: false,
-    };
+    let (changed, mut spent) = (|| taken.iter().filter(|taken| taken.edit == Edit::Changed).map(|taken| taken.slot), 0);
     scratch.begin(sight.capacity(), false);
-    let reviews_all = is_complete && sources.call_all_if_cheaper(sight, taken, &mut scratch.agenda);
-    if reviews_all {
-        scratch.finder.expect_surveys(scene, sources.count, scene.layers()[0].lit_categories());
+    for source in changed() {
+        scratch.agenda.call_for_review(source);
+        spent += BYTES_PER_COUNT * lights.counts_added_by(source, groups_of(source));
     }
-    let (least, mut spent) = (if reviews_all { Edit::Changed } else { Edit::Moved }, 0);
-    for &Taken { slot, edit, .. } in taken.iter().filter(|taken| taken.edit >= least) {
-        scratch.agenda.call_for_review(slot);
-        if edit == Edit::Changed {
-            spent += BYTES_PER_COUNT * scene.lights().counts_added_by(slot, groups_of(slot));
-        }
-    }
+    let changed_count = scratch.agenda.called.len();
+    let reviews_all = call_the_rest(sight, scratch, taken);
 
     for at in 0..scratch.agenda.called.len() {
         let (slot, begun, ended) = (scratch.agenda.called[at], delta.begun.len(), delta.ended.len());
-        if at % PREFETCHED == 0 {
-            let next = scratch.agenda.called[at..].iter().take(PREFETCHED);
-            for &source in next {
-                scene.lights().pairs().set(source, VIEW).prefetch();
-                scene.details().prefetch(source, Tie::SharesWith);
-            }
-        }
         review_lights(sight, scratch, slot, delta);
         if !reviews_all {
             review_sources(sight, scratch, slot, delta);
         }
         // One that begins takes the room of one that ends.
         let added = delta.begun.iter().skip(begun + delta.ended.len() - ended);
-        spent += added.map(|&[source, _]| BYTES_PER_LIGHT + BYTES_PER_COUNT * groups_of(source).len()).sum::<usize>();
+        let group_count =
+            |source| if at < changed_count { groups_of(source) } else { lights.shared_with(source) }.len();
+        spent += added.map(|&[source, _]| BYTES_PER_LIGHT + BYTES_PER_COUNT * group_count(source)).sum::<usize>();
         if spent > room {
             delta.begun.truncate(begun);
         }
     }
-    for &Taken { slot, .. } in taken.iter().filter(|taken| taken.edit == Edit::Changed) {
-        if spent <= room || scene.lights().counts_added_by(slot, groups_of(slot)) == 0 {
-            memory::push(&mut delta.regrouped, slot);
-        }
-        if sight.is_removed(slot) {
-            memory::push(&mut delta.removed, slot);
+    for source in changed().filter(|&source| groups_of(source) != lights.shared_with(source)) {
+        if spent <= room || lights.counts_added_by(source, groups_of(source)) == 0 {
+            memory::push(&mut delta.regrouped, (source, groups_of(source).into()));
         }
     }
     spent <= room
 }
 
+/// Calls those of the taken that have moved for review, or else all sources. Returns whether it is all.
+fn call_the_rest<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, taken: &[Taken]) -> bool {
+    let (scene, is_complete) = (sight.scene, taken.len() >= sight.store.line().len() && !sight.store.has_leftovers());
+    let sources = Lookers {
+        test: |profile: &Profile| profile.status.names(Tie::SharesWith),
+        count: scene.census().sources,
+        pair_count: sight.store.lights().pairs().count(),
+        have_limits: false,
+    };
+    let reviews_all = is_complete && sources.call_all_if_cheaper(sight, taken, &mut scratch.agenda);
+    if reviews_all {
+        scratch.finder.expect_surveys(scene, sources.count, scene.layers()[0].lit_categories());
+    } else {
+        let moved = taken.iter().filter(|taken| taken.edit == Edit::Moved);
+        moved.for_each(|taken| scratch.agenda.call_for_review(taken.slot));
+    }
+    reviews_all
+}
+
 /// Decides what an entity lights.
 fn review_lights<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, source: Slot, delta: &mut LightDelta) {
     let (scene, Scratch { finder, marks, comparison, .. }) = (sight.scene, scratch);
-    let (own, lit) = (scene.side(source), scene.lights().pairs().set(source, VIEW));
+    let (own, lit) = (scene.side(source), sight.store.lights().pairs().set(source, VIEW));
     if !own.profile.status.names(Tie::SharesWith) {
         return lit.for_each(|target| delta.decide([source, target], true, false));
     }
@@ -97,7 +97,7 @@ fn review_lights<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, sour
 /// Decides by which sources an entity is lit, but for those that are under review.
 fn review_sources<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, target: Slot, delta: &mut LightDelta) {
     let (scene, Scratch { finder, marks, agenda, .. }) = (sight.scene, scratch);
-    let sources = scene.lights().pairs().set(target, WATCHERS);
+    let sources = sight.store.lights().pairs().set(target, WATCHERS);
     let near = finder.gather(scene, &Subject::of(scene, target, SOURCES)).iter().map(|near| near.slot);
     marks.reset_to_seen(sources);
     for source in sources.iter().chain(near).filter(|&source| !agenda.under_review.is_marked(source)) {

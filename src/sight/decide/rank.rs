@@ -131,13 +131,13 @@ impl Rankings {
 pub fn rank_of<const D: usize>(sight: Sight<D>, finder: &mut Finder<D>, [watcher, target]: Pair) -> usize {
     let mut others: Vec<_> =
         finder.gather(sight.scene, &Subject::of(sight.scene, watcher, TARGETS)).iter().map(|near| near.slot).collect();
-    rule::for_each_distant_target(sight.scene, watcher, |other| others.push(other));
+    rule::for_each_distant_target(sight, watcher, |other| others.push(other));
     others.sort_unstable();
     others.dedup();
     let candidate = |other: Slot| Candidate::new(sight, [watcher, other], sight.view(watcher).contains(other));
     let rivals = others.into_iter().filter(|&other| !sight.profile(other).status.is_rider).map(candidate);
     let own = candidate(target);
     1 + rivals
-        .filter(|rival| rival.order(&own, sight).is_lt() && rule::holds(sight.scene, [watcher, rival.slot], rival.seen))
+        .filter(|rival| rival.order(&own, sight).is_lt() && rule::holds(sight, [watcher, rival.slot], rival.seen))
         .count()
 }

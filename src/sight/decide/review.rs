@@ -66,7 +66,7 @@ fn compare_view<const D: usize>(
 ) -> Named {
     let (scene, view, Scratch { finder, marks, comparison, agenda, .. }) = (sight.scene, sight.view(watcher), scratch);
     let own = scene.side(watcher);
-    let holds = |target, seen| rule::holds_between(scene, own, scene.side(target), seen);
+    let holds = |target, seen| rule::holds_between(sight, own, scene.side(target), seen);
     comparison.begin(marks, view);
     marks.set_judged(watcher);
     let mut overridden = [0; 2];
@@ -80,13 +80,13 @@ fn compare_view<const D: usize>(
     });
     let named = Named { overridden, all: comparison.lengths() };
 
-    if own.profile.status.names(Tie::Member) && scene.has_lights() {
+    if own.profile.status.names(Tie::Member) && sight.has_lights() {
         let lights_add = if agenda.is_complete { LightsAdd::to(scene, own.profile) } else { LightsAdd::Some };
-        for lit in rule::lit_sets(scene, watcher).take_while(|_| lights_add != LightsAdd::Nothing) {
+        for lit in rule::lit_sets(sight, watcher).take_while(|_| lights_add != LightsAdd::Nothing) {
             if lights_add == LightsAdd::All {
                 lit.for_each_run(|run| comparison.accept(marks, run));
             } else {
-                let holds = |target, seen| rule::can_see(scene, own, scene.side(target), seen, true);
+                let holds = |target, seen| rule::can_see(sight, own, scene.side(target), seen, true);
                 lit.for_each(|target| comparison.judge(marks, target, |seen| holds(target, seen)));
             }
         }
@@ -94,7 +94,7 @@ fn compare_view<const D: usize>(
 
     let surveyed = finder.survey(scene, watcher, Purpose::View(horizon));
     surveyed.unsure.iter().for_each(|&target| kernel::prefetch(&scene.position(target)[0]));
-    comparison.take_survey(marks, surveyed, |target, seen| rule::holds_by_range(scene, own, scene.side(target), seen));
+    comparison.take_survey(marks, surveyed, |target, seen| rule::holds_by_range(sight, own, scene.side(target), seen));
     comparison.end(marks, view);
     let Comparison { kept, lost, missed, .. } = comparison;
     for &target in missed.iter().filter(|&&target| !(sight.has_families() && sight.profile(target).status.is_rider)) {
@@ -118,13 +118,13 @@ pub fn review_watchers<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>
     for &near in finder.gather(scene, &Subject::of(scene, target, STORED_WATCHERS)) {
         if let Some(seen) = marks.claim(near.slot) {
             let pair = [near.slot, target];
-            agenda.judge_for_target(sight, pair, seen, || verdict(scene, near, pair, seen), delta);
+            agenda.judge_for_target(sight, pair, seen, || verdict(sight, near, pair, seen), delta);
         }
     }
-    rule::for_each_distant_watcher(scene, target, |watcher| {
+    rule::for_each_distant_watcher(sight, target, |watcher| {
         if let Some(seen) = marks.claim(watcher) {
             let pair = [watcher, target];
-            agenda.judge_for_target(sight, pair, seen, || rule::holds(scene, pair, seen), delta);
+            agenda.judge_for_target(sight, pair, seen, || rule::holds(sight, pair, seen), delta);
         }
     });
     marks.for_each_seen(watchers, |watcher| agenda.judge_for_target(sight, [watcher, target], true, || false, delta));

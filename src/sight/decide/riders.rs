@@ -67,7 +67,7 @@ impl<const D: usize> Riders<'_, D> {
             judge([slot, target]);
             families.children(target).for_each(|child| judge([slot, child]));
         }
-        rule::for_each_distant_target(sight.scene, slot, |target| judge([slot, target]));
+        rule::for_each_distant_target(sight, slot, |target| judge([slot, target]));
         if let Some(parent) = families.parent(slot) {
             sight
                 .watchers(slot)
@@ -75,7 +75,7 @@ impl<const D: usize> Riders<'_, D> {
                 .chain(sight.watchers(parent).iter())
                 .chain([parent])
                 .for_each(|watcher| judge([watcher, slot]));
-            rule::for_each_distant_watcher(sight.scene, slot, |watcher| judge([watcher, slot]));
+            rule::for_each_distant_watcher(sight, slot, |watcher| judge([watcher, slot]));
         }
     }
 
@@ -118,7 +118,7 @@ impl<const D: usize> Riders<'_, D> {
             // It ends its pairs itself.
             return false;
         }
-        let verdict = rule::judge(scene, scene.side(watcher), scene.side(rider), seen, false);
+        let verdict = rule::judge(sight, scene.side(watcher), scene.side(rider), seen, false);
         let sees = verdict.sees() || (verdict == Verdict::WithParent && has_parent);
         if sees && !seen && !(self.has_room)(delta) {
             self.left_out.insert(rider);

@@ -11,7 +11,7 @@ use crate::Slot;
 use crate::geometry::Point;
 use crate::kernel::{Near, Report};
 use crate::sight::rule;
-use crate::sight::scene::{Scene, Side};
+use crate::sight::scene::Side;
 use crate::sight::state::Sight;
 use crate::store::{Delta, ImplicitPairs, Marks, Pair, VIEW, WATCHERS, fits_one_change, pair_on};
 
@@ -42,7 +42,7 @@ pub fn step<const D: usize>(
     if !scene.stores_all() {
         delta.implicit.subject = slot;
         if tells_moves || !finder.give_if_decided(&mut delta.implicit.changed) {
-            implicit::judge_move(scene, finder.gathered(), before, tells_moves, &mut delta.implicit);
+            implicit::judge_move(sight, finder.gathered(), before, tells_moves, &mut delta.implicit);
         }
     }
     let gathered = finder.gathered();
@@ -69,20 +69,20 @@ pub fn step<const D: usize>(
 
 /// Decides just the implicit pairs of a move.
 pub fn step_implicit<const D: usize>(
-    scene: &Scene<D>,
+    sight: Sight<D>,
     finder: &mut Finder<D>,
     before: Side<D>,
     tells_moves: bool,
     pairs: &mut ImplicitPairs,
 ) {
-    let report = if tells_moves { Report::Either } else { Report::Crossed };
+    let (scene, report) = (sight.scene, if tells_moves { Report::Either } else { Report::Crossed });
     let subject = Subject {
         from: before.position,
         report,
         ..Subject::of(scene, before.slot, implicit::wanted_by(scene, before.slot))
     };
     pairs.subject = before.slot;
-    implicit::judge_move(scene, finder.gather(scene, &subject), before, tells_moves, pairs);
+    implicit::judge_move(sight, finder.gather(scene, &subject), before, tells_moves, pairs);
 }
 
 /// Decides who sees a target that has only moved, but for the watchers that are under review.
@@ -133,7 +133,7 @@ fn judge_stored<const D: usize>(
                 #[inline(always)]
                 |pair| {
                     let seen = sight.store.pairs().contains(pair, if pair[0] == mover { VIEW } else { WATCHERS });
-                    agenda.judge_for_target(sight, pair, seen, || verdict(sight.scene, near, pair, seen), delta);
+                    agenda.judge_for_target(sight, pair, seen, || verdict(sight, near, pair, seen), delta);
                 },
             );
         }
@@ -151,20 +151,20 @@ fn judge_stored<const D: usize>(
                 pair_on(side, mover, near.slot),
                 if is_marked { marks.is_seen(near.slot) } else { partners.contains(near.slot) },
             );
-            agenda.judge_for_target(sight, pair, seen, || verdict(sight.scene, near, pair, seen), delta);
+            agenda.judge_for_target(sight, pair, seen, || verdict(sight, near, pair, seen), delta);
         }
     }
 }
 
 fn judge_by_rule<const D: usize>(sight: Sight<D>, agenda: &mut Agenda, pair: Pair, delta: &mut Delta) {
     let seen = sight.store.pairs().contains(pair, WATCHERS);
-    agenda.judge_for_target(sight, pair, seen, || rule::holds(sight.scene, pair, seen), delta);
+    agenda.judge_for_target(sight, pair, seen, || rule::holds(sight, pair, seen), delta);
 }
 
 /// A move ends no pair that holds at any distance, but it may change its rank.
 #[inline]
 fn rank_distant_watchers<const D: usize>(sight: Sight<D>, agenda: &mut Agenda, target: Slot, delta: &mut Delta) {
-    rule::for_each_distant_watcher(sight.scene, target, |watcher| {
+    rule::for_each_distant_watcher(sight, target, |watcher| {
         if sight.profile(watcher).is_capped() {
             judge_by_rule(sight, agenda, [watcher, target], delta);
         }

@@ -75,7 +75,7 @@ pub fn put_back<const D: usize>(
     let decided = delta.leaves.len();
     // A limited view that is not waiting itself would miss its refill.
     meter.prune(sight.store, &agenda.under_review, delta, |pair, side| {
-        (side != VIEW && sight.profile(pair[0]).is_capped()) || rule::holds(sight.scene, pair, true)
+        (side != VIEW && sight.profile(pair[0]).is_capped()) || rule::holds(sight, pair, true)
     });
     delta.leaves.len() > decided
 }

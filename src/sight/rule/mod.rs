@@ -12,20 +12,21 @@ pub use range::{figure_of, first_reach, obstacle};
 pub use shortcuts::{LightsAdd, RangeSays, Reaches};
 pub use verdict::Verdict;
 
-use super::scene::{Group, Override, Scene, Side, Tie};
-use crate::Slot;
+use super::scene::{Override, Scene, Side, Tie};
+use super::state::Sight;
 use crate::store::{Pair, SlotSet};
+use crate::{Group, Slot};
 
 /// Judges a pair, given whether the target was `seen` before this change, and whether it `is_known_lit` for the watcher.
 #[inline(always)]
 pub fn judge<const D: usize>(
-    scene: &Scene<D>,
+    sight: Sight<D>,
     watcher: Side<D>,
     target: Side<D>,
     seen: bool,
     is_known_lit: bool,
 ) -> Verdict {
-    let (own, other) = (watcher.profile, target.profile);
+    let (scene, own, other) = (sight.scene, watcher.profile, target.profile);
     if !(own.role.watcher & other.role.marker) {
         return if own.role.watcher { Verdict::NotMarker } else { Verdict::NotWatcher };
     }
@@ -47,7 +48,7 @@ pub fn judge<const D: usize>(
     } else if is_known_lit && !is_fogged {
         return Verdict::Lit;
     }
-    let is_lit = || is_known_lit || group_lighting(scene, watcher, target.slot).is_some();
+    let is_lit = || is_known_lit || group_lighting(sight, watcher, target.slot).is_some();
     match if matches { range::judge(scene, watcher, target, seen) } else { Verdict::Mask } {
         Verdict::InRange if is_fogged && !is_lit() => Verdict::Fog,
         Verdict::InRange => Verdict::InRange,
@@ -59,35 +60,35 @@ pub fn judge<const D: usize>(
 /// Whether `watcher` sees `target` unless its limit is in the way. For a rider that is `seen`: riders are decided last.
 #[inline(always)]
 pub fn can_see<const D: usize>(
-    scene: &Scene<D>,
+    sight: Sight<D>,
     watcher: Side<D>,
     target: Side<D>,
     seen: bool,
     is_known_lit: bool,
 ) -> bool {
-    if target.profile.status.is_rider { seen } else { judge(scene, watcher, target, seen, is_known_lit).sees() }
+    if target.profile.status.is_rider { seen } else { judge(sight, watcher, target, seen, is_known_lit).sees() }
 }
 
 /// [`can_see`] for two entities as they are now. A removed one neither sees nor is seen.
 #[inline(always)]
-pub fn holds<const D: usize>(scene: &Scene<D>, [watcher, target]: Pair, seen: bool) -> bool {
-    holds_between(scene, scene.side(watcher), scene.side(target), seen)
+pub fn holds<const D: usize>(sight: Sight<D>, [watcher, target]: Pair, seen: bool) -> bool {
+    holds_between(sight, sight.scene.side(watcher), sight.scene.side(target), seen)
 }
 
 /// [`can_see`], by a short way where nothing but roles, mask, radius and tiles plays a part.
 #[inline(always)]
-pub fn holds_between<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
+pub fn holds_between<const D: usize>(sight: Sight<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
     #[inline(never)]
-    fn in_full<const D: usize>(scene: &Scene<D>, watcher: &Side<D>, target: &Side<D>, seen: bool) -> bool {
-        can_see(scene, *watcher, *target, seen, false)
+    fn in_full<const D: usize>(sight: Sight<D>, watcher: &Side<D>, target: &Side<D>, seen: bool) -> bool {
+        can_see(sight, *watcher, *target, seen, false)
     }
-    let (own, other) = (watcher.profile, target.profile);
+    let (scene, own, other) = (sight.scene, watcher.profile, target.profile);
     if own.status.is_plain & other.status.is_plain {
         own.role.watcher & other.role.marker & (own.mask & other.category != 0)
             && range::is_within_radius(scene, watcher, target, seen)
             && !range::is_hidden(scene, watcher, target)
     } else {
-        in_full(scene, &watcher, &target, seen)
+        in_full(sight, &watcher, &target, seen)
     }
 }
 
@@ -99,10 +100,11 @@ pub fn holds_for_friend<const D: usize>(watcher: Side<D>, target: Side<D>, seen:
 
 /// [`holds_between`] for a target that has no override, is no rider, and that no `always_for` or light shows out of range.
 #[inline]
-pub fn holds_by_range<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
+pub fn holds_by_range<const D: usize>(sight: Sight<D>, watcher: Side<D>, target: Side<D>, seen: bool) -> bool {
+    let scene = sight.scene;
     watcher.profile.role.watcher
         && (!target.profile.status.names(Tie::OnlyFor) || group_naming(scene, watcher, target, Tie::OnlyFor).is_some())
-        && (watcher.profile.fog & target.profile.category == 0 || group_lighting(scene, watcher, target.slot).is_some())
+        && (watcher.profile.fog & target.profile.category == 0 || group_lighting(sight, watcher, target.slot).is_some())
         && has_in_range(scene, watcher, target, seen)
 }
 
@@ -137,16 +139,12 @@ pub fn group_naming<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: 
 
 /// One of a watcher's groups for which a target is lit.
 #[inline]
-pub fn group_lighting<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Slot) -> Option<Group> {
-    if !watcher.profile.status.names(Tie::Member) || scene.lights().pairs().count() == 0 {
+pub fn group_lighting<const D: usize>(sight: Sight<D>, watcher: Side<D>, target: Slot) -> Option<Group> {
+    let lights = sight.store.lights();
+    if !watcher.profile.status.names(Tie::Member) || lights.pairs().count() == 0 {
         return None;
     }
-    scene
-        .details()
-        .groups(watcher.slot, Tie::Member)
-        .iter()
-        .copied()
-        .find(|&group| scene.lights().is_lit(group, target))
+    sight.scene.details().groups(watcher.slot, Tie::Member).iter().copied().find(|&group| lights.is_lit(group, target))
 }
 
 #[inline]
@@ -171,36 +169,41 @@ pub fn for_each_named_target<const D: usize>(scene: &Scene<D>, watcher: Slot, mu
 }
 
 /// What is lit for each of a watcher's groups.
-pub fn lit_sets<const D: usize>(scene: &Scene<D>, watcher: Slot) -> impl Iterator<Item = &SlotSet> {
-    scene.details().groups(watcher, Tie::Member).iter().filter_map(|&group| scene.lights().lit_for(group))
+pub fn lit_sets<const D: usize>(sight: Sight<'_, D>, watcher: Slot) -> impl Iterator<Item = &SlotSet> {
+    sight
+        .scene
+        .details()
+        .groups(watcher, Tie::Member)
+        .iter()
+        .filter_map(move |&group| sight.store.lights().lit_for(group))
 }
 
 /// Visits the others that a watcher may see out of range. One may come twice.
-pub fn for_each_distant_target<const D: usize>(scene: &Scene<D>, watcher: Slot, mut visit: impl FnMut(Slot)) {
+pub fn for_each_distant_target<const D: usize>(sight: Sight<D>, watcher: Slot, mut visit: impl FnMut(Slot)) {
     let mut visit_other = |target| {
         if target != watcher {
             visit(target);
         }
     };
-    for_each_named_target(scene, watcher, |target, _| visit_other(target));
-    lit_sets(scene, watcher).for_each(|lit| lit.for_each(&mut visit_other));
+    for_each_named_target(sight.scene, watcher, |target, _| visit_other(target));
+    lit_sets(sight, watcher).for_each(|lit| lit.for_each(&mut visit_other));
 }
 
 /// Visits the others that may see a target out of range. One may come twice.
 #[inline]
-pub fn for_each_distant_watcher<const D: usize>(scene: &Scene<D>, target: Slot, mut visit: impl FnMut(Slot)) {
-    if !scene.overrides().is_empty() || scene.details().has_groups() {
-        visit_distant_watchers(scene, target, &mut visit);
+pub fn for_each_distant_watcher<const D: usize>(sight: Sight<D>, target: Slot, mut visit: impl FnMut(Slot)) {
+    if !sight.scene.overrides().is_empty() || sight.scene.details().has_groups() {
+        visit_distant_watchers(sight, target, &mut visit);
     }
 }
 
-fn visit_distant_watchers<const D: usize>(scene: &Scene<D>, target: Slot, visit: &mut dyn FnMut(Slot)) {
+fn visit_distant_watchers<const D: usize>(sight: Sight<D>, target: Slot, visit: &mut dyn FnMut(Slot)) {
+    let scene = sight.scene;
     scene.overrides().watchers_of(target).for_each(&mut *visit);
     // Many sources light for the same few groups.
     let mut recent = [None; 16];
-    for group in
-        scene.details().groups(target, Tie::AlwaysFor).iter().copied().chain(scene.lights().groups_lighting(target))
-    {
+    let lighting = sight.store.lights().groups_lighting(target);
+    for group in scene.details().groups(target, Tie::AlwaysFor).iter().copied().chain(lighting) {
         if recent[group as usize % 16].replace(group) != Some(group) {
             scene.details().naming(group, Tie::Member).iter().filter(|&member| member != target).for_each(&mut *visit);
         }

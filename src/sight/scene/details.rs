@@ -1,10 +1,10 @@
 //! The options that entities do not share: headings, outlines and groups. Only those who have one pay for it.
 
-use super::options::{Group, Lists, Tie};
+use super::options::{Lists, Tie};
 use crate::memory::{Footprint, Map};
 use crate::plane::{self, Xy};
 use crate::store::{Column, Renumbering, SlotSet};
-use crate::{Slot, kernel};
+use crate::{Group, Slot, kernel};
 
 #[derive(Clone, Copy)]
 struct Heading {
@@ -130,17 +130,14 @@ impl Details {
         }
     }
 
-    fn edit_sets(&mut self, lists: &Lists, edit: impl Fn(&mut SlotSet)) {
-        let bytes_of = |sets: &[SlotSet; 4]| sets.iter().map(SlotSet::bytes).sum::<usize>();
+    fn edit_sets(&mut self, lists: &Lists, edit: impl Fn(&mut SlotSet) -> isize) {
         for (tie, groups) in lists.groups.iter().enumerate() {
             for group in groups {
                 let sets = self.named_by.entry(*group).or_default();
-                self.heap_bytes -= bytes_of(sets);
-                edit(&mut sets[tie]);
+                self.heap_bytes = self.heap_bytes.wrapping_add_signed(edit(&mut sets[tie]));
                 if sets.iter().all(SlotSet::is_empty) {
+                    self.heap_bytes -= sets.iter().map(SlotSet::bytes).sum::<usize>();
                     self.named_by.remove(group);
-                } else {
-                    self.heap_bytes += bytes_of(sets);
                 }
             }
         }

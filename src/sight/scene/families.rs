@@ -130,10 +130,7 @@ impl<const D: usize> Families<D> {
         }
     }
 
-    fn edit_children(&mut self, parent: Slot, edit: impl FnOnce(&mut SlotSet)) {
-        let children = &mut self.members[parent].children;
-        self.set_bytes -= children.bytes();
-        edit(children);
-        self.set_bytes += children.bytes();
+    fn edit_children(&mut self, parent: Slot, edit: impl FnOnce(&mut SlotSet) -> isize) {
+        self.set_bytes = self.set_bytes.wrapping_add_signed(edit(&mut self.members[parent].children));
     }
 }

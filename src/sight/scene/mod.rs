@@ -7,7 +7,6 @@ mod config;
 mod details;
 mod families;
 mod layer_index;
-mod lights;
 mod options;
 mod overrides;
 mod population;
@@ -21,9 +20,7 @@ use details::Details;
 use families::Families;
 pub use families::MAX_CHAIN;
 pub use layer_index::LayerIndex;
-pub use lights::LightDelta;
-use lights::Lights;
-pub use options::{Group, Lists, MAX_GROUPS, MAX_POINTS, Options, Tie};
+pub use options::{Lists, MAX_GROUPS, MAX_POINTS, Options, Tie};
 pub use overrides::{Override, Overrides};
 use population::Population;
 pub use profile::{Body, LayerRoles, NO_LIMIT, Profile, Status, View};
@@ -59,7 +56,6 @@ pub struct Scene<const D: usize> {
     overrides: Overrides,
     details: Details,
     families: Families<D>,
-    lights: Lights,
     tiles: Option<Tiles>,
     /// Whether every view is stored, whatever its watcher's status.
     stores_all: bool,
@@ -74,7 +70,6 @@ impl<const D: usize> Scene<D> {
             overrides: Overrides::default(),
             details: Details::default(),
             families: Families::default(),
-            lights: Lights::default(),
             tiles: config.tile_size.map(Tiles::new),
             stores_all: config.deferred
                 || config.layered
@@ -108,20 +103,6 @@ impl<const D: usize> Scene<D> {
     #[inline]
     pub fn families(&self) -> &Families<D> {
         &self.families
-    }
-
-    #[inline]
-    pub fn lights(&self) -> &Lights {
-        &self.lights
-    }
-
-    pub fn commit_lights(&mut self, delta: &mut LightDelta) {
-        self.lights.commit(delta, |source| self.details.groups(source, Tie::SharesWith));
-    }
-
-    #[inline]
-    pub fn has_lights(&self) -> bool {
-        self.census().sources + self.lights.pairs().count() > 0
     }
 
     #[inline]
@@ -262,10 +243,6 @@ impl<const D: usize> Scene<D> {
         self.families.restore_generation(slot, generation);
     }
 
-    pub fn restore_lights(&mut self, source: Slot, groups: &[Group], targets: &[Slot]) {
-        self.lights.restore(source, groups, targets.iter().copied());
-    }
-
     /// Has one watcher's view count as stored from now on.
     pub fn store_view(&mut self, slot: Slot) {
         self.set_status(slot, Status { stores_view: true, ..self.profile(slot).status });
@@ -337,15 +314,11 @@ impl<const D: usize> Scene<D> {
         self.population.renumber(&self.config, &self.details, renumbering, discard);
         self.overrides.renumber(renumbering);
         self.families.renumber(renumbering);
-        self.lights.renumber(renumbering);
     }
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        let features = self.details.bytes()
-            + self.families.bytes()
-            + self.lights.bytes()
-            + self.tiles.as_ref().map_or(0, Tiles::bytes);
+        let features = self.details.bytes() + self.families.bytes() + self.tiles.as_ref().map_or(0, Tiles::bytes);
         features + self.config.layers.bytes() + self.population.bytes() + self.overrides.bytes()
     }
 

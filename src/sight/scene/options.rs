@@ -1,10 +1,8 @@
 //! All of an entity's options: its profile, which it shares with others, and what is its own.
 
 use super::profile::Profile;
+use crate::Group;
 use crate::plane::Xy;
-
-/// A number that the game picks for an account, a party, a guild or a phase.
-pub type Group = i64;
 
 /// The most groups in one list.
 pub const MAX_GROUPS: usize = 64;

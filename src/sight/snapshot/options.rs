@@ -3,13 +3,14 @@
 use std::f64::consts::TAU;
 
 use super::schema;
+use crate::Group;
 use crate::geometry::{MIN_CELL, Point, WORLD};
 use crate::index::{Role, Structure};
 use crate::metric::Shape;
 use crate::plane::Xy;
 use crate::sight::scene::{
-    Body, Config, Group, Layer, LayerRoles, Lists, LodBand, MAX_GROUPS, MAX_LAYERS, MAX_LOD_BANDS, MAX_POINTS,
-    NO_LIMIT, Options, Override, Profile, Tie, View,
+    Body, Config, Layer, LayerRoles, Lists, LodBand, MAX_GROUPS, MAX_LAYERS, MAX_LOD_BANDS, MAX_POINTS, NO_LIMIT,
+    Options, Override, Profile, Tie, View,
 };
 use crate::snapshot::{Flaw, Result, ensure};
 

@@ -280,7 +280,7 @@ impl<const D: usize> Restorer<'_, D> {
             let is_reviewed = sight.profile(source).status.names(Tie::SharesWith) || sight.is_waiting(source);
             ensure(is_reviewed && !sight.config().layered, "lights")?;
             self.count_memory(BYTES_PER_LIT_GROUP.saturating_mul(groups.len() * self.members.len()))?;
-            self.engine.scene.restore_lights(source, &groups, &self.members);
+            self.engine.store.restore_lights(source, &groups, &self.members);
             next = source + 1;
         }
         Ok(())

@@ -144,11 +144,11 @@ impl<const D: usize> Saver<'_, D> {
     }
 
     fn lights(&mut self) {
-        let (Sight { scene, .. }, Self { numbers, out, .. }) = (self.sight, self);
-        for (_, slot) in numbers.pairs().take_while(|_| scene.has_lights()) {
-            let lit = scene.lights().pairs().set(slot, VIEW);
+        let (sight @ Sight { scene, store }, Self { numbers, out, .. }) = (self.sight, self);
+        for (_, slot) in numbers.pairs().take_while(|_| sight.has_lights()) {
+            let lit = store.lights().pairs().set(slot, VIEW);
             if !lit.is_empty() || scene.profile(slot).status.names(Tie::SharesWith) {
-                out.message(schema::SOURCE, &schema::Source { groups: scene.lights().shared_with(slot).to_vec() });
+                out.message(schema::SOURCE, &schema::Source { groups: store.lights().shared_with(slot).to_vec() });
                 write_list(out, numbers, schema::SOURCE, slot, lit.len(), lit.iter());
             }
         }

@@ -3,10 +3,9 @@
 use std::collections::VecDeque;
 
 use super::entities::{Handle, NOBODY};
-use crate::Id;
 use crate::memory::Footprint;
-use crate::sight::Group;
 use crate::sync::value::Value;
+use crate::{Group, Id};
 
 /// Where an effect is, and the options of the marker that it counts as.
 #[allow(missing_docs)]

@@ -1,18 +1,25 @@
 //! What is lit, and for whom. Like a view, a light has a margin, so it is stored.
 
-use super::options::Group;
-use crate::Slot;
+use smallvec::SmallVec;
+
+use super::column::{Column, Renumbering};
+use super::pairs::{Pair, Pairs, VIEW, WATCHERS};
+use super::slot_set::SlotSet;
 use crate::memory::{self, Footprint, Map};
-use crate::store::{Column, Pair, Pairs, Renumbering, SlotSet, VIEW, WATCHERS};
+use crate::{Group, Slot};
+
+/// A source mostly shares with one group, which then takes no allocation.
+pub type Groups = SmallVec<[Group; 1]>;
 
 /// What one change does to the lights.
 #[derive(Default)]
 pub struct LightDelta {
+    /// The lights that end.
     pub ended: Vec<Pair>,
+    /// The lights that begin.
     pub begun: Vec<Pair>,
-    /// The sources whose lights count for their present groups from now on.
-    pub regrouped: Vec<Slot>,
-    pub removed: Vec<Slot>,
+    /// The sources whose lights count for other groups from now on.
+    pub regrouped: Vec<(Slot, Groups)>,
     /// Written by the commit: the targets that are lit or darkened for a group. One may come twice.
     pub relit: Vec<Slot>,
 }
@@ -26,42 +33,51 @@ impl LightDelta {
         }
     }
 
+    /// Empties it for the next change.
     pub fn clear(&mut self) {
         [&mut self.ended, &mut self.begun].into_iter().for_each(memory::recycle);
-        [&mut self.regrouped, &mut self.removed, &mut self.relit].into_iter().for_each(memory::recycle);
+        memory::recycle(&mut self.regrouped);
+        memory::recycle(&mut self.relit);
     }
 
+    /// Its memory.
     pub fn bytes(&self) -> usize {
-        let slots = self.regrouped.bytes() + self.removed.bytes() + self.relit.bytes();
-        size_of::<Self>() + self.ended.bytes() + self.begun.bytes() + slots
+        size_of::<Self>() + self.ended.bytes() + self.begun.bytes() + self.regrouped.bytes() + self.relit.bytes()
     }
 }
 
 /// The lights as they were last settled.
 #[derive(Default)]
 pub struct Lights {
-    /// Each is a source and what it lights, which may be the source itself.
     pairs: Pairs,
     /// By source: the groups that its lights count for.
-    shared_with: Column<Box<[Group]>>,
+    shared_with: Column<Groups>,
     /// How many sources light a target for a group.
-    counts: Map<(Group, Slot), u32>,
+    counts: Map<CountKey, u32>,
     lit: Map<Group, SlotSet>,
     /// Of the lists of groups and the sets.
     heap_bytes: usize,
 }
 
+/// It is packed, so that a count takes 16 bytes and not 24.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(Rust, packed(4))]
+struct CountKey(Group, Slot);
+
 impl Lights {
+    /// Each is a source and what it lights, which may be the source itself.
     #[inline]
     pub fn pairs(&self) -> &Pairs {
         &self.pairs
     }
 
+    /// Whether any source lights a target for a group.
     #[inline]
     pub fn is_lit(&self, group: Group, target: Slot) -> bool {
-        self.counts.contains_key(&(group, target))
+        self.counts.contains_key(&CountKey(group, target))
     }
 
+    /// All that is lit for a group, if anything is.
     pub fn lit_for(&self, group: Group) -> Option<&SlotSet> {
         self.lit.get(&group)
     }
@@ -76,13 +92,22 @@ impl Lights {
         self.pairs.set(target, WATCHERS).iter().flat_map(|source| &self.shared_with[source]).copied()
     }
 
-    /// Applies a delta. Nothing else changes the lights. `groups_of` gives the groups that a source shares with now.
-    pub fn commit<'a>(&mut self, delta: &mut LightDelta, groups_of: impl Fn(Slot) -> &'a [Group]) {
+    /// How many more counts a source's lights would take if they were for these groups.
+    pub fn counts_added_by(&self, source: Slot, groups: &[Group]) -> usize {
+        groups.len().saturating_sub(self.shared_with[source].len()) * self.pairs.set(source, VIEW).len()
+    }
+
+    pub(super) fn apply(&mut self, delta: &mut LightDelta) {
         let relit = &mut |target| memory::push(&mut delta.relit, target);
         self.switch(&delta.ended, false, relit);
-        delta.regrouped.iter().for_each(|&source| self.share_with(source, groups_of(source), relit));
+        delta.regrouped.iter().for_each(|(source, groups)| self.share_with(*source, groups, relit));
         self.switch(&delta.begun, true, relit);
-        delta.removed.iter().for_each(|&slot| self.pairs.free(slot));
+    }
+
+    /// Frees the sets of a slot that has no lights.
+    #[inline]
+    pub(super) fn free(&mut self, slot: Slot) {
+        self.pairs.free(slot);
     }
 
     /// Begins or ends some lights. Calls `relit` with each target that this lights or darkens for a group.
@@ -95,19 +120,11 @@ impl Lights {
         if on { self.pairs.link(lights) } else { self.pairs.unlink(lights) }
     }
 
-    /// How many more counts a source's lights would take if they were for these groups.
-    pub fn counts_added_by(&self, source: Slot, groups: &[Group]) -> usize {
-        groups.len().saturating_sub(self.shared_with[source].len()) * self.pairs.set(source, VIEW).len()
-    }
-
     /// Has a source's lights count for other groups.
-    #[inline]
     fn share_with(&mut self, source: Slot, groups: &[Group], relit: &mut impl FnMut(Slot)) {
-        if self.shared_with[source].iter().eq(groups) {
-            return;
-        }
-        let old = std::mem::replace(&mut self.shared_with[source], groups.into());
-        self.heap_bytes = self.heap_bytes + size_of_val(groups) - size_of_val(&*old);
+        let heap_bytes = |groups: &Groups| if groups.spilled() { size_of_val(&**groups) } else { 0 };
+        let old = std::mem::replace(&mut self.shared_with[source], Groups::from_slice(groups));
+        self.heap_bytes = self.heap_bytes + heap_bytes(&self.shared_with[source]) - heap_bytes(&old);
         for target in self.pairs.set(source, VIEW).iter().collect::<Vec<_>>() {
             groups.iter().for_each(|&group| self.count(group, target, true, relit));
             old.iter().for_each(|&group| self.count(group, target, false, relit));
@@ -115,12 +132,14 @@ impl Lights {
     }
 
     /// Gives lights to a source that has none.
-    pub fn restore(&mut self, source: Slot, groups: &[Group], targets: impl Iterator<Item = Slot>) {
-        self.share_with(source, groups, &mut |_| {});
+    pub(super) fn restore(&mut self, source: Slot, groups: &[Group], targets: impl Iterator<Item = Slot>) {
+        if !groups.is_empty() {
+            self.share_with(source, groups, &mut |_| {});
+        }
         self.switch(&targets.map(|target| [source, target]).collect::<Vec<_>>(), true, &mut |_| {});
     }
 
-    pub fn renumber(&mut self, renumbering: &Renumbering) {
+    pub(super) fn renumber(&mut self, renumbering: &Renumbering) {
         let old = std::mem::take(self);
         if old.bytes() == 0 {
             return;
@@ -132,33 +151,30 @@ impl Lights {
     }
 
     #[inline]
-    pub fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         self.pairs.bytes() + self.shared_with.bytes() + self.counts.bytes() + self.lit.bytes() + self.heap_bytes
     }
 
     fn count(&mut self, group: Group, target: Slot, begins: bool, relit: &mut impl FnMut(Slot)) {
-        let count = self.counts.entry((group, target)).or_default();
+        let count = self.counts.entry(CountKey(group, target)).or_default();
         *count = if begins { *count + 1 } else { *count - 1 };
         if *count != u32::from(begins) {
             return;
         }
         relit(target);
         let lit = self.lit.entry(group).or_default();
-        self.heap_bytes -= lit.bytes();
-        if begins {
-            lit.insert(target);
-        } else {
-            lit.remove(target);
-            self.counts.remove(&(group, target));
+        let growth = if begins { lit.insert(target) } else { lit.remove(target) };
+        self.heap_bytes = self.heap_bytes.wrapping_add_signed(growth);
+        if !begins {
+            self.counts.remove(&CountKey(group, target));
         }
         if lit.is_empty() {
+            self.heap_bytes -= lit.bytes();
             self.lit.remove(&group);
             if self.counts.capacity() > 8 * self.counts.len() {
                 self.counts.shrink_to_fit();
                 self.lit.shrink_to_fit();
             }
-        } else {
-            self.heap_bytes += lit.bytes();
         }
     }
 }
