@@ -103,8 +103,6 @@ extern "C-unwind" fn line_of_sight(stack: Stack) -> c_int {
     let handle = Handle::open(stack, "line_of_sight", Receiver::Space);
     let (from, to) = (point(&handle, 2, ["x1", "y1"]), point(&handle, 4, ["x2", "y2"]));
     refuse_more(&handle, 6);
-    stack.push_boolean(with_tiles(&handle, |tiles| {
-        tiles.obstacle(tiles.number_at(&from), tiles.number_at(&to)).is_none()
-    }));
+    stack.push_boolean(with_tiles(&handle, |tiles| tiles.is_clear_between(&from, &to)));
     1
 }

@@ -4,7 +4,7 @@
 
 use super::{Block, Found, LANES, Scratch};
 use crate::Slot;
-use crate::geometry::{Aabb, Point, greater};
+use crate::geometry::{Aabb, Point, greater, lesser, nearest_whole};
 use crate::memory::{self, Footprint};
 
 /// Rows are half as high where a square of their height would hold more points than this.
@@ -28,18 +28,22 @@ pub struct Packed<const D: usize> {
 struct Cells {
     origin: [f64; 2],
     per_unit: [f64; 2],
-    counts: [u32; 2],
+    last: [f64; 2],
+    per_row: usize,
 }
 
 impl Cells {
+    /// The column and the row of a point.
     #[inline]
-    fn along(&self, axis: usize, coordinate: f64) -> usize {
-        (((coordinate - self.origin[axis]) * self.per_unit[axis]) as u32).min(self.counts[axis] - 1) as usize
+    fn of(&self, point: &[f64]) -> [usize; 2] {
+        let along = |axis: usize| greater((point[axis] - self.origin[axis]) * self.per_unit[axis], 0.0);
+        [0, 1].map(|axis| nearest_whole(lesser(along(axis), self.last[axis])) as usize)
     }
 
     #[inline]
     fn number(&self, point: &[f64]) -> usize {
-        self.along(1, point[1]) * self.counts[0] as usize + self.along(0, point[0])
+        let [column, row] = self.of(point);
+        row * self.per_row + column
     }
 }
 
@@ -57,11 +61,12 @@ impl<const D: usize> Packed<D> {
         if count == 0 || cell_width > 2.0 * reach || rows > count as f64 {
             return false;
         }
-        let counts = [(width / cell_width) as u32 + 1, rows as u32 + 1];
-        let cells = Cells { origin: area.min, per_unit: [1.0 / cell_width, 1.0 / row_height], counts };
+        let last = [width / cell_width, rows].map(f64::round);
+        let per_row = last[0] as usize + 1;
+        let cells = Cells { origin: area.min, per_unit: [1.0 / cell_width, 1.0 / row_height], last, per_row };
         self.cells = cells;
 
-        refill(&mut self.starts, counts[0] as usize * counts[1] as usize + 2, 0);
+        refill(&mut self.starts, per_row * (last[1] as usize + 1) + 2, 0);
         let starts = &mut self.starts[..];
         self.members.iter().for_each(|&slot| starts[cells.number(position(slot)) + 2] += 1);
         let mut total = 0;
@@ -87,10 +92,9 @@ impl<const D: usize> Packed<D> {
     /// At least the points in an area, as markers.
     #[inline]
     pub fn search<'a>(&'a self, area: &Aabb<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
-        let [[left, bottom], [right, top]] =
-            [&area.min, &area.max].map(|corner| [self.cells.along(0, corner[0]), self.cells.along(1, corner[1])]);
+        let ([left, bottom], [right, top]) = (self.cells.of(&area.min), self.cells.of(&area.max));
         let (picks, mut picked, mut end) = (scratch.picks(self.blocks.len() + PICKED_AT_ONCE), 0, 0);
-        for row in (bottom..top + 1).map(|row| row * self.cells.counts[0] as usize) {
+        for row in (bottom..top + 1).map(|row| row * self.cells.per_row) {
             // Two rows may share a block, which must come only once.
             let first = (self.starts[row + left] / LANES as u32).max(end);
             end = self.starts[row + right + 1].div_ceil(LANES as u32);

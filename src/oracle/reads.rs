@@ -32,9 +32,8 @@ pub fn compare<const D: usize>(space: &mut Space<D>, referee: &Referee<D>, scrip
     compare_box_query(space, scene, Aabb::at(centre).hull(&Aabb::at(other)));
     compare_watchers_at(space, scene, centre);
     if let Some((expected, tiles)) = scene.tiles.as_ref().zip(space.tiles().ok()) {
-        let [from, to] = [centre, other].map(|point| tiles.number_at(&point));
-        assert_eq!(tiles.obstacle(from, to).is_none(), expected.is_clear(&centre, &other), "line_of_sight");
-        assert_eq!(tiles.get(from).character(), expected.at(&centre));
+        assert_eq!(tiles.is_clear_between(&centre, &other), expected.is_clear(&centre, &other), "line_of_sight");
+        assert_eq!(tiles.get(tiles.number_at(&centre)).character(), expected.at(&centre));
     }
 }
 

@@ -1,7 +1,10 @@
 //! Compares one entity's stored pairs with what is near it now.
 
+use super::survey::Survey;
 use crate::Slot;
-use crate::kernel::{SlotList, Surveyed};
+use crate::kernel::SlotList;
+use crate::sight::rule;
+use crate::sight::scene::{Scene, Side};
 use crate::store::{Marks, SlotSet};
 
 /// The other ends of an entity's pairs, sorted by what becomes of them. The first verdict on each one counts.
@@ -52,16 +55,29 @@ impl Comparison {
         marks.sort_out(others, &mut self.kept, Some(&mut self.gained));
     }
 
-    /// Takes a survey, and asks `holds` about those that it is not sure of.
+    /// Takes a survey around `own`, and asks `holds` about those that it is not sure of.
     #[inline(always)]
-    pub fn take_survey(&mut self, marks: &mut Marks, surveyed: &Surveyed, holds: impl Fn(Slot, bool) -> bool) {
-        self.accept(marks, &surveyed.inside);
-        for &other in surveyed.unsure.iter() {
+    pub fn take_survey<const D: usize>(
+        &mut self,
+        marks: &mut Marks,
+        (scene, own): (&Scene<D>, Side<D>),
+        Survey { lists, eye }: Survey,
+        holds: impl Fn(Slot, bool) -> bool,
+    ) {
+        // The fringe comes last, since what is on it in one layer may be inside in another.
+        for &other in lists.unsure.iter() {
             self.judge(marks, other, |seen| holds(other, seen));
         }
-        // These come last, since what is on the fringe in one layer may be inside in another.
-        if !surveyed.fringe.is_empty() {
-            marks.sort_out(&surveyed.fringe, &mut self.kept, None);
+        if let Some(eye) = eye {
+            for (at, &other) in lists.inside.iter().chain(&*lists.fringe).enumerate() {
+                let is_clear = || rule::obstacle_from(&eye, own, scene.side(other)).is_none();
+                self.judge(marks, other, |seen| (seen | (at < lists.inside.len())) && is_clear());
+            }
+        } else {
+            self.accept(marks, &lists.inside);
+            if !lists.fringe.is_empty() {
+                marks.sort_out(&lists.fringe, &mut self.kept, None);
+            }
         }
     }
 

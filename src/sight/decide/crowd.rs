@@ -58,9 +58,4 @@ impl<const D: usize> Crowd<D> {
             self.classes = alike().map(|(place, _)| 1 << place).sum();
         }
     }
-
-    #[inline]
-    pub fn holds(&self, class: usize) -> bool {
-        self.classes.checked_shr(class as u32).is_some_and(|bits| bits & 1 != 0)
-    }
 }

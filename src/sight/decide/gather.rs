@@ -2,41 +2,20 @@
 
 use super::crowd::Crowd;
 use super::paths::{Ends, beyond_the_world, paths_near, watchers_along};
-use super::plan::{ALL_WATCHERS, FOR_SURVEY, PRIVATE_TARGETS, Pass, Route, STORED_WATCHERS, TARGETS, Wanted, plan};
+use super::plan::{ALL_WATCHERS, PRIVATE_TARGETS, Route, STORED_WATCHERS, TARGETS, Wanted};
+use super::plans::Plans;
 use crate::Slot;
 use crate::geometry::{Aabb, Point};
 use crate::index::{self, Search};
-use crate::kernel::{Kernel, Near, Probe, Report, Surveyed};
-use crate::memory::{self, Footprint};
+use crate::kernel::{Kernel, Near, Probe, Report};
 use crate::metric::Shape;
-use crate::sight::rule::{self, RangeSays};
-use crate::sight::scene::{ClassKey, LayerIndex, Profile, ProfileKey, Scene, Side, Tie};
+use crate::sight::rule;
+use crate::sight::scene::{ClassKey, LayerIndex, ProfileKey, Scene, Side, Tie};
 use crate::sight::state::Sight;
 use crate::store::{Marks, Pair};
 
-/// How many plans are kept at once.
-const CACHED_PLANS: usize = 128;
-
 /// Up to this many entities of a phase are judged one by one. Beyond it, searching the place is quicker.
 const MOST_LISTED: usize = 96;
-
-/// A distance beyond which markers of at most `priority` are of no interest.
-#[derive(Clone, Copy)]
-pub struct Horizon {
-    pub distance: f64,
-    /// That, and what rounding may add.
-    pub searched: f64,
-    pub priority: i64,
-}
-
-/// What a survey is for.
-#[derive(Clone, Copy)]
-pub enum Purpose {
-    /// A watcher's view, but for the targets of its overrides.
-    View(Option<Horizon>),
-    /// What a source lights.
-    Lights,
-}
 
 /// What to gather around.
 #[derive(Clone, Copy)]
@@ -65,26 +44,16 @@ impl<'a, const D: usize> Subject<'a, D> {
     }
 }
 
-#[derive(Default)]
-struct Plan<const D: usize> {
-    /// The profile, the wish and the edition of the scene that it was made for.
-    made_for: Option<(ProfileKey, Wanted, u64)>,
-    passes: Vec<Pass<D>>,
-    /// Every pass finds only implicit pairs, and the kernel's answer is the verdict.
-    decides: bool,
-}
-
 /// The kernel, and the plans of recent profiles.
 #[derive(Default)]
 pub struct Finder<const D: usize> {
-    kernel: Kernel,
-    answer: index::Scratch<D>,
-    plans: Vec<Plan<D>>,
-    pass_bytes: usize,
+    pub(super) kernel: Kernel,
+    pub(super) answer: index::Scratch<D>,
+    pub(super) plans: Plans<D>,
     /// For searches that may meet an entity twice.
-    listed: Marks,
-    crowd: Option<Box<Crowd<D>>>,
-    /// Whether the last answer came from one plan that [`Plan::decides`].
+    pub(super) listed: Marks,
+    pub(super) crowd: Option<Box<Crowd<D>>>,
+    /// Whether the last answer came from one plan that decides.
     has_decided: bool,
 }
 
@@ -95,8 +64,7 @@ impl<const D: usize> Finder<D> {
         self.kernel.clear();
         let wanted = if scene.census().private > 0 { self.list_phases(scene, subject) } else { subject.wanted };
         for layer in 0..scene.layers().len() {
-            let in_layer = scene.config().layered.then(|| scene.config().in_layer(subject.side.profile, layer));
-            self.gather_in(scene, layer, in_layer.as_ref().unwrap_or(subject.side.profile), wanted, subject);
+            self.gather_in(scene, layer, wanted, subject);
         }
         self.has_decided &= !scene.config().layered && scene.census().private == 0;
         &self.kernel.near
@@ -109,7 +77,7 @@ impl<const D: usize> Finder<D> {
             self.gather(scene, &{ subject });
         } else {
             self.kernel.clear();
-            self.gather_in(scene, 0, subject.side.profile, subject.wanted, &subject);
+            self.gather_in(scene, 0, subject.wanted, &subject);
         }
     }
 
@@ -127,82 +95,6 @@ impl<const D: usize> Finder<D> {
             std::mem::swap(&mut self.kernel.near, list);
         }
         gives
-    }
-
-    /// Prepares for so many surveys of these categories. The scene must not change until [`Finder::end_surveys`].
-    pub fn expect_surveys(&mut self, scene: &Scene<D>, count: usize, categories: u32) {
-        if Crowd::may_pay(scene, count) && self.crowd.as_ref().is_none_or(|crowd| crowd.classes == 0) {
-            self.crowd.get_or_insert_default().pack(scene, categories);
-        }
-    }
-
-    #[inline]
-    pub fn end_surveys(&mut self) {
-        if let Some(crowd) = &mut self.crowd {
-            crowd.classes = 0;
-        }
-    }
-
-    /// The markers that may be in range of an entity. It may be among them, and with layers one may come twice.
-    #[inline(never)]
-    pub fn survey(&mut self, scene: &Scene<D>, slot: Slot, purpose: Purpose) -> &Surveyed {
-        let Side { position, profile, .. } = scene.side(slot);
-        self.kernel.clear();
-        self.kernel.surveyed.clear();
-        let (wanted, enough, horizon) = match purpose {
-            Purpose::Lights => (TARGETS | PRIVATE_TARGETS, RangeSays::ItIsLit, None),
-            Purpose::View(horizon) => {
-                let has_phases = scene.census().private > 0;
-                let wanted =
-                    if has_phases { self.list_phases(scene, &Subject::of(scene, slot, TARGETS)) } else { TARGETS };
-                (wanted, RangeSays::ItHoldsUnlessOverridden, horizon)
-            }
-        };
-        self.kernel.survey_gathered(false);
-        let tiles = scene.tiles().filter(|_| profile.minds_walls());
-        // Once a search has met tiles, they are taken to be in the way.
-        // Under the cell shape, its area may end short of the positions that it finds.
-        let mut has_met_tiles = tiles.is_some() && scene.layers().iter().any(|layer| layer.metric.shape == Shape::Cell);
-
-        for (number, layer) in scene.layers().iter().enumerate() {
-            let in_layer = scene.config().layered.then(|| scene.config().in_layer(profile, number));
-            let (profile, key) = (in_layer.as_ref().unwrap_or(profile), Some(scene.profile_key(slot)));
-            let at = self.plan_for(scene, number, profile, key, wanted | FOR_SURVEY);
-            let mut has_searched_crowd = false;
-            for pass in &self.plans[at].passes {
-                let (class, crowd) =
-                    (&layer.classes.classes[pass.class], self.crowd.as_deref().filter(|crowd| crowd.holds(pass.class)));
-                if crowd.is_some() && std::mem::replace(&mut has_searched_crowd, true) {
-                    continue;
-                }
-                if let Some(paths) = class.summary.paths.as_ref().filter(|_| pass.route == Route::TheirPaths) {
-                    reset(&mut self.listed, scene, slot);
-                    let ends = Ends { from: position, to: position, report: Report::End };
-                    paths_near(paths, pass, ends, &mut self.listed, &mut self.kernel.near);
-                    self.kernel.survey_gathered(pass.range_says(enough) && tiles.is_none());
-                    continue;
-                }
-                let is_outranked = |horizon: &Horizon| {
-                    class.summary.bounds.markers.is_some_and(|markers| markers.top_priority <= horizon.priority)
-                };
-                let pass = match horizon.filter(is_outranked) {
-                    Some(horizon) => &pass.within(horizon.searched),
-                    None => pass,
-                };
-                let search = pass.search(position, position, Report::End);
-                if crowd.is_some() || search.area.meets(&class.summary.area) {
-                    has_met_tiles =
-                        has_met_tiles || tiles.is_some_and(|tiles| !tiles.are_open_in(&search.area.on_floor()));
-                    let range_suffices = pass.range_says(enough) && !has_met_tiles;
-                    let found = match crowd {
-                        Some(crowd) => crowd.packed.search(&search.area, &mut self.answer),
-                        None => class.index.search(&search, &mut self.answer),
-                    };
-                    self.kernel.survey(&pass.test, range_suffices, position, found);
-                }
-            }
-        }
-        &self.kernel.surveyed
     }
 
     /// The markers of a layer whose position may be in an area or, `by_bodies`, whose body may meet it.
@@ -231,12 +123,12 @@ impl<const D: usize> Finder<D> {
     #[inline]
     pub fn bytes(&self) -> usize {
         let crowd = self.crowd.as_ref().map_or(0, |crowd| crowd.packed.bytes());
-        crowd + self.kernel.bytes() + self.answer.bytes() + self.plans.bytes() + self.pass_bytes + self.listed.bytes()
+        crowd + self.kernel.bytes() + self.answer.bytes() + self.plans.bytes() + self.listed.bytes()
     }
 
     /// Lists the pairs of a small phase by its groups, however many others stand there. Returns what is left to search for.
     #[inline(never)]
-    fn list_phases(
+    pub(super) fn list_phases(
         &mut self,
         scene: &Scene<D>,
         &Subject { side: Side { slot, profile, .. }, mut wanted, .. }: &Subject<D>,
@@ -277,37 +169,10 @@ impl<const D: usize> Finder<D> {
         wanted
     }
 
-    /// The place of the plan for a profile in a layer.
     #[inline(always)]
-    fn plan_for(
-        &mut self,
-        scene: &Scene<D>,
-        layer: usize,
-        profile: &Profile,
-        key: Option<ProfileKey>,
-        wanted: Wanted,
-    ) -> usize {
-        let made_for = key.map(|key| (key, wanted, scene.edition()));
-        let at = (key.unwrap_or(0) as usize * 7 + usize::from(wanted)) % CACHED_PLANS * scene.layers().len() + layer;
-        if made_for.is_none() || self.plans.get(at).is_none_or(|plan| plan.made_for != made_for) {
-            // With many kinds of entity, the plans could outgrow all the rest.
-            if self.pass_bytes > scene.config().max_bytes / 8 {
-                (self.plans, self.pass_bytes) = Default::default();
-            }
-            memory::cover(&mut self.plans, at as u32);
-            let Plan { made_for: old, passes, decides } = &mut self.plans[at];
-            self.pass_bytes -= passes.bytes();
-            passes.clear();
-            plan(scene, &scene.layers()[layer], profile, wanted, passes);
-            *decides = passes.iter().all(Pass::decides);
-            (*old, self.pass_bytes) = (made_for, self.pass_bytes + passes.bytes());
-        }
-        at
-    }
-
-    #[inline(always)]
-    fn gather_in(&mut self, scene: &Scene<D>, number: usize, profile: &Profile, wanted: Wanted, subject: &Subject<D>) {
-        let (layer, at) = (&scene.layers()[number], self.plan_for(scene, number, profile, subject.key, wanted));
+    fn gather_in(&mut self, scene: &Scene<D>, number: usize, wanted: Wanted, subject: &Subject<D>) {
+        let (layer, at) =
+            (&scene.layers()[number], self.plans.place_of(scene, number, subject.side.profile, subject.key, wanted));
         let (slot, from, to, classes) =
             (subject.side.slot, subject.from, subject.side.position, &layer.classes.classes);
         let is_step = matches!(subject.report, Report::Crossed | Report::Either);
@@ -356,7 +221,7 @@ impl<const D: usize> Finder<D> {
 }
 
 /// Clears the marks, and marks the subject, if it is in the scene, so that it is not listed.
-fn reset<const D: usize>(listed: &mut Marks, scene: &Scene<D>, subject: Slot) {
+pub(super) fn reset<const D: usize>(listed: &mut Marks, scene: &Scene<D>, subject: Slot) {
     listed.cover(scene.slot_count() as Slot);
     listed.reset();
     if subject != Slot::MAX {

@@ -1,13 +1,14 @@
 //! Decides which lights begin and end. They are settled before the views, which go by them.
 
-use super::gather::{Purpose, Subject};
+use super::gather::Subject;
 use super::plan::SOURCES;
 use super::scratch::Scratch;
+use super::survey::Purpose;
 use super::taken::{Lookers, Taken};
 use crate::Slot;
 use crate::memory;
 use crate::sight::rule;
-use crate::sight::scene::{Profile, Tie};
+use crate::sight::scene::{Body, Profile, Tie};
 use crate::sight::state::Sight;
 use crate::store::{Edit, LightDelta, VIEW, WATCHERS};
 
@@ -87,8 +88,11 @@ fn review_lights<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, sour
     }
     let lights = |target, was_lit| rule::has_in_range(scene, own, scene.side(target), was_lit);
     comparison.begin(marks, lit);
-    comparison.judge(marks, source, |was_lit| lights(source, was_lit));
-    comparison.take_survey(marks, finder.survey(scene, source, Purpose::Lights), lights);
+    // A search for paths leaves out its own.
+    if matches!(own.profile.body, Body::Path) {
+        comparison.judge(marks, source, |was_lit| lights(source, was_lit));
+    }
+    comparison.take_survey(marks, (scene, own), finder.survey(scene, own, Purpose::Lights), lights);
     comparison.end(marks, lit);
     comparison.gained.iter().for_each(|&target| delta.decide([source, target], false, true));
     comparison.lost.iter().chain(&*comparison.missed).for_each(|&target| delta.decide([source, target], true, false));

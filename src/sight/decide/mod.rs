@@ -11,12 +11,14 @@ pub mod implicit;
 mod lights;
 mod paths;
 mod plan;
+mod plans;
 mod rank;
 mod review;
 mod riders;
 mod scratch;
 mod step;
 mod stop;
+mod survey;
 mod taken;
 mod tick;
 

@@ -18,7 +18,7 @@ pub const STORED_WATCHERS: Wanted = 4;
 pub const ALL_WATCHERS: Wanted = IMPLICIT_WATCHERS | STORED_WATCHERS;
 /// Those in which a source may light it.
 pub const SOURCES: Wanted = 16;
-/// The passes are for a survey, which looks at the tiles by itself.
+/// The passes are for a survey, whose caller looks at the tiles.
 pub const FOR_SURVEY: Wanted = 32;
 
 /// How a pass finds its candidates.
@@ -37,6 +37,8 @@ pub enum Route {
 pub struct Pass<const D: usize> {
     /// Its place among the classes of its layer.
     pub class: usize,
+    /// That as a bit, or none if it is too high for one.
+    pub class_bit: u64,
     pub route: Route,
     pub test: RangeTest,
     /// It finds limited watchers, to whom every move within range matters.
@@ -52,7 +54,6 @@ pub struct Pass<const D: usize> {
 }
 
 /// Appends the passes for a profile in one layer.
-#[inline(never)]
 pub fn plan<const D: usize>(
     scene: &Scene<D>,
     layer: &LayerIndex<D>,
@@ -98,6 +99,7 @@ pub fn plan<const D: usize>(
             passes.reserve_exact(1);
             passes.push(Pass {
                 class: number,
+                class_bit: 1u64.checked_shl(number as u32).unwrap_or(0),
                 route,
                 test,
                 finds_capped: key.has(ClassKey::CAPPED) && directions & Near::WATCHER != 0,

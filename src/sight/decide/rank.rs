@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use super::compare::{Comparison, Named};
 use super::contest::{Contest, Outcome};
-use super::gather::{Finder, Horizon, Subject};
+use super::gather::{Finder, Subject};
 use super::grade::{Candidate, Gap, Grade};
 use super::plan::TARGETS;
+use super::survey::Horizon;
 use crate::geometry::greater;
 use crate::sight::rule;
 use crate::sight::state::Sight;

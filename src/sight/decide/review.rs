@@ -1,9 +1,10 @@
 //! Judges all stored pairs on one side of an entity by the latest state.
 
 use super::compare::{Comparison, Named};
-use super::gather::{Horizon, Purpose, Subject, verdict};
+use super::gather::{Subject, verdict};
 use super::plan::STORED_WATCHERS;
 use super::scratch::Scratch;
+use super::survey::{Horizon, Purpose};
 use crate::sight::rule::{self, LightsAdd};
 use crate::sight::scene::Tie;
 use crate::sight::state::Sight;
@@ -92,9 +93,10 @@ fn compare_view<const D: usize>(
         }
     }
 
-    let surveyed = finder.survey(scene, watcher, Purpose::View(horizon));
-    surveyed.unsure.iter().for_each(|&target| kernel::prefetch(&scene.position(target)[0]));
-    comparison.take_survey(marks, surveyed, |target, seen| rule::holds_by_range(sight, own, scene.side(target), seen));
+    let survey = finder.survey(scene, own, Purpose::View(horizon));
+    survey.lists.unsure.iter().for_each(|&target| kernel::prefetch(&scene.position(target)[0]));
+    let holds_by_range = |target, seen| rule::holds_by_range(sight, own, scene.side(target), seen);
+    comparison.take_survey(marks, (scene, own), survey, holds_by_range);
     comparison.end(marks, view);
     let Comparison { kept, lost, missed, .. } = comparison;
     for &target in missed.iter().filter(|&&target| !(sight.has_families() && sight.profile(target).status.is_rider)) {

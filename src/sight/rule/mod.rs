@@ -8,7 +8,7 @@ mod shortcuts;
 mod verdict;
 
 pub use afresh::would_last;
-pub use range::{figure_of, first_reach, obstacle};
+pub use range::{figure_of, first_reach, obstacle, obstacle_from};
 pub use shortcuts::{LightsAdd, RangeSays, Reaches};
 pub use verdict::Verdict;
 

@@ -4,7 +4,7 @@ use super::verdict::Verdict;
 use crate::geometry::{Aabb, distance2, greater, lesser};
 use crate::metric::{Metric, Shape};
 use crate::plane::{self, Figure, Outline, Wedge};
-use crate::sight::scene::{Body, Scene, Side, TileNumber, View};
+use crate::sight::scene::{Body, Eye, Scene, Side, TileNumber, View};
 
 /// A length of the watcher's, as a target's `beacon` and `seen_within` alter it.
 #[inline]
@@ -59,11 +59,19 @@ pub(super) fn is_hidden<const D: usize>(scene: &Scene<D>, watcher: Side<D>, targ
 /// The tile that hides a target from a watcher.
 #[inline(never)]
 pub fn obstacle<const D: usize>(scene: &Scene<D>, watcher: Side<D>, target: Side<D>) -> Option<TileNumber> {
-    let (tiles, beacon) = (scene.tiles()?, target.profile.beacon);
-    if !watcher.profile.minds_walls() || distance2(watcher.position, target.position, 2) <= beacon * beacon {
-        return None;
+    let tiles = scene.tiles().filter(|_| watcher.profile.minds_walls())?;
+    obstacle_from(&Eye::at(tiles, watcher.position), watcher, target)
+}
+
+/// [`obstacle`] for a watcher that minds walls, and whose eye is at hand.
+#[inline(always)]
+pub fn obstacle_from<const D: usize>(eye: &Eye, watcher: Side<D>, target: Side<D>) -> Option<TileNumber> {
+    let beacon = target.profile.beacon;
+    if distance2(watcher.position, target.position, 2) <= beacon * beacon {
+        None
+    } else {
+        eye.obstacle(target.position)
     }
-    tiles.obstacle(tiles.number_at(watcher.position), tiles.number_at(target.position))
 }
 
 /// How far a watcher sees a target that it does not see yet, where one number says so.

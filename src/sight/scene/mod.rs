@@ -12,6 +12,7 @@ mod overrides;
 mod population;
 mod profile;
 mod profiles;
+mod sightline;
 mod tiles;
 
 pub use class_bounds::{ClassBounds, ClassKey, MarkerBounds, ViewKind, WatcherBounds};
@@ -26,6 +27,7 @@ use population::Population;
 pub use profile::{Body, LayerRoles, NO_LIMIT, Profile, Status, View};
 pub use profiles::ProfileKey;
 use profiles::{ABSENT, Census, SharedProfile};
+pub use sightline::Eye;
 pub use tiles::{MAX_TILES_A_SIDE, Tile, TileBox, TileNumber, Tiles};
 
 use crate::Slot;

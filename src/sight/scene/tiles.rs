@@ -1,6 +1,4 @@
-//! The map of walls and cover, and the line of sight across it.
-
-use std::hint::select_unpredictable;
+//! The map of walls and cover.
 
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, WORLD, floor_to_integer};
@@ -11,8 +9,8 @@ use crate::plane::Xy;
 pub const MAX_TILES_A_SIDE: i64 = 16_384;
 
 /// Tiles are kept in square chunks, as digits of base 3: five to a byte. Snapshots store them so too.
-const CHUNK_BITS: u32 = 6;
-const CHUNK_SIDE: i64 = 1 << CHUNK_BITS;
+pub(super) const CHUNK_BITS: u32 = 6;
+pub(super) const CHUNK_SIDE: i64 = 1 << CHUNK_BITS;
 const CHUNK_BYTES: usize = (CHUNK_SIDE * CHUNK_SIDE) as usize / 5 + 1;
 
 /// The five digits of each byte, in two bits each.
@@ -25,7 +23,7 @@ static DIGITS: [u16; 256] = {
     digits
 };
 
-type Chunk = [u8; CHUNK_BYTES];
+pub(super) type Chunk = [u8; CHUNK_BYTES];
 
 /// A column and a row.
 pub type TileNumber = [i64; 2];
@@ -40,9 +38,6 @@ pub enum Tile {
     /// Hides what is in it or behind it, from outside.
     Cover,
 }
-
-const WALL: u8 = Tile::Wall as u8;
-const COVER: u8 = Tile::Cover as u8;
 
 impl Tile {
     const ALL: [Self; 3] = [Self::Open, Self::Wall, Self::Cover];
@@ -82,7 +77,7 @@ impl TileBox {
     }
 
     #[inline]
-    fn contains(&self, [x, y]: TileNumber) -> bool {
+    pub(super) fn contains(&self, [x, y]: TileNumber) -> bool {
         (self.min[0] <= x) & (x <= self.max[0]) & (self.min[1] <= y) & (y <= self.max[1])
     }
 
@@ -151,7 +146,7 @@ impl Tiles {
 
     /// What a tile is.
     pub fn get(&self, tile: TileNumber) -> Tile {
-        Tile::ALL[usize::from(self.digit_anywhere(tile))]
+        if self.written.contains(tile) { Tile::ALL[usize::from(self.digit(tile))] } else { Tile::Open }
     }
 
     /// The smallest box that holds all tiles that are not open.
@@ -166,8 +161,8 @@ impl Tiles {
     }
 
     /// Whether nothing blocks any line within an area, as far as a look at a few chunks can tell.
-    #[inline]
-    pub fn are_open_in(&self, area: &Aabb<2>) -> bool {
+    #[inline(never)]
+    pub(super) fn are_open_in(&self, area: &Aabb<2>) -> bool {
         let (min, max) = (self.number_at(&area.min), self.number_at(&area.max));
         let TileBox { min: first, max: last } = self.written;
         let [min, max] = [[0, 1].map(|axis| min[axis].max(first[axis])), [0, 1].map(|axis| max[axis].min(last[axis]))];
@@ -175,24 +170,6 @@ impl Tiles {
         (0..2).any(|axis| min[axis] > max[axis])
             || ((0..2).all(|axis| max[axis] - min[axis] <= CHUNK_SIDE)
                 && [min, max, [min[0], max[1]], [max[0], min[1]]].into_iter().all(is_open))
-    }
-
-    /// The first tile that blocks the line between the centres of two.
-    #[inline]
-    pub fn obstacle(&self, from: TileNumber, to: TileNumber) -> Option<TileNumber> {
-        if !(self.written.contains(from) & self.written.contains(to)) {
-            return self.obstacle_from_afar(from, to);
-        }
-        let lengths = [(to[0] - from[0]).abs(), (to[1] - from[1]).abs()];
-        let line = Line { from, to, lengths, lead: lengths[1] - lengths[0] };
-        if ((from[0] ^ to[0]) | (from[1] ^ to[1])) >> CHUNK_BITS != 0 {
-            return line.walk(|tile| self.digit(tile), |_| false);
-        }
-        // Most lines stay in one chunk, which is then looked up once.
-        let (chunk, start) = self.place_of(from);
-        let chunk = self.chunks[chunk].as_deref()?;
-        let place = line.walk_places(start as i64, CHUNK_SIDE, |place| digit_in(chunk, place as usize), |_| false)?;
-        Some([(from[0] & -CHUNK_SIDE) + (place & (CHUNK_SIDE - 1)), (from[1] & -CHUNK_SIDE) + (place >> CHUNK_BITS)])
     }
 
     /// About how much memory it would take to write rows of these lengths from a tile on. Refuses rows that lie too far out.
@@ -299,44 +276,22 @@ impl Tiles {
 
     /// For a tile in a chunk that `written` touches.
     #[inline]
-    fn digit(&self, tile: TileNumber) -> u8 {
+    pub(super) fn digit(&self, tile: TileNumber) -> u8 {
         let (chunk, at) = self.place_of(tile);
         self.chunks[chunk].as_deref().map_or(0, |chunk| digit_in(chunk, at))
     }
 
-    fn digit_anywhere(&self, tile: TileNumber) -> u8 {
-        if self.written.contains(tile) { self.digit(tile) } else { 0 }
-    }
-
-    /// A line may be a trillion tiles long, so only its part near the written tiles is walked.
-    #[inline(never)]
-    fn obstacle_from_afar(&self, from: TileNumber, to: TileNumber) -> Option<TileNumber> {
-        let TileBox { min, max } = self.written.nonempty()?;
-        let signs = [0, 1].map(|axis| if to[axis] < from[axis] { -1 } else { 1 });
-        let lengths = [0, 1].map(|axis| (to[axis] - from[axis]).abs());
-        // How many steps along each axis lead to the last strip before the box, and to the last in it.
-        let before =
-            [0, 1].map(|axis| if signs[axis] > 0 { min[axis] - from[axis] } else { from[axis] - max[axis] } - 1);
-        let last = [0, 1].map(|axis| before[axis] + self.written.side(axis));
-        if (0..2).any(|axis| before[axis] >= lengths[axis] || last[axis] < 0) {
-            return None;
-        }
-        let arrival = |axis: usize| {
-            let (steps, [along, across]) = (before[axis], [lengths[axis], lengths[1 - axis]].map(i128::from));
-            let aside = || (((2 * i128::from(steps) - 1) * across + along) / (2 * along)) as i64;
-            if steps > 0 { [[steps, aside()], [aside(), steps]][axis] } else { [0, 0] }
-        };
-        let steps = arrival(0).max(arrival(1));
-        let lead = |axis: usize| (1 + 2 * i128::from(steps[axis])) * i128::from(lengths[1 - axis]);
-        let is_past = |tile: TileNumber| (0..2).any(|axis| (tile[axis] - from[axis]).abs() > last[axis]);
-        let start = [0, 1].map(|axis| from[axis] + signs[axis] * steps[axis]);
-        Line { from: start, to, lengths, lead: (lead(0) - lead(1)) as i64 }
-            .walk(|tile| self.digit_anywhere(tile), is_past)
+    /// The chunk of any tile, unless it was always open.
+    #[inline]
+    pub(super) fn chunk_at(&self, [x, y]: TileNumber) -> Option<&Chunk> {
+        let (column, row) = ((x >> CHUNK_BITS) - self.first_chunk[0], (y >> CHUNK_BITS) - self.first_chunk[1]);
+        let is_near = (column as u64) < self.chunks_per_row as u64 && (row as u64) < MAX_TILES_A_SIDE as u64;
+        self.chunks.get(is_near.then(|| row as usize * self.chunks_per_row + column as usize)?)?.as_deref()
     }
 }
 
 #[inline]
-fn digit_in(chunk: &Chunk, at: usize) -> u8 {
+pub(super) fn digit_in(chunk: &Chunk, at: usize) -> u8 {
     // Narrow numbers divide faster, and the mask spares a check of the index.
     let at = at as u32 % (CHUNK_SIDE * CHUNK_SIDE) as u32;
     (DIGITS[usize::from(chunk[(at / 5) as usize])] >> (at % 5 * 2)) as u8 & 3
@@ -347,59 +302,4 @@ fn box_of(first: TileNumber, lengths: &[usize]) -> TileBox {
     written.fold(TileBox::EMPTY, |hull, (&length, y)| {
         hull.hull(TileBox { min: [first[0], y], max: [first[0] + length as i64 - 1, y] })
     })
-}
-
-/// What is left of a line, from one of its tiles on.
-#[derive(Clone, Copy)]
-struct Line {
-    from: TileNumber,
-    to: TileNumber,
-    /// The width and height of the whole line.
-    lengths: [i64; 2],
-    /// Below zero if it next crosses into another column, above if into another row, and zero at a corner.
-    lead: i64,
-}
-
-impl Line {
-    /// The first tile that blocks it, unless it arrives or `is_past` all that could.
-    #[inline(always)]
-    fn walk(self, digit: impl Fn(TileNumber) -> u8, is_past: impl Fn(TileNumber) -> bool) -> Option<TileNumber> {
-        let tile = |place: i64| [self.from[0] + i64::from(place as i32), self.from[1] + ((place + (1 << 31)) >> 32)];
-        self.walk_places(0, 1 << 32, |place| digit(tile(place)), |place| is_past(tile(place))).map(tile)
-    }
-
-    /// [`Line::walk`], where a tile is one number that rises by `row` with each row.
-    ///
-    /// A corner is passed in two steps, and the tile between them blocks only as one of two walls.
-    #[inline(always)]
-    fn walk_places(
-        self,
-        mut place: i64,
-        row: i64,
-        digit: impl Fn(i64) -> u8,
-        is_past: impl Fn(i64) -> bool,
-    ) -> Option<i64> {
-        let Self { from, to, lengths: [width, height], mut lead } = self;
-        let (right, up) = ((to[0] - from[0]).signum(), (to[1] - from[1]).signum() * row);
-        let mut was = digit(place);
-        for steps_left in (0..(to[0] - from[0]).abs() + (to[1] - from[1]).abs()).rev() {
-            // A branch here would be mispredicted on most steps.
-            let is_corner = lead == 0;
-            place += select_unpredictable(lead <= 0, right, up);
-            lead += select_unpredictable(lead <= 0, 2 * height, -2 * width);
-            let is = digit(place);
-            let blocks = || match is {
-                _ if is_corner => is == WALL && digit(place - right + up) == WALL,
-                WALL => steps_left > 0,
-                _ => was != COVER,
-            };
-            if is != 0 && blocks() {
-                return Some(place);
-            } else if is_past(place) {
-                break;
-            }
-            was = select_unpredictable(is_corner, was, is);
-        }
-        None
-    }
 }
