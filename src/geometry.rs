@@ -31,12 +31,6 @@ pub fn floor_to_integer(x: f64) -> i64 {
     shifted.to_bits() as i64 - ROUNDER.to_bits() as i64 - i64::from(shifted - ROUNDER > x)
 }
 
-/// The whole number nearest to one from 0 to `u32::MAX`, without the checks of a cast.
-#[inline]
-pub fn nearest_whole(x: f64) -> u32 {
-    (x + ROUNDER).to_bits() as u32
-}
-
 /// `a.min(b)` in one instruction, for numbers that are not NaN.
 #[inline]
 pub fn lesser(a: f64, b: f64) -> f64 {

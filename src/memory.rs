@@ -126,6 +126,22 @@ pub fn recycle<T>(scratch: &mut Vec<T>) {
     fit(scratch, used);
 }
 
+/// Fills scratch space with one value. New zeros cost next to nothing.
+pub fn refill<T: Copy>(scratch: &mut Vec<T>, length: usize, value: T) {
+    scratch.clear();
+    fit(scratch, length);
+    if scratch.capacity() < length {
+        *scratch = vec![value; length + length / 8];
+    }
+    scratch.resize(length, value);
+}
+
+/// Empties scratch space, and returns the bytes that it keeps.
+pub fn empty<T>(scratch: &mut Vec<T>) -> usize {
+    scratch.clear();
+    scratch.bytes()
+}
+
 /// Shrinks empty scratch space that is far larger than its last use needed.
 #[inline(always)]
 fn fit<T>(scratch: &mut Vec<T>, used: usize) {

@@ -85,3 +85,25 @@ pub struct Found<'a, const D: usize> {
     pub blocks: &'a [Block<D>],
     pub picks: &'a [u32],
 }
+
+/// Some blocks to measure.
+pub trait Blocks<const D: usize>: Copy {
+    /// There are no more than this.
+    fn most(self) -> usize;
+
+    fn for_each(self, visit: impl FnMut(&Block<D>));
+}
+
+impl<const D: usize> Blocks<D> for Found<'_, D> {
+    #[inline(always)]
+    fn most(self) -> usize {
+        self.picks.len()
+    }
+
+    #[inline(always)]
+    fn for_each(self, mut visit: impl FnMut(&Block<D>)) {
+        for &pick in self.picks {
+            visit(&self.blocks[pick as usize]);
+        }
+    }
+}

@@ -102,8 +102,10 @@ impl<const D: usize> Buckets<D> {
 
     #[inline]
     pub fn prefetch(&self, place: Place) {
-        let (block, lane) = split(place);
-        self.blocks[block].coordinates.iter().for_each(|lanes| kernel::prefetch(&lanes[lane]));
+        kernel::prefetch_ends(&self.blocks[split(place).0]);
+        if D > 2 {
+            kernel::prefetch(&self.blocks[split(place).0].coordinates[D - 1]);
+        }
     }
 
     #[inline]

@@ -18,7 +18,7 @@ mod sorted_list;
 mod tower;
 
 pub(crate) use beam::Beam;
-pub(crate) use block::{Block, Found, LANES};
+pub(crate) use block::{Block, Blocks, Found, LANES};
 pub(crate) use classes::Classes;
 pub(crate) use packed::Packed;
 pub(crate) use paths::Paths;

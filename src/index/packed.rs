@@ -2,16 +2,13 @@
 //!
 //! A search of it reads a few runs of memory, where an index that can be edited follows a chain for each cell.
 
-use super::{Block, Found, LANES, Scratch};
+use super::{Block, Blocks, LANES};
 use crate::Slot;
-use crate::geometry::{Aabb, Point, greater, lesser, nearest_whole};
-use crate::memory::{self, Footprint};
+use crate::geometry::{Aabb, Point, greater};
+use crate::memory::{Footprint, refill};
 
 /// Rows are half as high where a square of their height would hold more points than this.
 const CROWDED: f64 = 16.0;
-
-/// The numbers of so many blocks are written at once, whether or not a row has that many.
-const PICKED_AT_ONCE: usize = 8;
 
 #[derive(Default)]
 pub struct Packed<const D: usize> {
@@ -28,7 +25,7 @@ pub struct Packed<const D: usize> {
 struct Cells {
     origin: [f64; 2],
     per_unit: [f64; 2],
-    last: [f64; 2],
+    last: [u32; 2],
     per_row: usize,
 }
 
@@ -36,8 +33,8 @@ impl Cells {
     /// The column and the row of a point.
     #[inline]
     fn of(&self, point: &[f64]) -> [usize; 2] {
-        let along = |axis: usize| greater((point[axis] - self.origin[axis]) * self.per_unit[axis], 0.0);
-        [0, 1].map(|axis| nearest_whole(lesser(along(axis), self.last[axis])) as usize)
+        let along = |axis: usize| ((point[axis] - self.origin[axis]) * self.per_unit[axis]) as u32;
+        [0, 1].map(|axis| along(axis).min(self.last[axis]) as usize)
     }
 
     #[inline]
@@ -61,7 +58,7 @@ impl<const D: usize> Packed<D> {
         if count == 0 || cell_width > 2.0 * reach || rows > count as f64 {
             return false;
         }
-        let last = [width / cell_width, rows].map(f64::round);
+        let last = [(width / cell_width) as u32, rows as u32];
         let per_row = last[0] as usize + 1;
         let cells = Cells { origin: area.min, per_unit: [1.0 / cell_width, 1.0 / row_height], last, per_row };
         self.cells = cells;
@@ -91,25 +88,8 @@ impl<const D: usize> Packed<D> {
 
     /// At least the points in an area, as markers.
     #[inline]
-    pub fn search<'a>(&'a self, area: &Aabb<D>, scratch: &'a mut Scratch<D>) -> Found<'a, D> {
-        let ([left, bottom], [right, top]) = (self.cells.of(&area.min), self.cells.of(&area.max));
-        let (picks, mut picked, mut end) = (scratch.picks(self.blocks.len() + PICKED_AT_ONCE), 0, 0);
-        for row in (bottom..top + 1).map(|row| row * self.cells.per_row) {
-            // Two rows may share a block, which must come only once.
-            let first = (self.starts[row + left] / LANES as u32).max(end);
-            end = self.starts[row + right + 1].div_ceil(LANES as u32);
-            let mut done = 0;
-            loop {
-                let numbers: [u32; PICKED_AT_ONCE] = std::array::from_fn(|at| first + done + at as u32);
-                picks[picked + done as usize..][..PICKED_AT_ONCE].copy_from_slice(&numbers);
-                done += PICKED_AT_ONCE as u32;
-                if first + done >= end {
-                    break;
-                }
-            }
-            picked += (end - first) as usize;
-        }
-        Found { blocks: &self.blocks, picks: &picks[..picked] }
+    pub fn search<'a>(&'a self, area: &'a Aabb<D>) -> Rows<'a, D> {
+        Rows { packed: self, area }
     }
 
     pub fn bytes(&self) -> usize {
@@ -117,10 +97,30 @@ impl<const D: usize> Packed<D> {
     }
 }
 
-fn refill<T: Copy>(list: &mut Vec<T>, length: usize, value: T) {
-    memory::recycle(list);
-    if list.capacity() < length {
-        list.reserve_exact(length + length / 8);
+/// The answer to a search: a run of blocks in each row.
+#[derive(Clone, Copy)]
+pub struct Rows<'a, const D: usize> {
+    packed: &'a Packed<D>,
+    area: &'a Aabb<D>,
+}
+
+impl<const D: usize> Blocks<D> for Rows<'_, D> {
+    #[inline(always)]
+    fn most(self) -> usize {
+        self.packed.blocks.len()
     }
-    list.resize(length, value);
+
+    #[inline(always)]
+    fn for_each(self, mut visit: impl FnMut(&Block<D>)) {
+        let Packed { blocks, starts, cells, .. } = self.packed;
+        let ([left, bottom], [right, top], mut end) = (cells.of(&self.area.min), cells.of(&self.area.max), 0);
+        for row in (bottom..top + 1).map(|row| row * cells.per_row) {
+            // Two rows may share a block, which must come only once.
+            let first = (starts[row + left] as usize / LANES).max(end);
+            end = (starts[row + right + 1] as usize).div_ceil(LANES);
+            for block in &blocks[first..end] {
+                visit(block);
+            }
+        }
+    }
 }

@@ -27,7 +27,7 @@ use survey::Survey;
 
 use crate::Slot;
 use crate::geometry::{Aabb, Point, greater};
-use crate::index::Found;
+use crate::index::{Blocks, Found};
 use crate::memory::Footprint;
 use crate::metric::{Metric, Shape};
 
@@ -139,7 +139,13 @@ impl Kernel {
     ///
     /// Unless `range_suffices`, it is sure of none.
     #[inline(always)]
-    pub fn survey<const D: usize>(&mut self, test: &RangeTest, range_suffices: bool, from: &Point<D>, found: Found<D>) {
+    pub fn survey<const D: usize>(
+        &mut self,
+        test: &RangeTest,
+        range_suffices: bool,
+        from: &Point<D>,
+        found: impl Blocks<D>,
+    ) {
         self.processor.run(Survey { test, range_suffices, from, found, lists: &mut self.surveyed });
     }
 

@@ -5,7 +5,7 @@ use super::origin::Origin;
 use super::probe::{Band, RangeTest};
 use super::slot_list::SlotList;
 use crate::geometry::Point;
-use crate::index::{Block, Found, LANES};
+use crate::index::{Block, Blocks, LANES};
 use crate::metric::Shape;
 
 /// The markers near a point. One that is in none of the lists is out of range.
@@ -31,16 +31,16 @@ impl Surveyed {
 }
 
 /// Appends the markers of `found` that may be in range of a point, the point's own included.
-pub struct Survey<'a, const D: usize> {
+pub struct Survey<'a, const D: usize, B> {
     pub test: &'a RangeTest,
     /// Whether a marker that is in range needs no more judging.
     pub range_suffices: bool,
     pub from: &'a Point<D>,
-    pub found: Found<'a, D>,
+    pub found: B,
     pub lists: &'a mut Surveyed,
 }
 
-impl<const D: usize> Job for Survey<'_, D> {
+impl<const D: usize, B: Blocks<D>> Job for Survey<'_, D, B> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         // A constant shape gives each a loop of its own.
@@ -52,7 +52,7 @@ impl<const D: usize> Job for Survey<'_, D> {
     }
 }
 
-impl<const D: usize> Survey<'_, D> {
+impl<const D: usize, B: Blocks<D>> Survey<'_, D, B> {
     #[inline(always)]
     fn sort_markers<L: Lanes>(self, shape: Shape) {
         let Self { test, range_suffices, from, found, lists: Surveyed { inside, fringe, unsure } } = self;
@@ -129,20 +129,22 @@ impl Within {
 #[inline(always)]
 fn append<L: Lanes, const D: usize, const N: usize>(
     mut lists: [&mut SlotList; N],
-    found: Found<D>,
+    found: impl Blocks<D>,
     masks_of: impl Fn(&Block<D>) -> [u8; N],
 ) {
-    let rooms = lists.each_mut().map(|list| list.room(LANES * found.picks.len()));
+    let rooms = lists.each_mut().map(|list| list.room(LANES * found.most()));
     let mut counts = [0; N];
-    for &pick in found.picks {
-        let block = &found.blocks[pick as usize];
-        let masks = masks_of(block);
-        for list in 0..N {
-            let mask = masks[list] & block.markers;
-            rooms[list][counts[list]..][..LANES].copy_from_slice(&L::compress(&block.slots, mask));
-            counts[list] += mask.count_ones() as usize;
-        }
-    }
+    found.for_each(
+        #[inline(always)]
+        |block| {
+            let masks = masks_of(block);
+            for list in 0..N {
+                let mask = masks[list] & block.markers;
+                rooms[list][counts[list]..counts[list] + LANES].copy_from_slice(&L::compress(&block.slots, mask));
+                counts[list] += mask.count_ones() as usize;
+            }
+        },
+    );
     for list in 0..N {
         lists[list].keep(counts[list]);
     }

@@ -94,6 +94,7 @@ impl<const D: usize> Engine<D> {
         for at in 0..moves.len() {
             if let Some(&(later, _)) = moves.get(at + MOVES_AHEAD) {
                 self.scene.prefetch_for_move(later);
+                self.origins.prefetch(later);
             }
             let Move { from, may_have_grown, .. } = self.enqueue_move(moves[at].0, moves[at].1);
             moves[at].1 = from;

@@ -1,9 +1,9 @@
 //! Where the entities that wait were when they were last settled.
 
 use super::state::Sight;
-use crate::Slot;
 use crate::geometry::Point;
 use crate::store::{Column, Delta, Renumbering, SlotSet};
+use crate::{Slot, kernel};
 
 /// What is worth keeping between flushes: this much, and a few pages of the column for each entity of the last one.
 const KEPT_BYTES: usize = 256 << 10;
@@ -23,6 +23,11 @@ impl<const D: usize> Origins<D> {
     #[inline]
     pub fn of(&self, slot: Slot) -> &Point<D> {
         &self.positions[slot]
+    }
+
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        kernel::prefetch(self.of(slot));
     }
 
     #[inline]

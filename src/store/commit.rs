@@ -185,6 +185,7 @@ impl Store {
         if has_stored_pairs {
             self.count(&delta.leaves, false);
             self.count(&delta.enters, true);
+            delta.removed.iter().for_each(|&slot| self.pairs.free(slot));
             self.pairs.unlink(&delta.leaves);
         }
         if !self.may_flip.is_empty() {

@@ -6,7 +6,7 @@ use super::column::{Column, Renumbering};
 use super::pairs::{Pair, Pairs, VIEW, WATCHERS};
 use super::slot_set::SlotSet;
 use crate::memory::{self, Footprint, Map};
-use crate::{Group, Slot};
+use crate::{Group, Slot, kernel};
 
 /// A source mostly shares with one group, which then takes no allocation.
 pub type Groups = SmallVec<[Group; 1]>;
@@ -90,6 +90,13 @@ impl Lights {
     /// The groups for which a target is lit, once for each source.
     pub fn groups_lighting(&self, target: Slot) -> impl Iterator<Item = Group> {
         self.pairs.set(target, WATCHERS).iter().flat_map(|source| &self.shared_with[source]).copied()
+    }
+
+    /// Starts what it keeps in place for a source on its way into the cache.
+    #[inline]
+    pub fn prefetch(&self, source: Slot) {
+        kernel::prefetch(self.pairs.set(source, VIEW));
+        kernel::prefetch(&self.shared_with[source]);
     }
 
     /// How many more counts a source's lights would take if they were for these groups.

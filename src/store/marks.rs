@@ -34,7 +34,7 @@ impl Marks {
     }
 
     /// Clears all marks, then marks `slots` as seen.
-    #[inline]
+    #[inline(always)]
     pub fn reset_to_seen(&mut self, slots: &SlotSet) {
         self.reset();
         let (stamps, seen) = (&mut self.stamps[..], self.seen);

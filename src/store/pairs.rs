@@ -68,10 +68,10 @@ impl Pairs {
         self.count += pairs.len();
     }
 
-    /// Removes pairs that it has, each named once.
+    /// Removes pairs that it has, each named once. An end whose sets were freed is passed over.
     #[inline(never)]
     pub fn unlink(&mut self, pairs: &[Pair]) {
-        self.edit(pairs, SlotSet::remove);
+        self.edit(pairs, |set, slot| if set.is_empty() { 0 } else { set.remove(slot) });
         self.count -= pairs.len();
     }
 
@@ -82,7 +82,7 @@ impl Pairs {
         self.sets[slot][side] = set;
     }
 
-    /// Frees the sets of a slot that has no pairs.
+    /// Frees the sets of a slot whose pairs have all ended, or are about to.
     #[inline]
     pub fn free(&mut self, slot: Slot) {
         self.set_bytes -= self.sets.take(slot).iter().flatten().map(SlotSet::bytes).sum::<usize>();

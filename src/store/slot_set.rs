@@ -98,12 +98,13 @@ impl SlotSet {
         Some(rest[at])
     }
 
-    /// Starts its first slots on their way into the cache.
+    /// Starts it on its way into the cache: all of a small one, and the ends of a larger.
     #[inline]
     pub fn prefetch(&self) {
-        // Four cache lines, or the last one again: a loop that stopped early would be mispredicted.
+        // Always four places, since a loop that stopped early would be mispredicted.
         if let Form::Packed { len, cells } = &self.0 {
-            [0, 16, 32, 48].into_iter().for_each(|at| kernel::prefetch_element(cells, (*len).min(at).into()));
+            let (len, third) = (usize::from(*len), usize::from(*len / 3));
+            [0, third, len - third, len].into_iter().for_each(|at| kernel::prefetch_element(cells, at));
         }
     }
 

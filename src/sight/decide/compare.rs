@@ -3,7 +3,6 @@
 use super::survey::Survey;
 use crate::Slot;
 use crate::kernel::SlotList;
-use crate::sight::rule;
 use crate::sight::scene::{Scene, Side};
 use crate::store::{Marks, SlotSet};
 
@@ -41,11 +40,15 @@ impl Comparison {
     #[inline(always)]
     pub fn judge(&mut self, marks: &mut Marks, other: Slot, holds: impl FnOnce(bool) -> bool) {
         if let Some(seen) = marks.claim(other) {
-            let sees = holds(seen);
-            self.kept.push_if(seen & sees, other);
-            if seen != sees {
-                if sees { &mut self.gained } else { &mut self.lost }.push_if(true, other);
-            }
+            self.note(other, seen, holds(seen));
+        }
+    }
+
+    #[inline(always)]
+    fn note(&mut self, other: Slot, seen: bool, sees: bool) {
+        self.kept.push_if(seen & sees, other);
+        if seen != sees {
+            if sees { &mut self.gained } else { &mut self.lost }.push_if(true, other);
         }
     }
 
@@ -60,24 +63,20 @@ impl Comparison {
     pub fn take_survey<const D: usize>(
         &mut self,
         marks: &mut Marks,
-        (scene, own): (&Scene<D>, Side<D>),
-        Survey { lists, eye }: Survey,
-        holds: impl Fn(Slot, bool) -> bool,
+        own: (&Scene<D>, Side<D>),
+        survey: Survey,
+        holds: impl Fn(Slot, bool) -> bool + Copy,
     ) {
-        // The fringe comes last, since what is on it in one layer may be inside in another.
-        for &other in lists.unsure.iter() {
+        if survey.eye.is_some() {
+            return survey.judge_each(marks, own, holds, |other, seen, sees| self.note(other, seen, sees));
+        }
+        self.accept(marks, &survey.lists.inside);
+        for &other in survey.lists.unsure.iter() {
             self.judge(marks, other, |seen| holds(other, seen));
         }
-        if let Some(eye) = eye {
-            for (at, &other) in lists.inside.iter().chain(&*lists.fringe).enumerate() {
-                let is_clear = || rule::obstacle_from(&eye, own, scene.side(other)).is_none();
-                self.judge(marks, other, |seen| (seen | (at < lists.inside.len())) && is_clear());
-            }
-        } else {
-            self.accept(marks, &lists.inside);
-            if !lists.fringe.is_empty() {
-                marks.sort_out(&lists.fringe, &mut self.kept, None);
-            }
+        // These come last, since what is on the fringe in one layer may be inside in another.
+        if !survey.lists.fringe.is_empty() {
+            marks.sort_out(&survey.lists.fringe, &mut self.kept, None);
         }
     }
 

@@ -1,16 +1,16 @@
 //! Decides which lights begin and end. They are settled before the views, which go by them.
 
+use super::agenda::PREFETCHED;
 use super::gather::Subject;
 use super::plan::SOURCES;
 use super::scratch::Scratch;
 use super::survey::Purpose;
 use super::taken::{Lookers, Taken};
-use crate::Slot;
-use crate::memory;
 use crate::sight::rule;
 use crate::sight::scene::{Body, Profile, Tie};
 use crate::sight::state::Sight;
 use crate::store::{Edit, LightDelta, VIEW, WATCHERS};
+use crate::{Slot, memory};
 
 /// What a light takes while it is decided and stored, and for each group that it counts for.
 const BYTES_PER_LIGHT: usize = 24;
@@ -39,15 +39,19 @@ pub fn relight<const D: usize>(
 
     for at in 0..scratch.agenda.called.len() {
         let (slot, begun, ended) = (scratch.agenda.called[at], delta.begun.len(), delta.ended.len());
+        if let Some(coming) = scratch.agenda.called.get(at..at + PREFETCHED) {
+            lights.prefetch(coming[PREFETCHED - 1]);
+            lights.pairs().set(coming[PREFETCHED / 2], VIEW).prefetch();
+        }
         review_lights(sight, scratch, slot, delta);
         if !reviews_all {
             review_sources(sight, scratch, slot, delta);
         }
         // One that begins takes the room of one that ends.
-        let added = delta.begun.iter().skip(begun + delta.ended.len() - ended);
-        let group_count =
-            |source| if at < changed_count { groups_of(source) } else { lights.shared_with(source) }.len();
-        spent += added.map(|&[source, _]| BYTES_PER_LIGHT + BYTES_PER_COUNT * group_count(source)).sum::<usize>();
+        for &[source, _] in delta.begun.get(begun + delta.ended.len() - ended..).unwrap_or_default() {
+            let groups = if at < changed_count { groups_of(source) } else { lights.shared_with(source) };
+            spent += BYTES_PER_LIGHT + BYTES_PER_COUNT * groups.len();
+        }
         if spent > room {
             delta.begun.truncate(begun);
         }
@@ -80,22 +84,28 @@ fn call_the_rest<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, take
 }
 
 /// Decides what an entity lights.
+#[inline(never)]
 fn review_lights<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, source: Slot, delta: &mut LightDelta) {
-    let (scene, Scratch { finder, marks, comparison, .. }) = (sight.scene, scratch);
+    let (scene, Scratch { finder, marks, .. }) = (sight.scene, scratch);
     let (own, lit) = (scene.side(source), sight.store.lights().pairs().set(source, VIEW));
     if !own.profile.status.names(Tie::SharesWith) {
         return lit.for_each(|target| delta.decide([source, target], true, false));
     }
     let lights = |target, was_lit| rule::has_in_range(scene, own, scene.side(target), was_lit);
-    comparison.begin(marks, lit);
+    let mut judged = 0;
+    let mut note = |target, was_lit, is_lit| {
+        judged += usize::from(was_lit);
+        delta.decide([source, target], was_lit, is_lit);
+    };
+    marks.reset_to_seen(lit);
     // A search for paths leaves out its own.
     if matches!(own.profile.body, Body::Path) {
-        comparison.judge(marks, source, |was_lit| lights(source, was_lit));
+        marks.claim(source).inspect(|&was_lit| note(source, was_lit, lights(source, was_lit)));
     }
-    comparison.take_survey(marks, (scene, own), finder.survey(scene, own, Purpose::Lights), lights);
-    comparison.end(marks, lit);
-    comparison.gained.iter().for_each(|&target| delta.decide([source, target], false, true));
-    comparison.lost.iter().chain(&*comparison.missed).for_each(|&target| delta.decide([source, target], true, false));
+    finder.survey(scene, own, Purpose::Lights).judge_each(marks, (scene, own), lights, note);
+    if judged < lit.len() {
+        marks.for_each_seen(lit, |target| delta.decide([source, target], true, false));
+    }
 }
 
 /// Decides by which sources an entity is lit, but for those that are under review.

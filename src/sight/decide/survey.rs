@@ -9,8 +9,9 @@ use crate::geometry::Aabb;
 use crate::index::Search;
 use crate::kernel::{Report, Surveyed};
 use crate::metric::Shape;
-use crate::sight::rule::RangeSays;
+use crate::sight::rule::{self, RangeSays};
 use crate::sight::scene::{Eye, Scene, Side};
+use crate::store::Marks;
 
 /// A distance beyond which markers of at most `priority` are of no interest.
 #[derive(Clone, Copy)]
@@ -36,6 +37,41 @@ pub struct Survey<'a> {
     pub lists: &'a Surveyed,
     /// Where it looks from, if tiles may hide some of them.
     pub eye: Option<Eye<'a>>,
+}
+
+impl Survey<'_> {
+    /// Judges each marker that is not judged in `marks`, and tells `note` whether it was seen and is now.
+    ///
+    /// It asks `holds` about those that it is not sure of.
+    #[inline(always)]
+    pub fn judge_each<const D: usize>(
+        &self,
+        marks: &mut Marks,
+        (scene, own): (&Scene<D>, Side<D>),
+        holds: impl Fn(Slot, bool) -> bool,
+        mut note: impl FnMut(Slot, bool, bool),
+    ) {
+        let Surveyed { inside, fringe, unsure } = self.lists;
+        for &other in unsure.iter() {
+            marks.claim(other).inspect(|&seen| note(other, seen, holds(other, seen)));
+        }
+        // The fringe comes last, since what is on it in one layer may be inside in another.
+        let (mut list, mut may_begin) = (&inside[..], true);
+        loop {
+            for &other in list {
+                let Some(seen) = marks.claim(other).filter(|&seen| seen | may_begin) else { continue };
+                let is_hidden = match &self.eye {
+                    Some(eye) => rule::obstacle_from(eye, own, scene.side(other)).is_some(),
+                    None => false,
+                };
+                note(other, seen, !is_hidden);
+            }
+            if !may_begin || fringe.is_empty() {
+                break;
+            }
+            (list, may_begin) = (fringe, false);
+        }
+    }
 }
 
 impl<const D: usize> Finder<D> {
@@ -89,16 +125,16 @@ impl<const D: usize> Finder<D> {
                     None => pass,
                 };
                 let area = pass.outer(&Aabb::at(*own.position));
-                let found = match crowd.as_deref().filter(|_| pass.class_bit & crowded != 0) {
-                    Some(crowd) => {
-                        done = crowded;
-                        crowd.packed.search(&area, answer)
-                    }
-                    None if area.meets(&class.summary.area) => class.index.search(&Search::area(area), answer),
-                    None => continue,
-                };
+                let (test, range_suffices) = (&pass.test, pass.range_says(enough));
+                if let Some(crowd) = crowd.as_deref().filter(|_| pass.class_bit & crowded != 0) {
+                    kernel.survey(test, range_suffices, own.position, crowd.packed.search(&area));
+                    done = crowded;
+                } else if area.meets(&class.summary.area) {
+                    kernel.survey(test, range_suffices, own.position, class.index.search(&Search::area(area), answer));
+                } else {
+                    continue;
+                }
                 searched = searched.hull(&area.on_floor());
-                kernel.survey(&pass.test, pass.range_says(enough), own.position, found);
             }
         }
         let eye = scene.tiles().filter(|_| own.profile.minds_walls()).map(|tiles| Eye::at(tiles, own.position));
