@@ -83,7 +83,8 @@ impl<'a, const D: usize> SyncApi<'a, D> {
         self.change(id, |State { entities, names, settings, writes, .. }, sight, slot| {
             entities.find(slot).inspect(|&handle| prefetch_all(entities[handle].fields.all()));
             let outcome = read(&mut Writes { names, settings, list: writes }, room);
-            let refusal = match writes.iter().all(|(name, _)| settings.format.takes_name(name.text())) {
+            let refusal = match writes.iter().all(|(name, _)| name.is_utf8() || settings.format.takes_name(name.text()))
+            {
                 true if writes.iter().all(|(_, value)| value.is_none()) => Ok(()),
                 true => cap.map_err(Refusal::Space),
                 false => Err(Refusal::NameNotUtf8),

@@ -10,6 +10,7 @@ mod message;
 mod names;
 mod refusal;
 mod settings;
+mod text;
 mod value;
 
 mod state;
@@ -29,5 +30,6 @@ pub use message::{FieldChange, Message, Motion, Pose};
 pub use refusal::{Refusal, Result};
 pub use settings::{Access, Audience, Budget, Format, MAX_DECIMALS, Prediction, Restrictions, Settings};
 pub use state::Spot;
+pub use text::Text;
 pub use value::{MAX_DEPTH, Number, Table, Value};
 pub use wire::{Encoded, Header, List, Outbox, Output, Packets, protobuf};

@@ -7,26 +7,42 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use super::settings::{Access, Restrictions};
+use super::text::Text;
 use super::value::SHARING_BYTES;
 use crate::memory::FixedSeeds;
 
 /// A field's name, and who may have the field. Names are equal, and in order, by their text.
 #[derive(Clone, Debug)]
-pub struct Name(Rc<(Box<[u8]>, Access)>);
+pub struct Name(Rc<Content>);
+
+#[derive(Debug)]
+struct Content {
+    text: Text,
+    access: Access,
+    is_utf8: bool,
+}
 
 impl Name {
     /// A name that belongs to no sync.
     pub fn loose(text: &[u8]) -> Self {
-        Self(Rc::new((text.into(), Access::default())))
+        Self::new(text, Access::default())
+    }
+
+    fn new(text: &[u8], access: Access) -> Self {
+        Self(Rc::new(Content { text: text.into(), access, is_utf8: str::from_utf8(text).is_ok() }))
     }
 
     /// How it is spelt.
     pub fn text(&self) -> &[u8] {
-        &self.0.0
+        &self.0.text
     }
 
     pub(super) fn access(&self) -> Access {
-        self.0.1
+        self.0.access
+    }
+
+    pub(super) fn is_utf8(&self) -> bool {
+        self.0.is_utf8
     }
 
     /// Tells the names of one sync apart, without a look at their text.
@@ -35,7 +51,7 @@ impl Name {
     }
 
     fn bytes(&self) -> usize {
-        2 * SHARING_BYTES + size_of::<Access>() + self.text().len()
+        SHARING_BYTES + size_of::<Content>() + self.0.text.bytes()
     }
 }
 
@@ -88,7 +104,7 @@ impl Names {
         if self.text_bytes > 2 * self.bytes_after_sweep + 4096 {
             self.sweep();
         }
-        let name = Name(Rc::new((text.into(), access.by_name.get(text).copied().unwrap_or_default())));
+        let name = Name::new(text, access.by_name.get(text).copied().unwrap_or_default());
         self.text_bytes += name.bytes();
         self.names.insert(name.clone());
         name

@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use crate::memory::Footprint;
+use smallvec::SmallVec;
+
+use super::text::Text;
 
 /// How deep tables may be nested. skynet.pack stops at 32 levels, and a region puts up to 10 round a value.
 pub const MAX_DEPTH: usize = 16;
@@ -56,7 +58,7 @@ impl PartialEq for Number {
 pub enum Value {
     Boolean(bool),
     Number(Number),
-    Text(Rc<[u8]>),
+    Text(Text),
     Table(Rc<Table>),
 }
 
@@ -65,7 +67,7 @@ impl Value {
     pub fn bytes(&self) -> usize {
         match self {
             Self::Boolean(_) | Self::Number(_) => 0,
-            Self::Text(text) => SHARING_BYTES + text.len(),
+            Self::Text(text) => text.bytes(),
             Self::Table(table) => table.bytes(),
         }
     }
@@ -115,43 +117,66 @@ impl From<Table> for Value {
     }
 }
 
+/// A small table is read with one cache miss, since its values lie in it.
+pub type Cells = SmallVec<[Value; 4]>;
+
 /// A table in the one form that its content has, whatever order Lua listed it in.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Table {
-    items: Vec<Value>,
-    entries: Vec<(Value, Value)>,
+    item_count: usize,
+    /// The items, and then each other key and its value.
+    cells: Cells,
     bytes: usize,
 }
 
 impl Table {
     /// `items` have the keys from 1 on. The keys of `entries` are other numbers and strings, in any order.
-    pub fn new(mut items: Vec<Value>, mut entries: Vec<(Value, Value)>) -> Self {
-        entries.sort_unstable_by(|a, b| compare_keys(&a.0, &b.0));
-        entries.retain(|(key, value)| {
-            let is_next_item = key.as_integer() == Some(items.len() as i64 + 1);
-            items.extend(is_next_item.then(|| value.clone()));
-            !is_next_item
-        });
-        items.shrink_to_fit();
-        entries.shrink_to_fit();
-        let values = items.iter().chain(entries.iter().flat_map(|(key, value)| [key, value]));
-        let own_bytes = SHARING_BYTES + size_of::<Self>() + items.bytes() + entries.bytes();
-        Self { bytes: own_bytes + values.map(Value::bytes).sum::<usize>(), items, entries }
+    pub fn new(
+        items: impl Into<Cells>,
+        mut entries: impl AsMut<[(Value, Value)]> + IntoIterator<Item = (Value, Value)>,
+    ) -> Self {
+        let (mut cells, sorted) = (items.into(), entries.as_mut());
+        sorted.sort_unstable_by(|a, b| compare_keys(&a.0, &b.0));
+        cells.reserve_exact(2 * sorted.len());
+        let first_key = cells.len() as i64 + 1;
+        for (key, value) in sorted {
+            if key.as_integer() == Some(cells.len() as i64 + 1) {
+                cells.push(value.clone());
+            }
+        }
+        let item_count = cells.len();
+        for (key, value) in entries {
+            if key.as_integer().is_none_or(|key| !(first_key..=item_count as i64).contains(&key)) {
+                cells.push(key);
+                cells.push(value);
+            }
+        }
+        cells.shrink_to_fit();
+        let own_bytes = SHARING_BYTES + size_of::<Self>() + if cells.spilled() { size_of_val(&*cells) } else { 0 };
+        Self { item_count, bytes: own_bytes + cells.iter().map(Value::bytes).sum::<usize>(), cells }
     }
 
     /// A table of those fields that have a value.
     pub fn with_fields<'a>(fields: impl IntoIterator<Item = (&'a [u8], Option<Value>)>) -> Self {
-        Self::new(Vec::new(), fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect())
+        Self::new(
+            Vec::new(),
+            fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect::<Vec<_>>(),
+        )
     }
 
     /// The values of the keys from 1 on, up to the first that is missing.
     pub fn items(&self) -> &[Value] {
-        &self.items
+        &self.cells[..self.item_count]
     }
 
     /// The other keys, in order, and their values.
-    pub fn entries(&self) -> &[(Value, Value)] {
-        &self.entries
+    pub fn entries(&self) -> &[[Value; 2]] {
+        self.cells[self.item_count..].as_chunks().0
+    }
+
+    /// The items, and then each other key and its value.
+    pub fn cells(&self) -> &[Value] {
+        &self.cells
     }
 
     /// The heap memory that it would hold if it shared none.
@@ -161,21 +186,15 @@ impl Table {
 
     /// The value under a number.
     pub fn at(&self, number: Number) -> Option<&Value> {
-        let item = number.as_integer().and_then(|key| self.items.get(usize::try_from(key).ok()?.checked_sub(1)?));
-        let search = || self.entries.binary_search_by(|(key, _)| compare_keys(key, &Value::Number(number))).ok();
-        item.or_else(|| Some(&self.entries[search()?].1))
+        let item = number.as_integer().and_then(|key| self.items().get(usize::try_from(key).ok()?.checked_sub(1)?));
+        let search = || self.entries().binary_search_by(|[key, _]| compare_keys(key, &Value::Number(number))).ok();
+        item.or_else(|| Some(&self.entries()[search()?][1]))
     }
 
     /// The value under a string.
     pub fn field(&self, name: &[u8]) -> Option<&Value> {
-        let at = self.entries.binary_search_by(|(key, _)| key.as_text().cmp(&Some(name))).ok()?;
-        Some(&self.entries[at].1)
-    }
-}
-
-impl PartialEq for Table {
-    fn eq(&self, other: &Self) -> bool {
-        self.items == other.items && self.entries == other.entries
+        let at = self.entries().binary_search_by(|[key, _]| key.as_text().cmp(&Some(name))).ok()?;
+        Some(&self.entries()[at][1])
     }
 }
 

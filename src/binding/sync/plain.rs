@@ -1,12 +1,13 @@
 //! Copies plain data between Lua and Rust.
 
 use std::ffi::c_int;
-use std::rc::Rc;
+
+use smallvec::SmallVec;
 
 use crate::binding::caller::Excerpt;
 use crate::binding::stack::{Stack, Type};
 use crate::binding::value::{Shown, Value as Argument};
-use crate::sync::{MAX_DEPTH, Number, Table, Value, Writes};
+use crate::sync::{MAX_DEPTH, Number, Table, Text, Value, Writes};
 
 /// A record has this many tables round a field's value.
 pub const RECORD_DEPTH: usize = MAX_DEPTH + 4;
@@ -42,11 +43,11 @@ pub struct Reader<'call> {
 impl Reader<'_> {
     /// The arguments of an `update`. If a value is at fault, its name is the first thing that was pushed.
     pub fn writes(&mut self, state: c_int, removed: Option<c_int>, writes: &mut Writes) -> Result<(), Fault> {
-        let (stack, mut name) = (self.stack, Vec::with_capacity(32));
-        let read_name = |index, name: &mut Vec<u8>| stack.read_string(index, |text| text.clone_into(name));
+        let stack = self.stack;
+        let read_name = |index| stack.read_string(index, |text| Text::from(text));
         self.start(state)?;
         while stack.next(state) {
-            read_name(-2, &mut name).ok_or_else(|| self.fault_in_key(Fault::BadName))?;
+            let name = read_name(-2).ok_or_else(|| self.fault_in_key(Fault::BadName))?;
             self.spend(name.len())?;
             writes.push(&name, Some(self.value(MAX_DEPTH)?));
         }
@@ -54,8 +55,7 @@ impl Reader<'_> {
             self.start(removed)?;
             while stack.next(removed) {
                 // Removing frees memory, so it needs no room.
-                read_name(-1, &mut name).ok_or(Fault::BadRemovedName)?;
-                writes.push(&name, None);
+                writes.push(&read_name(-1).ok_or(Fault::BadRemovedName)?, None);
                 stack.pop(1);
             }
         }
@@ -75,7 +75,7 @@ impl Reader<'_> {
 
     fn table(&mut self, depth: usize) -> Result<Table, Fault> {
         let (stack, table) = (self.stack, self.stack.top());
-        let (mut items, mut entries) = (Vec::new(), Vec::new());
+        let (mut items, mut entries) = (SmallVec::<[_; 4]>::new(), SmallVec::<[_; 4]>::new());
         self.spend(TABLE_BYTES)?;
         self.start(table)?;
         while stack.next(table) {
@@ -105,10 +105,10 @@ impl Reader<'_> {
         }
     }
 
-    fn text(&mut self, index: c_int) -> Result<Option<Rc<[u8]>>, Fault> {
+    fn text(&mut self, index: c_int) -> Result<Option<Text>, Fault> {
         let Some(length) = self.stack.read_string(index, <[u8]>::len) else { return Ok(None) };
         self.spend(length)?;
-        Ok(self.stack.read_string(index, |text| Rc::from(text)))
+        Ok(self.stack.read_string(index, |text| Text::from(text)))
     }
 
     fn spend(&mut self, bytes: usize) -> Result<(), Fault> {
@@ -218,7 +218,7 @@ pub fn push(stack: Stack, value: &Value) {
                 push(stack, item);
                 stack.raw_set(-2, key);
             }
-            for (key, value) in table.entries() {
+            for [key, value] in table.entries() {
                 push(stack, key);
                 push(stack, value);
                 stack.set(-3);

@@ -38,5 +38,5 @@ pub fn catch_up<const D: usize>(
 }
 
 fn names_in(table: &Table) -> impl Iterator<Item = &[u8]> {
-    table.entries().iter().filter_map(|(name, _)| name.as_text())
+    table.entries().iter().filter_map(|[name, _]| name.as_text())
 }

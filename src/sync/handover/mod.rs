@@ -6,7 +6,6 @@ mod export;
 mod packed;
 mod packing;
 mod record;
-mod sharing;
 pub mod snapshot;
 mod table;
 

@@ -5,7 +5,6 @@
 use prost::bytes::Buf;
 use prost::encoding::{decode_varint, encode_varint};
 
-use super::sharing::Sharing;
 use crate::sync::refusal::{Refusal, Result};
 use crate::sync::value::{Number, SHARING_BYTES, Table, Value};
 
@@ -62,7 +61,7 @@ impl Packer {
                 self.head(TABLE, table.items().len() as u64);
                 table.items().iter().for_each(|item| self.put(item));
                 self.put_count(table.entries().len());
-                table.entries().iter().flat_map(|(key, value)| [key, value]).for_each(|value| self.put(value));
+                table.entries().as_flattened().iter().for_each(|value| self.put(value));
             }
         }
     }
@@ -72,12 +71,11 @@ pub struct Unpacker<'a> {
     bytes: &'a [u8],
     /// The memory that may still be taken.
     pub room: usize,
-    sharing: Sharing,
 }
 
 impl<'a> Unpacker<'a> {
     pub fn new(bytes: &'a [u8], room: usize) -> Self {
-        Self { bytes, room, sharing: Sharing::default() }
+        Self { bytes, room }
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -134,12 +132,12 @@ impl<'a> Unpacker<'a> {
         self.spend(size_of::<Table>())?;
         let items = self.many(|this| this.take(depth))?;
         let entries = self.many(|this| Ok((this.key()?, this.take(depth)?)))?;
-        Ok(Value::Table(self.sharing.table(items, entries)))
+        Ok(Table::new(items, entries).into())
     }
 
     fn key(&mut self) -> Result<Value> {
         if self.skip(TEXT) {
-            return self.text().map(|text| self.sharing.name(text));
+            return self.text().map(Value::from);
         }
         let number = self.take(0)?.as_number().filter(|number| !number.as_float().is_nan());
         number.map(Value::Number).ok_or(DAMAGED)

@@ -165,7 +165,7 @@ impl Record {
     /// The names of all fields that the client holds or is owed.
     pub fn names(&self) -> impl Iterator<Item = &[u8]> {
         let tables = self.copies.iter().flat_map(|copy| copy.held.fields.iter().chain(&copy.held.owed));
-        tables.flat_map(|table| table.entries()).filter_map(|(name, _)| name.as_text())
+        tables.flat_map(|table| table.entries()).filter_map(|[name, _]| name.as_text())
     }
 }
 
@@ -288,6 +288,6 @@ fn as_budget(value: &Value) -> Option<Budget> {
 
 /// A table whose keys are all strings.
 fn as_named(value: &Value) -> Option<Rc<Table>> {
-    let has_names = |table: &&Rc<Table>| table.entries().iter().all(|(key, _)| key.as_text().is_some());
+    let has_names = |table: &&Rc<Table>| table.entries().iter().all(|[key, _]| key.as_text().is_some());
     value.as_table().filter(|table| table.items().is_empty()).filter(has_names).cloned()
 }

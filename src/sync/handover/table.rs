@@ -52,7 +52,7 @@ impl Sink for Entries {
 
     fn list<T>(&mut self, name: &'static str, list: Option<&[T]>, write: impl Fn(&T, &mut Self)) {
         let items = list.map(|list| list.iter().map(|item| table_of(|entries| write(item, entries))).collect());
-        self.value(name, items.map(|items| Table::new(items, Vec::new()).into()));
+        self.value(name, items.map(|items: Vec<_>| Table::new(items, Vec::new()).into()));
     }
 }
 

@@ -136,7 +136,7 @@ impl Bodies {
         }
         items.iter().for_each(|item| self.value(item, terms));
         if !is_short_list {
-            self.fields(entries.iter().map(|(key, value)| (Key::of(key), Some(value), None)), terms);
+            self.fields(entries.iter().map(|[key, value]| (Key::of(key), Some(value), None)), terms);
         }
     }
 
@@ -191,7 +191,7 @@ impl Bodies {
 
 fn pairs_of(table: &Table) -> impl Iterator<Item = (Key<'_>, &Value)> {
     let items = (1..).map(|key| Key::Number(Number::Integer(key))).zip(table.items());
-    items.chain(table.entries().iter().map(|(key, value)| (Key::of(key), value)))
+    items.chain(table.entries().iter().map(|[key, value]| (Key::of(key), value)))
 }
 
 fn value_at<'a>(table: &'a Table, key: Key) -> Option<&'a Value> {

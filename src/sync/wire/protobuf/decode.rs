@@ -105,11 +105,11 @@ fn table_of(table: schema::Table, depth: usize) -> Result<Table, Damage> {
     if table.keys.len() != table.values.len() {
         return Err(Damage("a table does not have one value for each key"));
     }
-    let items = table.items.into_iter().map(|item| value_of(item, depth)).collect::<Result<_, _>>()?;
+    let items = table.items.into_iter().map(|item| value_of(item, depth)).collect::<Result<Vec<_>, _>>()?;
     let entries = table.keys.into_iter().zip(table.values).map(|(key, value)| match value_of(key, depth)? {
         key @ Value::Text(_) => Ok((key, value_of(value, depth)?)),
         key @ Value::Number(number) if !number.as_float().is_nan() => Ok((key, value_of(value, depth)?)),
         _ => Err(Damage("a key is neither a string nor a number")),
     });
-    Ok(Table::new(items, entries.collect::<Result<_, _>>()?))
+    Ok(Table::new(items, entries.collect::<Result<Vec<_>, _>>()?))
 }

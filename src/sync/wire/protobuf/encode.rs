@@ -76,7 +76,7 @@ fn write_event(length: usize, event: &Value, out: &mut Encoded) -> usize {
 }
 
 /// The bytes of the content of a `Value`.
-#[inline]
+#[inline(always)]
 fn value_length(value: &Value) -> usize {
     match value {
         Value::Boolean(_) => 2,
@@ -87,9 +87,9 @@ fn value_length(value: &Value) -> usize {
     }
 }
 
+#[inline(never)]
 fn table_length(table: &Table) -> usize {
-    let values = table.items().iter().chain(table.entries().iter().flat_map(|(key, value)| [key, value]));
-    values.map(|value| delimited_length(value_length(value))).sum()
+    table.cells().iter().map(|value| delimited_length(value_length(value))).sum()
 }
 
 /// Fills in a message's length, for which [`Writer::begin`] left one byte.
@@ -109,7 +109,7 @@ fn close(length: usize, out: &mut Encoded) {
 /// The bytes of a field that has so many after its key and length.
 #[inline]
 fn delimited_length(length: usize) -> usize {
-    1 + encoded_len_varint(length as u64) + length
+    if length < 0x80 { 2 + length } else { 1 + encoded_len_varint(length as u64) + length }
 }
 
 /// Writes the end of a packet, and returns its length.
@@ -147,7 +147,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a field that is a `Value`, whose content has that length.
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, field: u8, value: &Value, length: usize) {
         self.delimit(field, length);
         match value {
@@ -158,15 +158,18 @@ impl<'a> Writer<'a> {
                 float.to_le_bytes().into_iter().for_each(|byte| self.byte(byte));
             }
             Value::Text(text) => self.text(4, text),
-            Value::Table(table) => self.table(table),
+            Value::Table(table) => self.length = Writer { bytes: self.bytes, ..*self }.table(table),
         }
     }
 
-    fn table(&mut self, table: &Table) {
+    /// Returns the new length. Taking a copy of the writer lets the caller keep its own in registers.
+    #[inline(never)]
+    fn table(mut self, table: &Table) -> usize {
         self.delimit(5, table_length(table));
         table.items().iter().for_each(|item| self.value(1, item, value_length(item)));
-        table.entries().iter().for_each(|(key, _)| self.value(2, key, value_length(key)));
-        table.entries().iter().for_each(|(_, value)| self.value(3, value, value_length(value)));
+        table.entries().iter().for_each(|[key, _]| self.value(2, key, value_length(key)));
+        table.entries().iter().for_each(|[_, value]| self.value(3, value, value_length(value)));
+        self.length
     }
 
     #[inline]
