@@ -1,6 +1,6 @@
 //! How a sync follows its space, and how a flush begins and ends.
 
-use super::flush::{Flush, History};
+use super::flush::{Flush, Spares};
 use super::refusal::Result;
 use super::settings::Settings;
 use super::state::{Client, State, ViewChange};
@@ -34,7 +34,7 @@ pub struct Synchronizer<const D: usize> {
     /// The memory of the state, as the space last counted it.
     pub counted_bytes: usize,
     phase: Phase,
-    history: History,
+    spares: Spares,
     /// How many gone entities it takes to look for some to free, between flushes.
     gone_limit: usize,
 }
@@ -45,7 +45,7 @@ impl<const D: usize> Synchronizer<D> {
             state: State::new(settings),
             counted_bytes: 0,
             phase: Phase::Idle,
-            history: History::default(),
+            spares: Spares::default(),
             gone_limit: 0,
         }
     }
@@ -88,7 +88,7 @@ impl<const D: usize> Synchronizer<D> {
         let max_bytes = sight.config().max_bytes;
         let room = max_bytes.saturating_add(max_bytes.max(ALWAYS_ALLOWED)).saturating_sub(held_bytes);
         self.phase = Phase::Serving;
-        Flush::begin(&mut self.state, sight, &mut self.history, room)
+        Flush::begin(&mut self.state, sight, std::mem::take(&mut self.spares), room)
     }
 
     /// Carries a flush on, and returns whether its lists are ready. If not, its outbox has messages to encode.
@@ -106,8 +106,8 @@ impl<const D: usize> Synchronizer<D> {
     /// Ends a flush whose lists Lua has, or else has not.
     pub fn end_flush(&mut self, sight: Sight<D>, flush: &mut Flush, is_sent: bool) {
         if is_sent {
-            flush.note_sizes(&mut self.history);
             self.commit();
+            self.spares = flush.finish(self.state.bytes(), sight.config().max_bytes);
         } else if self.phase == Phase::Committed {
             for list in flush.outbox().lists() {
                 if let Some(place) = self.state.clients.find(list.watcher) {
@@ -137,22 +137,15 @@ impl<const D: usize> Reader<D> for Synchronizer<D> {
     fn read(&mut self, sight: Sight<D>, delta: &Delta) {
         self.commit();
         self.state.was_line_empty = sight.store.line().is_empty();
-        let State { clients, entities, settings, .. } = &mut self.state;
+        let State { clients, entities, view_log, settings, .. } = &mut self.state;
         if clients.list().is_empty() && entities.capacity() == 0 {
             return;
         }
-        for &[watcher, _] in &delta.leaves {
-            clients.note(watcher, ViewChange::EntersOrLeaves);
-        }
-        for &[watcher, target] in &delta.enters {
-            if clients.note(watcher, ViewChange::EntersOrLeaves) {
-                entities.touch(target, sight);
-            }
-        }
+        view_log.read(sight, delta, clients, entities);
         for &slot in &delta.moved {
             entities.note_settled(slot);
             if !settings.access.band_edges.is_empty() {
-                clients.note(slot, ViewChange::News);
+                clients.note_news(slot);
             }
         }
         for &slot in &delta.reconfigured {
@@ -176,7 +169,9 @@ impl<const D: usize> Reader<D> for Synchronizer<D> {
 
     fn view_will_be_replaced(&mut self, _: Sight<D>, watcher: Slot) {
         self.commit();
-        self.state.clients.note(watcher, ViewChange::Replaced);
+        if let Some(change) = self.state.clients.view_change_mut(watcher) {
+            *change = ViewChange::Replaced;
+        }
     }
 
     fn renumber(&mut self, renumbering: &Renumbering) {
@@ -191,10 +186,11 @@ impl<const D: usize> Reader<D> for Synchronizer<D> {
             self.state.shrink_entities(usize::MAX);
             self.state.sweep_sets();
             self.state.names.sweep();
+            self.spares = Spares::default();
         }
     }
 
     fn bytes(&self) -> usize {
-        size_of::<Self>() + self.state.bytes()
+        size_of::<Self>() + self.state.bytes() + self.spares.bytes()
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Slot;
 use crate::sight::{Sight, Witnesses};
-use crate::sync::state::{Clients, Emissions, Scope, ViewChange};
+use crate::sync::state::{Clients, Emissions, Scope};
 
 #[derive(Default)]
 pub struct Addressed {
@@ -38,7 +38,7 @@ impl Addressed {
             }
         }
         list.sort_unstable();
-        list.iter().for_each(|&(watcher, _)| _ = clients.note(watcher, ViewChange::News));
+        list.iter().for_each(|&(watcher, _)| clients.note_news(watcher));
         Self { list, is_cut_short: false }
     }
 

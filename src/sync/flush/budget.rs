@@ -3,9 +3,10 @@
 //! Messages that must go together form a lot: those of one entity, or the moves of one family. Lots are ranked, and the
 //! best that fit are sent. A lot that needs a mount to have appeared ranks below the lot in which it does.
 
-use super::builder::{Offer, Parts, Turn};
 use super::families::mounts_of;
+use super::parts::{Offer, Parts};
 use super::priority::{self, Bid, Rank};
+use super::turn::Turn;
 use crate::geometry::distance2;
 use crate::memory::Map;
 use crate::sync::state::{Client, Handle, NOBODY, View};

@@ -5,124 +5,14 @@
 use std::cmp::Reverse;
 
 use super::budget::PriorityQueue;
-use super::cache::MessageCache;
-use super::journal::Journal;
+use super::parts::{Offer, Parts};
 use super::pass::Due;
-use super::selection::Standing;
+use super::turn::Turn;
 use super::view_diff::ViewDiff;
-use super::{FlushContext, dirty, families, lod};
-use crate::geometry::Point;
-use crate::sync::message::widen;
+use super::{dirty, families, lod};
 use crate::sync::settings::Budget;
-use crate::sync::state::{Client, Debt, FieldSet, FieldSets, Handle, Lacks, NOBODY, Pair, View, ViewChange};
-use crate::sync::wire::{Header, Item, NONE, Outbox, Recipient};
-use crate::{Id, Slot};
-
-/// The client whose list is being made.
-#[derive(Clone, Copy)]
-pub struct Viewer<const D: usize> {
-    pub id: Id,
-    pub slot: Slot,
-    pub eye: Point<D>,
-    /// Its own entity, if clients hold theirs, or else [`NOBODY`].
-    pub own: Handle,
-    /// Its budget has held steps back, perhaps.
-    pub has_waits: bool,
-}
-
-/// A message that a budget may hold back, other than a plain step.
-#[derive(Clone, Copy)]
-pub struct Offer {
-    pub item: Item,
-    pub is_move: bool,
-    /// The pair as it was, with this flush's news.
-    pub before: Pair,
-}
-
-impl Offer {
-    pub fn is_appearance(&self) -> bool {
-        !self.before.is_held()
-    }
-
-    /// Has the client owed it again.
-    pub fn withdraw(&self, view: &mut View, waited: u16) {
-        let (mut pair, before) = (view.get(self.item.pair).late(), self.before);
-        if self.is_move || self.is_appearance() {
-            pair.debt.lacks = before.debt.lacks.max(Lacks::Move);
-        }
-        if !self.is_move {
-            (pair.debt.fields, pair.is_friend) = (before.debt.fields, before.is_friend);
-        }
-        pair.debt.waited = pair.debt.waited.max(waited);
-        view.set(self.item.pair, pair);
-    }
-}
-
-/// A list has its parts in this order.
-#[derive(Default)]
-pub struct Parts {
-    /// First the reset, last events and disappearances, which are sure to go. The other parts are then appended.
-    pub list: Vec<Item>,
-    pub offers: Vec<Offer>,
-    /// The places of the pairs that are sent a plain move.
-    pub steps: Vec<u32>,
-    /// The places of the events of the entities that the client goes on holding.
-    pub heard: Vec<u32>,
-}
-
-impl Parts {
-    /// Offers the appearance or the update that a pair is due, if any, and leaves it owed only what is withheld.
-    #[inline(always)]
-    fn offer_state<const D: usize>(
-        &mut self,
-        turn: &mut Turn<D>,
-        view: &mut View,
-        at: u32,
-        before: Pair,
-        lagging: FieldSet,
-        is_friend: bool,
-    ) {
-        let (Turn { context, viewer, .. }, target) = (&*turn, before.target);
-        let mut after = Pair { is_friend, ..Pair::held(target) };
-        after.debt.waited = if before.debt.lacks == Lacks::Step { before.debt.waited } else { 0 };
-        if !before.is_held() || before.debt.fields != after.debt.fields || is_friend != before.is_friend {
-            let distance2 = if context.band_edges.is_empty() { 0.0 } else { context.distance2(*viewer, target) };
-            let standing = Standing {
-                is_owner: target == viewer.own,
-                is_friend,
-                was_friend: before.is_friend,
-                distance2,
-                lagging,
-            };
-            let key;
-            (key, after.debt.fields) = turn.cache.state(turn.context, turn.sets, &before, standing);
-            if key != NONE {
-                self.offers.push(Offer { item: Item { key, pair: at }, is_move: false, before });
-            }
-        }
-        view.set(at, after);
-    }
-
-    #[inline]
-    fn hear<const D: usize>(&mut self, turn: &Turn<D>, pair: &Pair) {
-        turn.context.events_for(turn.viewer.id, pair).for_each(|place| self.heard.push(place));
-    }
-
-    /// Makes offers of the steps of families, which go or wait together with other messages.
-    pub fn offer_family_steps<const D: usize>(&mut self, turn: &mut Turn<D>, view: &mut View) {
-        let (context, offers) = (turn.context, &mut self.offers);
-        self.steps.retain(|&at| {
-            let before = view.get(at);
-            let is_alone = context.entities.sites[before.target as usize].root == NOBODY;
-            if !is_alone {
-                let item = Item { key: turn.cache.movement(context, before.target), pair: at };
-                offers.push(Offer { item, is_move: true, before });
-                view.set_wait(at, 0);
-            }
-            is_alone
-        });
-    }
-}
+use crate::sync::state::{Client, FieldSet, Handle, Lacks, NOBODY, Pair, Progress, View, ViewChange};
+use crate::sync::wire::Item;
 
 /// Its scratch space serves each client in turn.
 #[derive(Default)]
@@ -140,137 +30,40 @@ pub struct PacketBuilder {
     queue: PriorityQueue,
 }
 
-/// All that one client's turn reads and writes, but the client.
-pub struct Turn<'a, const D: usize> {
-    pub context: &'a FlushContext<'a, D>,
-    pub viewer: Viewer<D>,
-    pub cache: &'a mut MessageCache,
-    pub sets: &'a mut FieldSets,
-    pub journal: &'a mut Journal,
-}
-
-impl<const D: usize> Turn<'_, D> {
-    /// That of the client's next list.
-    #[inline]
-    pub fn header(&self, client: &Client) -> Header {
-        let tick = self.context.settings.interval.map(|_| self.context.flush + client.tick_offset);
-        Header { seq: client.progress.seq.wrapping_add(1), tick }
-    }
-
-    /// Gives the outbox what it needs to know of the client.
-    #[inline(always)]
-    fn with_outbox<T>(
-        &mut self,
-        client: &mut Client,
-        budget: Budget,
-        is_due: bool,
-        run: impl FnOnce(&mut Outbox, &mut Recipient) -> T,
-    ) -> T {
-        let (context, viewer) = (self.context, self.viewer);
-        let mut recipient = Recipient {
-            id: viewer.id,
-            header: self.header(client),
-            is_due,
-            budget,
-            quiet_ticks: (context.flush - client.progress.sent_at - 1) as u64,
-            eye: widen(viewer.eye),
-            own: viewer.own,
-            view: &mut client.view,
-            left: self.journal.dropped_now(),
-            changes: context.changes_for(viewer),
-        };
-        run(&mut self.cache.outbox, &mut recipient)
-    }
-}
-
 impl PacketBuilder {
     /// Makes every message that the list may need. A client whose pairs have this flush's news already `is_caught_up`.
     pub fn open<const D: usize>(&mut self, turn: &mut Turn<D>, client: &mut Client, is_caught_up: bool) {
+        self.diff.find(turn.context, client);
         let (context, progress, view) = (turn.context, client.progress, &mut client.view);
         if progress.starts_over {
             self.parts.list.push(Item::general(turn.cache.reset()));
         }
-        self.diff.clear();
-        if client.view_change >= ViewChange::EntersOrLeaves || !progress.is_in_step {
-            self.diff.compare(context, turn.viewer.slot, view);
-            self.diff.entered.iter().for_each(|&target| turn.cache.prefetch(context, target));
-            self.diff.left.iter().for_each(|&at| turn.cache.prefetch(context, view.words()[at as usize].target()));
-            self.drop_pairs(turn, view);
-        }
+        self.diff.entered.iter().for_each(|&target| turn.cache.prefetch(context, target));
+        self.drop_pairs(turn, view);
         if context.sight.has_families() && view.stream().is_some() {
-            self.reseating.note(context, self.leaving.iter().map(|pair| pair.target));
-            self.reseating.note(context, self.diff.entered.iter().copied());
-            if progress.is_owed || !progress.is_in_step {
-                let waiting = view.debts().iter().zip(view.words()).filter(|(debt, _)| debt.lacks == Lacks::Entity);
-                self.reseating.note(context, waiting.map(|(_, word)| word.target()));
-            }
-            self.reseating.owe_moves(context, view);
+            self.reseat_riders(turn, view, progress);
         }
-        let changes = context.changes_for(turn.viewer);
-        if context.has_exact_self {
-            // Its moves are messages of their own, which only a review makes.
-            let own = view.words().iter().position(|word| word.target() == changes.exact);
-            own.inspect(|&at| view.flag_late(at as u32));
-        }
-        self.due.clear();
-        let reviews_all = !progress.is_in_step || progress.is_regrouped;
-        if reviews_all {
-            self.due.unusual.extend(0..view.len());
-        } else {
-            self.due.sort(context, &turn.viewer.eye, view.words());
-        }
-        self.diff.entered.iter().for_each(|&target| turn.cache.prefetch_state(context, target, false));
-        for &at in &self.due.updates {
-            turn.cache.prefetch_state(context, view.words()[at as usize].target(), true);
-        }
+        self.sort_pairs(turn, view, progress);
         self.list_disappearances(turn);
+        self.sure_count = self.parts.list.len();
+
         for &at in &self.due.updates {
-            let pair = view.get(at);
-            // One that was owed nothing needs no entry: if the flush fails, it is given the news again.
-            if pair.is_friend || pair.debt != Debt::default() {
-                turn.journal.pairs.push(pair);
-            }
-            let (lagging, pair) = (pair.debt.fields, context.news.add_fields(pair, turn.sets));
-            // A friend may have left a group without being settled yet.
-            let is_friend = pair.is_friend && (!context.has_waiting || context.is_friend(turn.viewer, pair.target));
-            self.parts.offer_state(turn, view, at, pair, lagging, is_friend);
+            self.parts.offer_update(turn, view, at);
         }
         for &at in &self.due.events {
             self.parts.hear(turn, &Pair::held(view.words()[at as usize].target()));
         }
-        for index in 0..self.due.unusual.len() {
-            let (at, pair) = (self.due.unusual[index], view.get(self.due.unusual[index]));
-            turn.journal.pairs.push(pair);
-            let lagging = pair.debt.fields;
-            let mut pair = if is_caught_up { pair } else { context.news.add_to(pair, turn.sets) };
-            // Nobody knows how often a client that was not served has advanced an entity meanwhile.
-            if !progress.is_in_step && (pair.debt.lacks == Lacks::Step || context.entities[pair.target].glides()) {
-                pair.debt.lacks = pair.debt.lacks.max(Lacks::Move);
-            }
-            let has_own_news =
-                || !progress.is_in_step || changes.of(pair.target).has_moved || pair.debt.lacks == Lacks::Step;
-            if pair.target == changes.exact && has_own_news() {
-                pair.debt.lacks = pair.debt.lacks.max(Lacks::Move);
-            }
-            self.review(turn, view, at, pair, lagging);
-        }
+        self.review_unusual(turn, view, progress, is_caught_up);
         turn.journal.note_entered(self.diff.entered.len());
         for at in view.extend(&self.diff.entered) {
             self.review(turn, view, at, Pair::absent(view.words()[at as usize].target()), FieldSet::EMPTY);
         }
-        context.addressed.to(turn.viewer.slot).for_each(|place| self.parts.heard.push(place));
-        if !context.lod.is_empty() {
-            lod::thin(context, turn.viewer, view, &mut self.due.steps, &mut self.placed_families);
-        }
-        if !context.lod.is_empty() || progress.has_waits {
-            turn.journal.steps.extend(self.due.steps.iter().map(|&at| view.words()[at as usize].target()));
-        }
-        std::mem::swap(&mut self.parts.steps, &mut self.due.steps);
+        self.parts.heard.extend(context.addressed.to(turn.viewer.slot));
+        self.choose_steps(turn, view);
         if context.sight.has_families() {
             families::put_mounts_first(context.entities, &mut self.parts.offers);
         }
-        self.sure_count = self.parts.list.len();
-        self.join_parts(turn, &client.view);
+        self.join_parts(turn, view);
     }
 
     /// Completes the list. Under a budget, all messages must have been encoded since [`PacketBuilder::open`].
@@ -323,14 +116,87 @@ impl PacketBuilder {
 
     /// Drops the pairs that are out of view.
     fn drop_pairs<const D: usize>(&mut self, turn: &mut Turn<D>, view: &mut View) {
-        self.leaving.extend(self.diff.left.iter().map(|&at| view.get(at)).filter(Pair::is_held));
-        turn.journal.pairs.extend_from_slice(&self.leaving);
+        for pair in self.diff.left.iter().map(|&at| view.get(at)).filter(Pair::is_held) {
+            turn.cache.prefetch(turn.context, pair.target);
+            turn.journal.pairs.push(pair);
+            self.leaving.push(pair);
+        }
         for &at in self.diff.left.iter().rev() {
             let target = view.words()[at as usize].target();
             if let Some(baseline) = view.remove(at).filter(|baseline| baseline.alias().is_some()) {
                 turn.journal.dropped.push((target, baseline));
             }
         }
+    }
+
+    /// Has a stream's client owed a move for each rider whose mount comes or goes.
+    fn reseat_riders<const D: usize>(&mut self, turn: &Turn<D>, view: &mut View, progress: Progress) {
+        self.reseating.note(turn.context, self.leaving.iter().map(|pair| pair.target));
+        self.reseating.note(turn.context, self.diff.entered.iter().copied());
+        if progress.is_owed || !progress.is_in_step {
+            let waiting = view.debts().iter().zip(view.words()).filter(|(debt, _)| debt.lacks == Lacks::Entity);
+            self.reseating.note(turn.context, waiting.map(|(_, word)| word.target()));
+        }
+        self.reseating.owe_moves(turn.context, view);
+    }
+
+    /// Sorts the pairs by what they are due, and starts what their states are made of on its way into the cache.
+    fn sort_pairs<const D: usize>(&mut self, turn: &Turn<D>, view: &mut View, progress: Progress) {
+        let context = turn.context;
+        if context.has_exact_self {
+            // Its moves are messages of their own, which only a review makes.
+            let own = view.words().iter().position(|word| word.target() == turn.viewer.own);
+            own.inspect(|&at| view.flag_late(at as u32));
+        }
+        self.due.clear();
+        if !progress.is_in_step || progress.is_regrouped {
+            self.due.unusual.extend(0..view.len());
+        } else {
+            self.due.sort(context, &turn.viewer.eye, view.words());
+        }
+        self.diff.entered.iter().for_each(|&target| turn.cache.prefetch_state(context, target, false));
+        for &at in &self.due.updates {
+            turn.cache.prefetch_state(context, view.words()[at as usize].target(), true);
+        }
+    }
+
+    /// Adds the news to each unusual pair, and reviews it.
+    fn review_unusual<const D: usize>(
+        &mut self,
+        turn: &mut Turn<D>,
+        view: &mut View,
+        progress: Progress,
+        is_caught_up: bool,
+    ) {
+        let (context, changes) = (turn.context, turn.context.changes_for(turn.viewer));
+        for index in 0..self.due.unusual.len() {
+            let (at, pair) = (self.due.unusual[index], view.get(self.due.unusual[index]));
+            turn.journal.pairs.push(pair);
+            let lagging = pair.debt.fields;
+            let mut pair = if is_caught_up { pair } else { context.news.add_to(pair, turn.sets) };
+            // Nobody knows how often a client that was not served has advanced an entity meanwhile.
+            if !progress.is_in_step && (pair.debt.lacks == Lacks::Step || context.entities[pair.target].glides()) {
+                pair.debt.lacks = pair.debt.lacks.max(Lacks::Move);
+            }
+            let has_own_news =
+                || !progress.is_in_step || changes.of(pair.target).has_moved || pair.debt.lacks == Lacks::Step;
+            if pair.target == changes.exact && has_own_news() {
+                pair.debt.lacks = pair.debt.lacks.max(Lacks::Move);
+            }
+            self.review(turn, view, at, pair, lagging);
+        }
+    }
+
+    /// Takes the steps that `lod` does not put off.
+    fn choose_steps<const D: usize>(&mut self, turn: &mut Turn<D>, view: &mut View) {
+        let context = turn.context;
+        if !context.lod.is_empty() {
+            lod::thin(context, turn.viewer, view, &mut self.due.steps, &mut self.placed_families);
+        }
+        if !context.lod.is_empty() || turn.viewer.has_waits {
+            turn.journal.steps.extend(self.due.steps.iter().map(|&at| view.words()[at as usize].target()));
+        }
+        std::mem::swap(&mut self.parts.steps, &mut self.due.steps);
     }
 
     fn list_disappearances<const D: usize>(&mut self, turn: &mut Turn<D>) {

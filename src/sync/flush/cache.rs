@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::FlushContext;
 use super::selection::{Selection, Standing};
 use crate::kernel;
+use crate::memory::{empty, refill};
 use crate::sync::message::Message;
 use crate::sync::names::Name;
 use crate::sync::state::{Entity, FieldSet, FieldSets, Handle, NOBODY, Pair, Scope, Word};
@@ -19,22 +20,22 @@ struct Question {
     owed: FieldSet,
     /// [`Standing::lagging`], in a flush in which that matters.
     lagging: FieldSet,
-    /// One of the two constants below, or else the client's band and audience.
+    /// The client's band and audience.
     kind: u32,
 }
 
-const DISAPPEARANCE: u32 = u32::MAX;
-const TELEPORT: u32 = u32::MAX - 1;
-
-/// An entity has two chains of answers, so that the many who ask for its update pass over no others.
+/// What has been made of one entity, beside its plain move. Each array has the appearance, and then the update.
 #[derive(Clone, Copy)]
-struct Chain(usize);
-
-impl Chain {
-    fn of(target: Handle, is_update: bool) -> Self {
-        Self(2 * target as usize + usize::from(is_update))
-    }
+struct Card {
+    teleport: Key,
+    disappearance: Key,
+    /// For a stranger that is owed just the news, in a sync without bands.
+    plain_states: [Key; 2],
+    /// For all others there are chains of answers. This is one more than the place of the newest, or 0.
+    newest: [u32; 2],
 }
+
+const BLANK: Card = Card { teleport: NONE, disappearance: NONE, plain_states: [NONE; 2], newest: [0; 2] };
 
 struct Answer {
     question: Question,
@@ -46,12 +47,14 @@ struct Answer {
     previous: u32,
 }
 
+#[derive(Default)]
 pub struct MessageCache {
     pub outbox: Outbox,
     /// By handle: the plain move.
     moves: Vec<Key>,
-    /// By [`Chain`]: one more than the place of its newest answer, or 0.
-    newest: Vec<u32>,
+    /// By handle: the place of its card. Those without one share the first, which stays blank.
+    card_places: Vec<u32>,
+    cards: Vec<Card>,
     answers: Vec<Answer>,
     chosen: Vec<Chosen>,
     withheld: Vec<Name>,
@@ -60,23 +63,43 @@ pub struct MessageCache {
 }
 
 impl MessageCache {
-    pub fn new(outbox: Outbox, handles: usize, events: usize) -> Self {
-        let (moves, newest, events) = (vec![NONE; handles], vec![0; 2 * handles], vec![NONE; events]);
-        let (answers, chosen, withheld) = Default::default();
-        Self { outbox, moves, newest, answers, chosen, withheld, events, reset: NONE }
+    /// Begins a flush of so many entities and events, which expects to reach a [`MessageCache::size`].
+    pub fn open(&mut self, handles: usize, events: usize, [cards, answers, chosen]: [usize; 3]) {
+        self.cards.reserve_exact(cards);
+        self.answers.reserve_exact(answers);
+        self.chosen.reserve_exact(chosen);
+        refill(&mut self.moves, handles, NONE);
+        refill(&mut self.card_places, handles, 0);
+        self.cards.push(BLANK);
+        refill(&mut self.events, events, NONE);
+        self.reset = NONE;
+    }
+
+    pub fn size(&self) -> [usize; 3] {
+        [self.cards.len(), self.answers.len(), self.chosen.len()]
+    }
+
+    /// Ends a flush, and returns the bytes that it keeps for the next.
+    pub fn empty(&mut self) -> usize {
+        let tables =
+            empty(&mut self.moves) + empty(&mut self.card_places) + empty(&mut self.cards) + empty(&mut self.events);
+        self.outbox.empty() + tables + empty(&mut self.answers) + empty(&mut self.chosen) + empty(&mut self.withheld)
     }
 
     /// Starts what an entity's appearance or disappearance will read on its way into the cache.
     #[inline]
     pub fn prefetch<const D: usize>(&self, context: &FlushContext<D>, target: Handle) {
         context.entities.prefetch(target);
-        kernel::prefetch(&self.newest[Chain::of(target, false).0]);
+        kernel::prefetch(self.card(target));
     }
 
     /// The same, one pointer further, for an update or an appearance: the likely answer, or the fields to make it of.
     #[inline]
     pub fn prefetch_state<const D: usize>(&self, context: &FlushContext<D>, target: Handle, is_update: bool) {
-        match self.answers_of(Chain::of(target, is_update)).next() {
+        if self.card(target).plain_states[usize::from(is_update)] != NONE {
+            return;
+        }
+        match self.answers_of(target, is_update).next() {
             Some(answer) => kernel::prefetch_ends(answer),
             None => kernel::prefetch_all(context.entities[target].fields.all()),
         }
@@ -141,19 +164,48 @@ impl MessageCache {
     }
 
     pub fn teleport<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
-        self.stateless(target, TELEPORT, |wire| wire.add_move(&context.subject(target), true))
+        if self.card(target).teleport == NONE {
+            self.card_mut(target).teleport = self.outbox.wire.add_move(&context.subject(target), true);
+        }
+        self.card(target).teleport
     }
 
     #[inline]
     pub fn disappearance<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
-        self.stateless(target, DISAPPEARANCE, |wire| {
-            wire.add(Message::Disappear { id: context.entities[target].id }, target)
-        })
+        if self.card(target).disappearance == NONE {
+            let message = Message::Disappear { id: context.entities[target].id };
+            self.card_mut(target).disappearance = self.outbox.wire.add(message, target);
+        }
+        self.card(target).disappearance
     }
 
     /// The appearance or update that a pair is due, or [`NONE`], and the fields that it is still owed afterwards.
-    #[inline]
+    #[inline(always)]
     pub fn state<const D: usize>(
+        &mut self,
+        context: &FlushContext<D>,
+        sets: &mut FieldSets,
+        pair: &Pair,
+        standing: Standing,
+    ) -> (Key, FieldSet) {
+        let is_stranger = !(standing.is_owner | standing.is_friend | standing.was_friend);
+        if !(is_stranger && standing.lagging == FieldSet::EMPTY && context.band_edges.is_empty()) {
+            return self.look_up(context, sets, pair, standing);
+        }
+        let mut key = self.card(pair.target).plain_states[usize::from(pair.is_held())];
+        if key == NONE {
+            key = self.look_up(context, sets, pair, standing).0;
+            self.card_mut(pair.target).plain_states[usize::from(pair.is_held())] = key;
+        }
+        (key, FieldSet::EMPTY)
+    }
+
+    pub fn bytes(&self) -> usize {
+        let own = size_of_val(&self.cards[..]) + size_of_val(&self.answers[..]) + size_of_val(&self.chosen[..]);
+        self.outbox.bytes().saturating_add(own)
+    }
+
+    fn look_up<const D: usize>(
         &mut self,
         context: &FlushContext<D>,
         sets: &mut FieldSets,
@@ -165,13 +217,10 @@ impl MessageCache {
         let kind = facts.into_iter().fold(band, |kind, fact| kind << 1 | u32::from(fact));
         let lagging = if context.news.replaced.is_empty() { FieldSet::EMPTY } else { standing.lagging };
         let question = Question { owed: pair.debt.fields, lagging, kind };
-        let known =
-            self.find(Chain::of(pair.target, pair.is_held()), question).map(|answer| (answer.key, answer.withheld));
-        known.unwrap_or_else(|| self.answer(context, sets, pair, standing, question))
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.outbox.bytes().saturating_add(size_of_val(&self.answers[..]) + size_of_val(&self.chosen[..]))
+        let known = self.answers_of(pair.target, pair.is_held()).find(|answer| answer.question == question);
+        known
+            .map(|answer| (answer.key, answer.withheld))
+            .unwrap_or_else(|| self.answer(context, sets, pair, standing, question))
     }
 
     #[inline(never)]
@@ -184,7 +233,7 @@ impl MessageCache {
         question: Question,
     ) -> (Key, FieldSet) {
         let entity @ Entity { fields, .. } = &context.entities[pair.target];
-        let (start, chain) = (self.chosen.len(), Chain::of(pair.target, pair.is_held()));
+        let start = self.chosen.len();
         let mut selection = Selection { standing, sent: &mut self.chosen, withheld: &mut self.withheld };
         let form = match pair.debt.fields {
             _ if !pair.is_held() => Form::Appearance,
@@ -208,7 +257,8 @@ impl MessageCache {
         };
         // Nobody else may have the true position.
         let is_exact = form == Form::Appearance && standing.is_owner && context.has_exact_self;
-        let same = self.answers_of(chain).find(has_same).map(|answer| answer.key).filter(|_| !is_exact);
+        let same =
+            self.answers_of(pair.target, pair.is_held()).find(has_same).map(|answer| answer.key).filter(|_| !is_exact);
         let (key, content) = match same.or((form == Form::Update && chosen.is_empty()).then_some(NONE)) {
             Some(key) => {
                 self.chosen.truncate(start);
@@ -220,37 +270,32 @@ impl MessageCache {
                 (key, (!is_exact).then_some((form, start as u32..self.chosen.len() as u32)))
             }
         };
-        self.remember(chain, Answer { question, key, withheld, content, previous: 0 });
+        let link = self.answers.len() as u32 + 1;
+        let previous = std::mem::replace(&mut self.card_mut(pair.target).newest[usize::from(pair.is_held())], link);
+        self.answers.push(Answer { question, key, withheld, content, previous });
         (key, withheld)
     }
 
     #[inline]
-    fn stateless(&mut self, target: Handle, kind: u32, add: impl FnOnce(&mut dyn Wire) -> Key) -> Key {
-        let (chain, question) =
-            (Chain::of(target, false), Question { owed: FieldSet::EMPTY, lagging: FieldSet::EMPTY, kind });
-        let known = self.find(chain, question).map(|answer| answer.key);
-        known.unwrap_or_else(|| {
-            let key = add(&mut *self.outbox.wire);
-            self.remember(chain, Answer { question, key, withheld: FieldSet::EMPTY, content: None, previous: 0 });
-            key
-        })
+    fn card(&self, target: Handle) -> &Card {
+        &self.cards[self.card_places[target as usize] as usize]
     }
 
     #[inline]
-    fn find(&self, chain: Chain, question: Question) -> Option<&Answer> {
-        self.answers_of(chain).find(|answer| answer.question == question)
+    fn card_mut(&mut self, target: Handle) -> &mut Card {
+        let place = &mut self.card_places[target as usize];
+        if *place == 0 {
+            *place = self.cards.len() as u32;
+            self.cards.push(BLANK);
+        }
+        &mut self.cards[*place as usize]
     }
 
     #[inline]
-    fn answers_of(&self, chain: Chain) -> impl Iterator<Item = &Answer> {
+    fn answers_of(&self, target: Handle, is_update: bool) -> impl Iterator<Item = &Answer> {
         let at = |link: u32| self.answers.get((link as usize).wrapping_sub(1));
-        let mut link = self.newest[chain.0];
+        let mut link = self.card(target).newest[usize::from(is_update)];
         std::iter::from_fn(move || at(link).inspect(|answer| link = answer.previous)).take(SEARCHED)
-    }
-
-    fn remember(&mut self, chain: Chain, answer: Answer) {
-        let previous = std::mem::replace(&mut self.newest[chain.0], self.answers.len() as u32 + 1);
-        self.answers.push(Answer { previous, ..answer });
     }
 }
 

@@ -1,7 +1,7 @@
 //! The order of a family's messages: a client hears of a mount before its riders, and loses it after them.
 
 use super::FlushContext;
-use super::builder::Offer;
+use super::parts::Offer;
 use crate::sync::state::{Change, Entities, Handle, Lacks, NOBODY, View, stale};
 
 /// Longer than any chain of attachments. Former mounts can form a ring.

@@ -1,6 +1,6 @@
 //! What the clients' turns have changed, so that a flush whose lists never reach Lua loses nothing.
 
-use crate::memory::Map;
+use crate::memory::{Map, empty};
 use crate::sync::state::{Baseline, Client, Clients, Context, Handle, Lacks, Pair, Progress};
 
 struct Turn {
@@ -25,9 +25,16 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn with_capacity([turns, pairs, steps]: [usize; 3]) -> Self {
-        let (turns, pairs, steps) = (Vec::with_capacity(turns), Vec::with_capacity(pairs), Vec::with_capacity(steps));
-        Self { turns, pairs, steps, dropped: Vec::new() }
+    /// Begins a flush that expects so many entries.
+    pub fn open(&mut self, [turns, pairs, steps]: [usize; 3]) {
+        self.turns.reserve_exact(turns);
+        self.pairs.reserve_exact(pairs);
+        self.steps.reserve_exact(steps);
+    }
+
+    /// Ends a flush, and returns the bytes that it keeps for the next.
+    pub fn empty(&mut self) -> usize {
+        empty(&mut self.turns) + empty(&mut self.pairs) + empty(&mut self.steps) + empty(&mut self.dropped)
     }
 
     pub fn size(&self) -> [usize; 3] {

@@ -1,6 +1,6 @@
 //! Puts off the steps of far entities until it is their turn.
 
-use super::builder::Viewer;
+use super::turn::Viewer;
 use super::{FlushContext, dirty};
 use crate::geometry::distance2;
 use crate::sight::Config;

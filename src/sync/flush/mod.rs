@@ -12,38 +12,37 @@ mod dirty;
 mod families;
 mod journal;
 mod lod;
+mod parts;
 mod pass;
 mod priority;
 mod publish;
 mod selection;
-mod turns;
+mod spares;
+mod tickets;
+mod turn;
 mod unserved;
 mod view_diff;
 
+use std::mem::take;
+
 use addressed::Addressed;
-use builder::{PacketBuilder, Turn, Viewer};
+use builder::PacketBuilder;
 use cache::MessageCache;
 use dirty::DirtyBits;
 pub(super) use families::leaving_order;
 use journal::Journal;
-use turns::Ticket;
+pub(super) use spares::Spares;
+use tickets::Ticket;
+use turn::{Turn, Viewer};
 
 use super::message::Pose;
 use super::refusal::{Refusal, Result};
 use super::settings::{Budget, Settings};
-use super::state::{Emissions, Entities, Handle, NOBODY, Pair, Scope, State};
+use super::state::{Emissions, Entities, Handle, NOBODY, Pair, Scope, State, ViewLog};
 use super::wire::{Changes, Outbox, Subject};
 use crate::geometry::distance2;
 use crate::sight::Sight;
 use crate::{Id, Slot};
-
-/// What one flush tells the next.
-#[derive(Clone, Copy, Default)]
-pub struct History {
-    /// The sizes of the last one's lists, which the next allocates at once.
-    outbox: [usize; 2],
-    journal: [usize; 3],
-}
 
 /// All that the clients' turns read.
 pub struct FlushContext<'a, const D: usize> {
@@ -53,6 +52,7 @@ pub struct FlushContext<'a, const D: usize> {
     emissions: &'a Emissions,
     news: &'a DirtyBits,
     addressed: &'a Addressed,
+    view_log: &'a ViewLog,
     /// The number of this flush, from 1.
     flush: i64,
     /// A client whose last list is from this flush or an earlier one is due another.
@@ -68,6 +68,7 @@ pub struct FlushContext<'a, const D: usize> {
 struct Published {
     news: DirtyBits,
     addressed: Addressed,
+    view_log: ViewLog,
     flush: i64,
     too_old: i64,
     lod: Vec<lod::Band>,
@@ -89,26 +90,21 @@ pub struct Flush {
 
 impl Flush {
     /// Publishes the entities, and so ends the tick for all that is written from now on. It may take `room` bytes.
-    pub(super) fn begin<const D: usize>(
-        state: &mut State<D>,
-        sight: Sight<D>,
-        history: &mut History,
-        room: usize,
-    ) -> Self {
+    pub(super) fn begin<const D: usize>(state: &mut State<D>, sight: Sight<D>, spares: Spares, room: usize) -> Self {
         let (news, announced) = publish::publish(state, sight);
         let addressed = Addressed::find(&state.emissions, &mut state.clients, sight, room);
         let lod = lod::bands(sight.config(), state.flushes as u64);
         state.flushes += 1;
         let too_old = state.flushes - state.settings.heartbeat();
-        let published = Published { news, addressed, flush: state.flushes, too_old, lod };
-        let (paused, tickets) = turns::choose(&mut state.clients, sight, &announced, too_old);
-        let with_spare = |size: usize| size + size / 8;
-        let outbox = Outbox::new(state, room, history.outbox.map(with_spare));
+        let view_log = take(&mut state.view_log);
+        let published = Published { news, addressed, view_log, flush: state.flushes, too_old, lod };
+        let (paused, tickets) = tickets::choose(&mut state.clients, sight, &announced, too_old);
+        let (cache, journal) = spares.open(state, room);
         let mut flush = Self {
             published,
-            cache: MessageCache::new(outbox, state.entities.capacity(), state.emissions.list().len()),
+            cache,
             builder: PacketBuilder::default(),
-            journal: Journal::with_capacity(history.journal.map(with_spare)),
+            journal,
             tickets,
             is_turn_open: false,
             client_bytes: state.clients.bytes(),
@@ -132,7 +128,7 @@ impl Flush {
             return Err(Refusal::TooManyBytes);
         }
         while let Some(&Ticket { place, watcher: slot }) = tickets.last() {
-            turns::prefetch(clients, sight, tickets);
+            tickets::prefetch(clients, sight, tickets);
             let own = context.own_entity(slot).unwrap_or(NOBODY);
             let client = &clients.list()[place as usize];
             let viewer =
@@ -166,13 +162,13 @@ impl Flush {
     }
 
     /// Ends a flush that has made its lists.
-    pub(super) fn note_sizes(&self, history: &mut History) {
-        (history.outbox, history.journal) = (self.cache.outbox.size(), self.journal.size());
+    pub(super) fn finish(&mut self, held_bytes: usize, max_bytes: usize) -> Spares {
+        Spares::of(take(&mut self.cache), take(&mut self.journal), held_bytes, max_bytes)
     }
 
     /// Ends a flush whose lists will not be sent. The next one makes up for it.
     pub(super) fn undo<const D: usize>(&mut self, state: &mut State<D>, sight: Sight<D>) {
-        std::mem::take(&mut self.journal).undo(&mut state.clients);
+        take(&mut self.journal).undo(&mut state.clients);
         let unserved = (0..).zip(state.clients.list()).filter(|(_, client)| !client.is_paused).map(|(place, _)| place);
         self.hold_back(state, sight, unserved.collect());
         state.emissions.age();
@@ -196,7 +192,7 @@ impl<'a, const D: usize> FlushContext<'a, D> {
         settings: &'a Settings,
         entities: &'a Entities<D>,
         emissions: &'a Emissions,
-        Published { news, addressed, flush, too_old, lod }: &'a Published,
+        Published { news, addressed, view_log, flush, too_old, lod }: &'a Published,
     ) -> Self {
         Self {
             sight,
@@ -205,6 +201,7 @@ impl<'a, const D: usize> FlushContext<'a, D> {
             emissions,
             news,
             addressed,
+            view_log,
             flush: *flush,
             too_old: *too_old,
             band_edges: &settings.access.band_edges,

@@ -19,6 +19,7 @@ const APART: f64 = 1e-6;
 pub fn publish<const D: usize>(state: &mut State<D>, sight: Sight<D>) -> (DirtyBits, Vec<Slot>) {
     touch_all_in_play(state, sight);
     let (touched, mut news) = (take(&mut state.entities.touched), DirtyBits::new(state.entities.capacity()));
+    state.entities.touched.reserve_exact(touched.len());
     let stream = state.settings.stream(D);
     if stream.is_some() || state.settings.has_exact_self() {
         (news.changes, news.replaced) = (vec![Change::default(); news.bits.len()], take(&mut state.entities.replaced));
@@ -40,7 +41,7 @@ pub fn publish<const D: usize>(state: &mut State<D>, sight: Sight<D>) -> (DirtyB
     let Publisher { mut news, mut announced, .. } = publisher;
     // What is left over and has no news is not published, since a long line would then make each flush long.
     for &slot in sight.store.line() {
-        state.clients.note(slot, ViewChange::News);
+        state.clients.note_news(slot);
         if let Some(handle) = state.entities.find(slot).filter(|&handle| news.of(handle) == 0) {
             news.bits[handle as usize] = dirty::UNSETTLED | dirty::LEFT_OVER;
             announced.extend((!sight.watchers(slot).is_empty()).then_some(slot));
@@ -189,7 +190,7 @@ impl<const D: usize> Publisher<'_, D> {
         let mut change = changes::measure(entities, handle, before, bits | more, scale);
         change.stale |= u8::from(is_reseated) * stale::RIDE;
         if change.true_travel > 0 && settings.has_exact_self() {
-            clients.note(entities[handle].slot, ViewChange::News);
+            clients.note_news(entities[handle].slot);
         }
         self.news.changes[handle as usize] = change;
         more

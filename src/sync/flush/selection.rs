@@ -6,7 +6,7 @@ use crate::sync::state::{Entity, FieldSet, FieldSets, Fields, Replaced};
 use crate::sync::wire::Chosen;
 
 /// How a watcher stands to a target.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Standing {
     pub is_owner: bool,
     pub is_friend: bool,

@@ -2,9 +2,12 @@
 
 use super::FlushContext;
 use super::pass::CHUNK;
-use crate::Slot;
 use crate::sync::bits::places_in;
-use crate::sync::state::{Handle, View};
+use crate::sync::state::{Client, Handle, Link, View, ViewChange};
+use crate::{Slot, kernel};
+
+/// Searching a record for more leaves than this takes longer than comparing it.
+const MOST_SEARCHED: usize = 32;
 
 #[derive(Default)]
 pub struct ViewDiff {
@@ -19,9 +22,42 @@ pub struct ViewDiff {
 }
 
 impl ViewDiff {
-    pub fn clear(&mut self) {
+    /// Finds the differences for a client that is being served.
+    #[inline]
+    pub fn find<const D: usize>(&mut self, context: &FlushContext<D>, client: &Client) {
         self.left.clear();
         self.entered.clear();
+        let is_known = client.progress.is_in_step
+            && match client.view_change {
+                ViewChange::None | ViewChange::News => true,
+                ViewChange::Logged(last) => self.follow_log(context, last, &client.view),
+                ViewChange::EntersOrLeaves | ViewChange::Replaced => false,
+            };
+        if !is_known {
+            self.compare(context, client.watcher(), &client.view);
+        } else if cfg!(debug_assertions) {
+            let mut compared = Self::default();
+            compared.compare(context, client.watcher(), &client.view);
+            assert!(compared.left == self.left && compared.entered.len() == self.entered.len());
+        }
+    }
+
+    /// Returns false if there are too many leaves.
+    #[inline]
+    fn follow_log<const D: usize>(&mut self, context: &FlushContext<D>, last: Link, view: &View) -> bool {
+        for (target, is_enter) in context.view_log.chain(last) {
+            if is_enter {
+                self.entered.push(target);
+            } else if self.left.len() < MOST_SEARCHED {
+                let place = kernel::place_of(view.words(), |word| word.target() == target);
+                self.left.push(place.expect("a client has a pair for all that it has seen") as u32);
+            } else {
+                return false;
+            }
+        }
+        self.entered.reverse();
+        self.left.sort_unstable();
+        true
     }
 
     pub fn compare<const D: usize>(&mut self, context: &FlushContext<D>, watcher: Slot, view: &View) {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::emissions::Mail;
 use super::view::View;
+use super::view_log::Link;
 use crate::memory::{self, Footprint, Map};
 use crate::store::Renumbering;
 use crate::sync::message::Pose;
@@ -17,6 +18,8 @@ pub enum ViewChange {
     None,
     /// It has the same targets, but something has happened to one of them or to the watcher.
     News,
+    /// The log has all its enters and leaves, of which this is the last.
+    Logged(Link),
     EntersOrLeaves,
     /// It may have targets that the sync has never heard of.
     Replaced,
@@ -137,12 +140,17 @@ impl Clients {
         (*self.place_by_slot.get(slot as usize)? as usize).checked_sub(1)
     }
 
-    /// Returns whether the watcher has a client.
+    /// What has happened to a watcher's view, if it has a client.
     #[inline]
-    pub fn note(&mut self, watcher: Slot, change: ViewChange) -> bool {
-        let Some(place) = self.at_slot(watcher) else { return false };
-        self.list[place].view_change = change.max(self.list[place].view_change);
-        true
+    pub fn view_change_mut(&mut self, watcher: Slot) -> Option<&mut ViewChange> {
+        self.at_slot(watcher).map(|place| &mut self.list[place].view_change)
+    }
+
+    #[inline]
+    pub fn note_news(&mut self, watcher: Slot) {
+        if let Some(change @ ViewChange::None) = self.view_change_mut(watcher) {
+            *change = ViewChange::News;
+        }
     }
 
     /// Changes a client, but not its slot.

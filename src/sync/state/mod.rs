@@ -9,6 +9,7 @@ mod fields;
 mod stream;
 mod terms;
 mod view;
+mod view_log;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -22,6 +23,7 @@ pub use fields::{Field, Fields};
 pub use stream::{Baseline, Change, Context, Ride, stale};
 pub use terms::{Meaning, Term, Terms};
 pub use view::{Debt, Lacks, Pair, View, Word};
+pub use view_log::{Link, ViewLog};
 
 use super::message::FieldChange;
 use super::names::Names;
@@ -34,6 +36,7 @@ pub struct State<const D: usize> {
     pub sets: FieldSets,
     pub entities: Entities<D>,
     pub clients: Clients,
+    pub view_log: ViewLog,
     pub emissions: Emissions,
     /// A flush's wire adds to them.
     pub terms: Rc<RefCell<Terms>>,
@@ -52,6 +55,7 @@ impl<const D: usize> State<D> {
             sets: FieldSets::new(settings.log),
             entities: Entities::default(),
             clients: Clients::default(),
+            view_log: ViewLog::default(),
             emissions: Emissions::default(),
             terms: Rc::default(),
             flushes: 0,
@@ -91,7 +95,13 @@ impl<const D: usize> State<D> {
     pub fn shrink_entities(&mut self, most: usize) {
         if let Some(new_handle) = self.entities.shrink(most) {
             for place in 0..self.clients.list().len() {
-                self.clients.change(place, |client| client.view.retarget(&new_handle));
+                self.clients.change(place, |client| {
+                    client.view.retarget(&new_handle);
+                    // The log has the old handles.
+                    if let ViewChange::Logged(_) = client.view_change {
+                        client.view_change = ViewChange::EntersOrLeaves;
+                    }
+                });
             }
             self.emissions.retarget(&new_handle);
         }
@@ -105,6 +115,6 @@ impl<const D: usize> State<D> {
 
     pub fn bytes(&self) -> usize {
         let shared = self.names.bytes() + self.sets.bytes() + self.terms.borrow().bytes();
-        shared + self.entities.bytes() + self.clients.bytes() + self.emissions.bytes()
+        shared + self.entities.bytes() + self.clients.bytes() + self.view_log.bytes() + self.emissions.bytes()
     }
 }

@@ -83,6 +83,11 @@ impl Word {
         self.0 as u8 & which
     }
 
+    /// Whether its client is owed nothing, and is no friend.
+    pub fn is_plain(self) -> bool {
+        self.flags((1 << Self::FLAG_BITS) - 1) == 0
+    }
+
     pub fn set_step(&mut self, is_owed: bool) {
         self.0 = self.0 & !u32::from(Self::STEP) | u32::from(is_owed);
     }

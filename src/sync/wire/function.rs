@@ -11,8 +11,8 @@ pub struct Function {
 }
 
 impl Function {
-    pub fn new(expected: usize, room: usize) -> Self {
-        Self { messages: Vec::with_capacity(expected), message_bytes: 0, encoded: Encoded::new(expected, room) }
+    pub fn new(expected: usize, encoded: Encoded) -> Self {
+        Self { messages: Vec::with_capacity(expected), message_bytes: 0, encoded }
     }
 }
 
@@ -45,6 +45,10 @@ impl Wire for Function {
 
     fn bytes(&self) -> usize {
         self.encoded.bytes().saturating_add(self.message_bytes)
+    }
+
+    fn into_spare(self: Box<Self>) -> Encoded {
+        self.encoded
     }
 }
 

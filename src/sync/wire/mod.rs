@@ -202,6 +202,11 @@ pub trait Wire {
 
     /// The memory that the messages take, here and in Lua. It is `usize::MAX` if some had to be dropped.
     fn bytes(&self) -> usize;
+
+    /// Its strings, for the next flush to write over.
+    fn into_spare(self: Box<Self>) -> Encoded {
+        Encoded::default()
+    }
 }
 
 /// The two things that a flush can return.
@@ -218,19 +223,20 @@ pub trait Packets {
     fn packet<'a>(&'a self, list: &List, keys: &[Key], buffer: &'a mut Vec<u8>) -> &'a [u8];
 }
 
-/// A wire that expects so many messages, and may take `room` bytes.
-fn open<const D: usize>(state: &State<D>, expected: usize, room: usize) -> Box<dyn Wire> {
+/// A wire that expects so many messages, and may take `room` bytes. It may write over the `spare` strings.
+fn open<const D: usize>(state: &State<D>, expected: usize, room: usize, spare: Encoded) -> Box<dyn Wire> {
     match state.settings.format {
         Format::Tables => Box::new(tables::Tables::new(expected)),
-        Format::Function => Box::new(function::Function::new(expected, room)),
-        Format::Protobuf { decimals } => Box::new(protobuf::Protobuf::new(decimals, expected, room)),
+        Format::Function => Box::new(function::Function::new(expected, spare.opened(expected, room))),
+        Format::Protobuf { decimals } => Box::new(protobuf::Protobuf::new(decimals, spare.opened(expected, room))),
         Format::Compact { .. } => Box::new(compact::Compact::new(state, expected)),
     }
 }
 
 /// What coordinates are multiplied by.
 pub fn scale(decimals: u32) -> f64 {
-    [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6][decimals as usize]
+    static POWERS: [f64; 7] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6];
+    POWERS[decimals as usize]
 }
 
 /// `number.round()`, without the library call that plain x86-64 needs.

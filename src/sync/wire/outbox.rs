@@ -1,9 +1,12 @@
 //! All that one flush sends: its messages, and the lists that refer to them.
 
+use std::mem::{replace, take};
 use std::ops::Range;
 
+use super::tables::Tables;
 use super::{Encoded, Header, Item, Key, Output, Recipient, Wire};
 use crate::Id;
+use crate::memory::empty;
 use crate::sync::message::Message;
 use crate::sync::refusal::{Refusal, Result};
 use crate::sync::state::State;
@@ -27,11 +30,32 @@ pub struct Outbox {
     lists: Vec<List>,
     /// The bytes that the flush may take.
     room: usize,
+    spare: Encoded,
+}
+
+impl Default for Outbox {
+    fn default() -> Self {
+        let (keys, lists, room, spare) = Default::default();
+        Self { wire: Box::new(Tables::new(0)), keys, lists, room, spare }
+    }
 }
 
 impl Outbox {
-    pub(in crate::sync) fn new<const D: usize>(state: &State<D>, room: usize, [messages, keys]: [usize; 2]) -> Self {
-        Self { wire: super::open(state, messages, room), keys: Vec::with_capacity(keys), lists: Vec::new(), room }
+    /// Begins a flush that may take `room` bytes, and expects so many messages and keys.
+    pub(in crate::sync) fn open<const D: usize>(
+        &mut self,
+        state: &State<D>,
+        room: usize,
+        [messages, keys]: [usize; 2],
+    ) {
+        (self.wire, self.room) = (super::open(state, messages, room, take(&mut self.spare)), room);
+        self.keys.reserve_exact(keys);
+    }
+
+    /// Ends a flush, and returns the bytes that it keeps for the next.
+    pub(in crate::sync) fn empty(&mut self) -> usize {
+        self.spare = replace(&mut self.wire, Box::new(Tables::new(0))).into_spare();
+        self.spare.capacity_bytes() + empty(&mut self.keys) + empty(&mut self.lists)
     }
 
     /// What the lists leave as.

@@ -20,8 +20,8 @@ pub(super) struct Protobuf {
 }
 
 impl Protobuf {
-    pub fn new(decimals: u32, expected: usize, room: usize) -> Self {
-        Self { decimals, encoded: Encoded::new(expected, room) }
+    pub fn new(decimals: u32, encoded: Encoded) -> Self {
+        Self { decimals, encoded }
     }
 }
 
@@ -63,6 +63,10 @@ impl Wire for Protobuf {
 
     fn bytes(&self) -> usize {
         self.encoded.bytes()
+    }
+
+    fn into_spare(self: Box<Self>) -> Encoded {
+        self.encoded
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::Slot;
 use crate::kernel::{self, prefetch_all};
 use crate::sight::Sight;
-use crate::sync::state::{Clients, ViewChange};
+use crate::sync::state::{Client, Clients, ViewChange};
 
 /// A client that is to be served.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub fn choose<const D: usize>(
     // With little news, it is quicker to ask who sees each piece than to go over every view.
     let is_busy = 2 * announced.len() >= clients.list().len();
     for &target in announced.iter().filter(|_| !is_busy) {
-        sight.watchers(target).iter().chain([target]).for_each(|watcher| _ = clients.note(watcher, ViewChange::News));
+        sight.watchers(target).iter().chain([target]).for_each(|watcher| clients.note_news(watcher));
     }
     let (mut paused, mut served) = (Vec::new(), Vec::with_capacity(clients.list().len()));
     for place in (0..clients.list().len() as u32).rev() {
@@ -47,10 +47,12 @@ pub fn prefetch<const D: usize>(clients: &Clients, sight: Sight<D>, tickets: &[T
         kernel::prefetch(sight.view(later.watcher));
         kernel::prefetch(sight.position(later.watcher));
         clients.list()[soon.place as usize].view.stream().into_iter().for_each(kernel::prefetch_ends);
-        let view = &clients.list()[next.place as usize].view;
+        let Client { view, view_change, .. } = &clients.list()[next.place as usize];
         prefetch_all(view.words());
         prefetch_all(view.debts());
         view.stream().inspect(|stream| prefetch_all(&stream.baselines));
-        prefetch_all(sight.view(next.watcher).as_packed().unwrap_or_default());
+        if *view_change >= ViewChange::EntersOrLeaves {
+            sight.view(next.watcher).prefetch();
+        }
     }
 }
