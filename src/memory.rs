@@ -126,7 +126,7 @@ pub fn recycle<T>(scratch: &mut Vec<T>) {
     fit(scratch, used);
 }
 
-/// Fills scratch space with one value. New zeros cost next to nothing.
+/// Fills scratch space with one value. If it must grow it is made anew, since the allocator can give zeros unwritten.
 pub fn refill<T: Copy>(scratch: &mut Vec<T>, length: usize, value: T) {
     scratch.clear();
     fit(scratch, length);

@@ -132,6 +132,14 @@ describe("tiles", function()
     assert.is_false(map { ".#", "#." }:line_of_sight(0, 0, 1, 1))
   end)
 
+  it("let one see along a diagonal of cover from within, whatever is beside its corners", function()
+    for _, rows in ipairs { { "*..", ".*.", "..*" }, { "*#.", ".*#", "..*" } } do
+      assert.is_true(map(rows):line_of_sight(0, 0, 2, 2))
+      assert.is_false(map(rows):line_of_sight(-100, -100, 2, 2))
+    end
+    assert.is_false(map { ".*", ".*" }:line_of_sight(0, 0, 1, 1))
+  end)
+
   it("block a line from one end of the world to the other", function()
     local space = map()
     assert.is_false(space:line_of_sight(-1e12, -1e12, 1e12, 1e12))

@@ -88,8 +88,11 @@ impl<const D: usize> Packed<D> {
 
     /// At least the points in an area, as markers.
     #[inline]
-    pub fn search<'a>(&'a self, area: &'a Aabb<D>) -> Rows<'a, D> {
-        Rows { packed: self, area }
+    pub fn search(&self, area: &Aabb<D>) -> Rows<'_, D> {
+        let ([left, bottom], [right, top]) = (self.cells.of(&area.min), self.cells.of(&area.max));
+        let per_row = self.cells.per_row;
+        let starts = &self.starts[bottom * per_row + left..=top * per_row + right + 1];
+        Rows { blocks: &self.blocks, starts, per_row, width: right + 1 - left }
     }
 
     pub fn bytes(&self) -> usize {
@@ -100,27 +103,31 @@ impl<const D: usize> Packed<D> {
 /// The answer to a search: a run of blocks in each row.
 #[derive(Clone, Copy)]
 pub struct Rows<'a, const D: usize> {
-    packed: &'a Packed<D>,
-    area: &'a Aabb<D>,
+    blocks: &'a [Block<D>],
+    /// From that of the area's first cell to that of the one after its last.
+    starts: &'a [u32],
+    per_row: usize,
+    /// How many cells of each row are in the area.
+    width: usize,
 }
 
 impl<const D: usize> Blocks<D> for Rows<'_, D> {
     #[inline(always)]
     fn most(self) -> usize {
-        self.packed.blocks.len()
+        (self.starts[self.starts.len() - 1] - self.starts[0]) as usize / LANES + 2
     }
 
     #[inline(always)]
     fn for_each(self, mut visit: impl FnMut(&Block<D>)) {
-        let Packed { blocks, starts, cells, .. } = self.packed;
-        let ([left, bottom], [right, top], mut end) = (cells.of(&self.area.min), cells.of(&self.area.max), 0);
-        for row in (bottom..top + 1).map(|row| row * cells.per_row) {
+        let (mut row, mut end) = (0, 0);
+        while let Some(&past) = self.starts.get(row + self.width) {
             // Two rows may share a block, which must come only once.
-            let first = (starts[row + left] as usize / LANES).max(end);
-            end = (starts[row + right + 1] as usize).div_ceil(LANES);
-            for block in &blocks[first..end] {
+            let first = (self.starts[row] as usize / LANES).max(end);
+            end = (past as usize).div_ceil(LANES);
+            for block in &self.blocks[first..end] {
                 visit(block);
             }
+            row += self.per_row;
         }
     }
 }

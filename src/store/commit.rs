@@ -6,7 +6,7 @@ use super::column::Renumbering;
 use super::delta::Delta;
 use super::implicit::ImplicitPairs;
 use super::lights::{LightDelta, Lights};
-use super::pairs::{Pair, Pairs, WATCHERS};
+use super::pairs::{Pair, Pairs, VIEW, WATCHERS};
 use super::records::{Edit, Records};
 use super::retired::Discard;
 use crate::kernel::Near;
@@ -185,6 +185,7 @@ impl Store {
         if has_stored_pairs {
             self.count(&delta.leaves, false);
             self.count(&delta.enters, true);
+            debug_assert!(delta.leaves.iter().all(|&pair| self.pairs.contains(pair, VIEW)));
             delta.removed.iter().for_each(|&slot| self.pairs.free(slot));
             self.pairs.unlink(&delta.leaves);
         }
@@ -336,7 +337,7 @@ impl Store {
     /// Panics unless the two sides of the pairs agree, and the line with the records.
     #[cfg(any(test, feature = "oracle"))]
     pub fn validate(&self) {
-        use super::pairs::{VIEW, pair_on};
+        use super::pairs::pair_on;
         assert!(self.line.iter().all(|&slot| self.records[slot].edit.is_some()));
         for (slot, record) in self.records.present() {
             assert_eq!(self.line.iter().filter(|&&other| other == slot).count(), usize::from(record.edit.is_some()));

@@ -107,7 +107,7 @@ impl Lights {
     pub(super) fn apply(&mut self, delta: &mut LightDelta) {
         let relit = &mut |target| memory::push(&mut delta.relit, target);
         self.switch(&delta.ended, false, relit);
-        delta.regrouped.iter().for_each(|(source, groups)| self.share_with(*source, groups, relit));
+        delta.regrouped.drain(..).for_each(|(source, groups)| self.share_with(source, groups, relit));
         self.switch(&delta.begun, true, relit);
     }
 
@@ -128,20 +128,21 @@ impl Lights {
     }
 
     /// Has a source's lights count for other groups.
-    fn share_with(&mut self, source: Slot, groups: &[Group], relit: &mut impl FnMut(Slot)) {
+    fn share_with(&mut self, source: Slot, groups: Groups, relit: &mut impl FnMut(Slot)) {
         let heap_bytes = |groups: &Groups| if groups.spilled() { size_of_val(&**groups) } else { 0 };
-        let old = std::mem::replace(&mut self.shared_with[source], Groups::from_slice(groups));
-        self.heap_bytes = self.heap_bytes + heap_bytes(&self.shared_with[source]) - heap_bytes(&old);
+        let old = std::mem::take(&mut self.shared_with[source]);
+        self.heap_bytes = self.heap_bytes + heap_bytes(&groups) - heap_bytes(&old);
         for target in self.pairs.set(source, VIEW).iter().collect::<Vec<_>>() {
             groups.iter().for_each(|&group| self.count(group, target, true, relit));
             old.iter().for_each(|&group| self.count(group, target, false, relit));
         }
+        self.shared_with[source] = groups;
     }
 
     /// Gives lights to a source that has none.
     pub(super) fn restore(&mut self, source: Slot, groups: &[Group], targets: impl Iterator<Item = Slot>) {
         if !groups.is_empty() {
-            self.share_with(source, groups, &mut |_| {});
+            self.share_with(source, groups.into(), &mut |_| {});
         }
         self.switch(&targets.map(|target| [source, target]).collect::<Vec<_>>(), true, &mut |_| {});
     }

@@ -98,7 +98,7 @@ impl SlotSet {
         Some(rest[at])
     }
 
-    /// Starts it on its way into the cache: all of a small one, and the ends of a larger.
+    /// Starts it on its way into the cache, unless it is hashed: all of a small one, and parts of a larger.
     #[inline]
     pub fn prefetch(&self) {
         // Always four places, since a loop that stopped early would be mispredicted.
@@ -135,7 +135,9 @@ impl SlotSet {
     pub fn remove(&mut self, slot: Slot) -> isize {
         let (len, room) = match &mut self.0 {
             Form::Inline { len, cells } => {
-                debug_assert!(cells[..usize::from(*len)].contains(&slot));
+                let is_held =
+                    (0..).zip(*cells).fold(false, |is_held, (at, cell)| is_held | (at < *len) & (cell == slot));
+                assert!(is_held, "the slot is in the set");
                 // The last is put in every cell that has the slot, since a search would branch.
                 let last = cells[usize::from(*len) - 1];
                 *cells = cells.map(|cell| if cell == slot { last } else { cell });

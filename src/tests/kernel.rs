@@ -68,3 +68,13 @@ proptest! {
         prop_assert_eq!(reported.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn an_item_is_found_at_each_place_of_each_length() {
+    for length in 0..70 {
+        let items: Vec<_> = (0..length).collect();
+        for wanted in 0..=length {
+            assert_eq!(crate::kernel::place_of(&items, |item| item == wanted), (wanted < length).then_some(wanted));
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! Compares one entity's stored pairs with what is near it now.
 
-use super::survey::Survey;
+use super::surroundings::Surroundings;
 use crate::Slot;
 use crate::kernel::SlotList;
 use crate::sight::scene::{Scene, Side};
@@ -64,12 +64,13 @@ impl Comparison {
         &mut self,
         marks: &mut Marks,
         own: (&Scene<D>, Side<D>),
-        survey: Survey,
+        survey: Surroundings,
         holds: impl Fn(Slot, bool) -> bool + Copy,
     ) {
         if survey.eye.is_some() {
             return survey.judge_each(marks, own, holds, |other, seen, sees| self.note(other, seen, sees));
         }
+        // With no line of sight to walk, whole lists are taken at once.
         self.accept(marks, &survey.lists.inside);
         for &other in survey.lists.unsure.iter() {
             self.judge(marks, other, |seen| holds(other, seen));

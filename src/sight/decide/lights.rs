@@ -4,7 +4,7 @@ use super::agenda::PREFETCHED;
 use super::gather::Subject;
 use super::plan::SOURCES;
 use super::scratch::Scratch;
-use super::survey::Purpose;
+use super::surroundings::Purpose;
 use super::taken::{Lookers, Taken};
 use crate::sight::rule;
 use crate::sight::scene::{Body, Profile, Tie};
@@ -49,6 +49,7 @@ pub fn relight<const D: usize>(
         }
         // One that begins takes the room of one that ends.
         for &[source, _] in delta.begun.get(begun + delta.ended.len() - ended..).unwrap_or_default() {
+            // The settled groups are in the cache, and only the changed can have others.
             let groups = if at < changed_count { groups_of(source) } else { lights.shared_with(source) };
             spent += BYTES_PER_LIGHT + BYTES_PER_COUNT * groups.len();
         }
@@ -64,7 +65,7 @@ pub fn relight<const D: usize>(
     spent <= room
 }
 
-/// Calls those of the taken that have moved for review, or else all sources. Returns whether it is all.
+/// Calls for review either all sources, or just the taken that have moved. Returns whether it is all.
 fn call_the_rest<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, taken: &[Taken]) -> bool {
     let (scene, is_complete) = (sight.scene, taken.len() >= sight.store.line().len() && !sight.store.has_leftovers());
     let sources = Lookers {
@@ -99,8 +100,10 @@ fn review_lights<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, sour
     };
     marks.reset_to_seen(lit);
     // A search for paths leaves out its own.
-    if matches!(own.profile.body, Body::Path) {
-        marks.claim(source).inspect(|&was_lit| note(source, was_lit, lights(source, was_lit)));
+    if matches!(own.profile.body, Body::Path)
+        && let Some(was_lit) = marks.claim(source)
+    {
+        note(source, was_lit, lights(source, was_lit));
     }
     finder.survey(scene, own, Purpose::Lights).judge_each(marks, (scene, own), lights, note);
     if judged < lit.len() {

@@ -18,7 +18,7 @@ mod riders;
 mod scratch;
 mod step;
 mod stop;
-mod survey;
+mod surroundings;
 mod taken;
 mod tick;
 

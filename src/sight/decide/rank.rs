@@ -7,7 +7,7 @@ use super::contest::{Contest, Outcome};
 use super::gather::{Finder, Subject};
 use super::grade::{Candidate, Gap, Grade};
 use super::plan::TARGETS;
-use super::survey::Horizon;
+use super::surroundings::Horizon;
 use crate::geometry::greater;
 use crate::sight::rule;
 use crate::sight::state::Sight;

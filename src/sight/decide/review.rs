@@ -4,7 +4,7 @@ use super::compare::{Comparison, Named};
 use super::gather::{Subject, verdict};
 use super::plan::STORED_WATCHERS;
 use super::scratch::Scratch;
-use super::survey::{Horizon, Purpose};
+use super::surroundings::{Horizon, Purpose};
 use crate::sight::rule::{self, LightsAdd};
 use crate::sight::scene::Tie;
 use crate::sight::state::Sight;

@@ -1,6 +1,6 @@
 //! Who may see whom, and why. [`judge`] is the whole rule.
 //!
-//! [`holds_between`] and `shortcuts` give its answer sooner where few options play a part. Tests hold them equal to it.
+//! [`holds_between`], `shortcuts` and the surveys that rest on it give its answer sooner where they can. Tests hold them equal to it.
 
 mod afresh;
 mod range;

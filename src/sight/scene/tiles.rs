@@ -65,6 +65,10 @@ pub struct TileBox {
 impl TileBox {
     const EMPTY: Self = Self { min: [i64::MAX; 2], max: [i64::MIN; 2] };
 
+    fn of_chunk(number: TileNumber) -> Self {
+        Self { min: number.map(|x| x * CHUNK_SIDE), max: number.map(|x| (x + 1) * CHUNK_SIDE - 1) }
+    }
+
     fn hull(self, other: Self) -> Self {
         Self {
             min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])),
@@ -151,9 +155,7 @@ impl Tiles {
 
     /// The smallest box that holds all tiles that are not open.
     pub fn closed_box(&self) -> Option<TileBox> {
-        let tiles = self.closed_chunks().flat_map(|(chunk, _)| {
-            TileBox { min: chunk.map(|x| x * CHUNK_SIDE), max: chunk.map(|x| (x + 1) * CHUNK_SIDE - 1) }.iter()
-        });
+        let tiles = self.closed_chunks().flat_map(|(chunk, _)| TileBox::of_chunk(chunk).iter());
         tiles
             .filter(|&tile| self.digit(tile) != 0)
             .fold(TileBox::EMPTY, |hull, tile| hull.hull(TileBox { min: tile, max: tile }))
@@ -241,7 +243,14 @@ impl Tiles {
     /// Returns false unless these are the digits of a chunk among the written tiles.
     pub(in crate::sight) fn restore_chunk(&mut self, number: TileNumber, digits: &[u8]) -> bool {
         let Ok(chunk) = Chunk::try_from(digits) else { return false };
-        let is_sound = self.written.in_chunks().contains(number) && chunk.iter().all(|&byte| byte < 3u8.pow(5));
+        let is_open_outside = || {
+            let all = TileBox::of_chunk(number);
+            let is_sound = |(at, tile)| self.written.contains(tile) || digit_in(&chunk, at) == 0;
+            self.written.hull(all) == self.written || all.iter().enumerate().all(is_sound)
+        };
+        let is_sound = self.written.in_chunks().contains(number)
+            && chunk.iter().all(|&byte| byte < 3u8.pow(5))
+            && is_open_outside();
         if is_sound {
             let place = self.place_of(number.map(|x| x * CHUNK_SIDE)).0;
             self.chunk_count += usize::from(self.chunks[place].replace(Box::new(chunk)).is_none());

@@ -1,4 +1,4 @@
-//! Finds all markers in range of one entity, sorted by what their distance says. It is the way for a whole view.
+//! Surveys the markers around one entity, class by class, and judges them with what the kernel has found out.
 
 use super::crowd::Crowd;
 use super::gather::{Finder, Subject, reset};
@@ -32,14 +32,14 @@ pub enum Purpose {
 }
 
 /// The markers that may be in range of an entity. It may be among them, and with layers one may come twice.
-pub struct Survey<'a> {
+pub struct Surroundings<'a> {
     /// As if there were no tiles.
     pub lists: &'a Surveyed,
     /// Where it looks from, if tiles may hide some of them.
     pub eye: Option<Eye<'a>>,
 }
 
-impl Survey<'_> {
+impl Surroundings<'_> {
     /// Judges each marker that is not judged in `marks`, and tells `note` whether it was seen and is now.
     ///
     /// It asks `holds` about those that it is not sure of.
@@ -53,12 +53,13 @@ impl Survey<'_> {
     ) {
         let Surveyed { inside, fringe, unsure } = self.lists;
         for &other in unsure.iter() {
-            marks.claim(other).inspect(|&seen| note(other, seen, holds(other, seen)));
+            if let Some(seen) = marks.claim(other) {
+                note(other, seen, holds(other, seen));
+            }
         }
         // The fringe comes last, since what is on it in one layer may be inside in another.
-        let (mut list, mut may_begin) = (&inside[..], true);
-        loop {
-            for &other in list {
+        for (list, may_begin) in [(inside, true), (fringe, false)] {
+            for &other in list.iter() {
                 let Some(seen) = marks.claim(other).filter(|&seen| seen | may_begin) else { continue };
                 let is_hidden = match &self.eye {
                     Some(eye) => rule::obstacle_from(eye, own, scene.side(other)).is_some(),
@@ -66,10 +67,6 @@ impl Survey<'_> {
                 };
                 note(other, seen, !is_hidden);
             }
-            if !may_begin || fringe.is_empty() {
-                break;
-            }
-            (list, may_begin) = (fringe, false);
         }
     }
 }
@@ -90,7 +87,7 @@ impl<const D: usize> Finder<D> {
     }
 
     #[inline(always)]
-    pub fn survey<'a>(&'a mut self, scene: &'a Scene<D>, own: Side<D>, purpose: Purpose) -> Survey<'a> {
+    pub fn survey<'a>(&'a mut self, scene: &'a Scene<D>, own: Side<D>, purpose: Purpose) -> Surroundings<'a> {
         self.kernel.surveyed.clear();
         let (wanted, enough, horizon) = match purpose {
             Purpose::Lights => (TARGETS | PRIVATE_TARGETS, RangeSays::ItIsLit, None),
@@ -99,6 +96,7 @@ impl<const D: usize> Finder<D> {
                 (wanted, RangeSays::ItHoldsUnlessOverridden, horizon)
             }
         };
+        let tiles = scene.tiles().filter(|_| own.profile.minds_walls());
         let (crowded, mut searched) = (self.crowd.as_ref().map_or(0, |crowd| crowd.classes), Aabb::EMPTY);
         for (number, layer) in scene.layers().iter().enumerate() {
             let key = Some(scene.profile_key(own.slot));
@@ -114,7 +112,7 @@ impl<const D: usize> Finder<D> {
                     reset(listed, scene, own.slot);
                     let ends = Ends { from: own.position, to: own.position, report: Report::End };
                     paths_near(paths, pass, ends, listed, &mut kernel.near);
-                    kernel.survey_gathered(pass.range_says(enough) && scene.tiles().is_none());
+                    kernel.survey_gathered(pass.range_says(enough) && tiles.is_none());
                     continue;
                 }
                 let is_outranked = |horizon: &Horizon| {
@@ -137,10 +135,10 @@ impl<const D: usize> Finder<D> {
                 searched = searched.hull(&area.on_floor());
             }
         }
-        let eye = scene.tiles().filter(|_| own.profile.minds_walls()).map(|tiles| Eye::at(tiles, own.position));
+        let eye = tiles.filter(|_| !searched.is_empty()).map(|tiles| Eye::at(tiles, own.position));
         // Under the cell shape, an area may end short of the positions that it finds.
         let has_cells = || scene.layers().iter().any(|layer| layer.metric.shape == Shape::Cell);
-        Survey { lists: &self.kernel.surveyed, eye: eye.filter(|eye| !eye.is_clear_in(&searched) || has_cells()) }
+        Surroundings { lists: &self.kernel.surveyed, eye: eye.filter(|eye| !eye.is_clear_in(&searched) || has_cells()) }
     }
 
     /// Takes the members of small phases as unsure. Returns what is left to search for.
