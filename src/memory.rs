@@ -137,7 +137,7 @@ pub fn refill<T: Copy>(scratch: &mut Vec<T>, length: usize, value: T) {
 }
 
 /// Empties scratch space, and returns the bytes that it keeps.
-pub fn empty<T>(scratch: &mut Vec<T>) -> usize {
+pub fn clear<T>(scratch: &mut Vec<T>) -> usize {
     scratch.clear();
     scratch.bytes()
 }

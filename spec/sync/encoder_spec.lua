@@ -30,6 +30,23 @@ describe("an encoder function", function()
     assert.equal(15, calls)
   end)
 
+  it("has strings of any length joined exactly, also after a flush of longer ones", function()
+    local shift
+    local function text_of(id) return string.char(id + shift):rep((id + shift) % 100) end
+    local space, sync = row.new(99, { encode = function(message) return message.id and text_of(message.id) or "" end })
+    for _, next_shift in ipairs { 0, 60, 1 } do
+      local expected = {}
+      shift = next_shift
+      for id = 1, 99 do
+        space:move(id, 5 * id, shift)
+        expected[id] = text_of(id)
+      end
+      local bytes = { sync:flush()[0]:byte(1, -1) }
+      table.sort(bytes)
+      assert.same({ table.concat(expected):byte(1, -1) }, bytes)
+    end
+  end)
+
   it("is given no field of an earlier message", function()
     local seen = {}
     local space, sync = row.new(3, { encode = function(message)

@@ -29,6 +29,19 @@ describe("a sync's memory", function()
     assert.matches("does not fit", scene.error_of(sync.emit, sync, 1, setmetatable(huge, {})))
   end)
 
+  it("keeps a flush's working memory only while that is a small part of the cap", function()
+    local function held_after_a_tick(max_bytes)
+      local space, sync = row.new(1000, { encode = "protobuf" }, { radius = 5000, max_bytes = max_bytes })
+      for id = 1, 1000 do sync:update(id, { a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = ("x"):rep(500) }) end
+      sync:flush()
+      for id = 1, 1000 do space:move(id, 5 * id - 1, 0) end
+      sync:flush()
+      return space:stats().bytes
+    end
+    local kept = held_after_a_tick(1024 * MIB) - held_after_a_tick(2 * MIB)
+    assert.is_true(kept > 2 * MIB / 64 and kept <= MIB)
+  end)
+
   it("is gone with the space, and so are its clients", function()
     local space, sync = row.new(1)
     space:close()

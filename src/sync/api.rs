@@ -83,8 +83,7 @@ impl<'a, const D: usize> SyncApi<'a, D> {
         self.change(id, |State { entities, names, settings, writes, .. }, sight, slot| {
             entities.find(slot).inspect(|&handle| prefetch_all(entities[handle].fields.all()));
             let outcome = read(&mut Writes { names, settings, list: writes }, room);
-            let refusal = match writes.iter().all(|(name, _)| name.is_utf8() || settings.format.takes_name(name.text()))
-            {
+            let refusal = match !settings.format.needs_utf8() || writes.iter().all(|(name, _)| name.is_utf8()) {
                 true if writes.iter().all(|(_, value)| value.is_none()) => Ok(()),
                 true => cap.map_err(Refusal::Space),
                 false => Err(Refusal::NameNotUtf8),
@@ -303,7 +302,7 @@ impl<'a, const D: usize> SyncApi<'a, D> {
 
     fn adopt_record(&mut self, record: Record) -> Result<()> {
         let format = self.parts().0.state.settings.format;
-        if !record.names().all(|name| format.takes_name(name)) {
+        if format.needs_utf8() && record.names().any(|name| str::from_utf8(name).is_err()) {
             return Err(Refusal::NameNotUtf8);
         }
         self.prepare_client(record.id)?;

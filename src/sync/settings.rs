@@ -39,9 +39,9 @@ impl Format {
         self != Self::Tables
     }
 
-    /// Whether a field may have this name.
-    pub fn takes_name(self, name: &[u8]) -> bool {
-        !matches!(self, Self::Protobuf { .. }) || str::from_utf8(name).is_ok()
+    /// Whether the names of fields must be UTF-8.
+    pub fn needs_utf8(self) -> bool {
+        matches!(self, Self::Protobuf { .. })
     }
 }
 

@@ -52,6 +52,8 @@ impl PartialEq for Number {
     }
 }
 
+const _: () = assert!(size_of::<Value>() <= 24, "`Text` holds as much in place as leaves a value this small");
+
 /// A Lua value without identity. Values are equal when their contents are.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
@@ -131,22 +133,24 @@ pub struct Table {
 
 impl Table {
     /// `items` have the keys from 1 on. The keys of `entries` are other numbers and strings, in any order.
-    pub fn new(
-        items: impl Into<Cells>,
-        mut entries: impl AsMut<[(Value, Value)]> + IntoIterator<Item = (Value, Value)>,
-    ) -> Self {
-        let (mut cells, sorted) = (items.into(), entries.as_mut());
-        sorted.sort_unstable_by(|a, b| compare_keys(&a.0, &b.0));
-        cells.reserve_exact(2 * sorted.len());
-        let first_key = cells.len() as i64 + 1;
-        for (key, value) in sorted {
-            if key.as_integer() == Some(cells.len() as i64 + 1) {
+    pub fn new(items: impl Into<Cells>, entries: impl Into<SmallVec<[(Value, Value); 2]>>) -> Self {
+        let (mut cells, mut entries) = (items.into(), entries.into());
+        entries.sort_unstable_by(|a, b| compare_keys(&a.0, &b.0));
+        entries.retain(|(key, value)| {
+            let is_next_item = key.as_integer() == Some(cells.len() as i64 + 1);
+            if is_next_item {
                 cells.push(value.clone());
             }
-        }
+            !is_next_item
+        });
         let item_count = cells.len();
-        for (key, value) in entries {
-            if key.as_integer().is_none_or(|key| !(first_key..=item_count as i64).contains(&key)) {
+        // The longer list's memory is used for both, so that a large table is never there twice.
+        if entries.spilled() && entries.len() > item_count {
+            let mut all = entries.into_vec().into_iter().map(<[_; 2]>::from).collect::<Vec<_>>().into_flattened();
+            all.splice(..0, cells);
+            cells = all.into();
+        } else {
+            for (key, value) in entries {
                 cells.push(key);
                 cells.push(value);
             }

@@ -75,7 +75,7 @@ impl Reader<'_> {
 
     fn table(&mut self, depth: usize) -> Result<Table, Fault> {
         let (stack, table) = (self.stack, self.stack.top());
-        let (mut items, mut entries) = (SmallVec::<[_; 4]>::new(), SmallVec::<[_; 4]>::new());
+        let (mut items, mut entries) = (SmallVec::new(), SmallVec::new());
         self.spend(TABLE_BYTES)?;
         self.start(table)?;
         while stack.next(table) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::FlushContext;
 use super::selection::{Selection, Standing};
 use crate::kernel;
-use crate::memory::{empty, refill};
+use crate::memory::{clear, refill};
 use crate::sync::message::Message;
 use crate::sync::names::Name;
 use crate::sync::state::{Entity, FieldSet, FieldSets, Handle, NOBODY, Pair, Scope, Word};
@@ -80,10 +80,10 @@ impl MessageCache {
     }
 
     /// Ends a flush, and returns the bytes that it keeps for the next.
-    pub fn empty(&mut self) -> usize {
+    pub fn clear(&mut self) -> usize {
         let tables =
-            empty(&mut self.moves) + empty(&mut self.card_places) + empty(&mut self.cards) + empty(&mut self.events);
-        self.outbox.empty() + tables + empty(&mut self.answers) + empty(&mut self.chosen) + empty(&mut self.withheld)
+            clear(&mut self.moves) + clear(&mut self.card_places) + clear(&mut self.cards) + clear(&mut self.events);
+        self.outbox.clear() + tables + clear(&mut self.answers) + clear(&mut self.chosen) + clear(&mut self.withheld)
     }
 
     /// Starts what an entity's appearance or disappearance will read on its way into the cache.
@@ -180,6 +180,8 @@ impl MessageCache {
     }
 
     /// The appearance or update that a pair is due, or [`NONE`], and the fields that it is still owed afterwards.
+    ///
+    /// A held pair that is not lagging must be owed just the news, since all such share one update.
     #[inline(always)]
     pub fn state<const D: usize>(
         &mut self,

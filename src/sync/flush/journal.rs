@@ -1,6 +1,6 @@
 //! What the clients' turns have changed, so that a flush whose lists never reach Lua loses nothing.
 
-use crate::memory::{Map, empty};
+use crate::memory::{Map, clear};
 use crate::sync::state::{Baseline, Client, Clients, Context, Handle, Lacks, Pair, Progress};
 
 struct Turn {
@@ -33,8 +33,8 @@ impl Journal {
     }
 
     /// Ends a flush, and returns the bytes that it keeps for the next.
-    pub fn empty(&mut self) -> usize {
-        empty(&mut self.turns) + empty(&mut self.pairs) + empty(&mut self.steps) + empty(&mut self.dropped)
+    pub fn clear(&mut self) -> usize {
+        clear(&mut self.turns) + clear(&mut self.pairs) + clear(&mut self.steps) + clear(&mut self.dropped)
     }
 
     pub fn size(&self) -> [usize; 3] {

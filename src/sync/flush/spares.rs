@@ -6,7 +6,7 @@ use super::cache::MessageCache;
 use super::journal::Journal;
 use crate::sync::state::State;
 
-/// The lists are kept up to this size, half of what the sync holds, and this share of `max_bytes`.
+/// The lists are kept unless they pass this size, or this share of `max_bytes`, or half of what the sync holds.
 const MOST_BYTES: usize = 1 << 20;
 const SHARE_OF_CAP: usize = 64;
 
@@ -25,7 +25,7 @@ impl Spares {
     pub(super) fn of(mut cache: MessageCache, mut journal: Journal, held_bytes: usize, max_bytes: usize) -> Self {
         let (cache_size, outbox_size, journal_size) = (cache.size(), cache.outbox.size(), journal.size());
         let sizes = Self { cache_size, outbox_size, journal_size, ..Self::default() };
-        let bytes = cache.empty() + journal.empty();
+        let bytes = cache.clear() + journal.clear();
         let is_small = bytes <= MOST_BYTES.min(held_bytes / 2).min(max_bytes / SHARE_OF_CAP);
         if is_small { Self { cache, journal, bytes, ..sizes } } else { sizes }
     }

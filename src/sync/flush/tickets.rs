@@ -51,7 +51,7 @@ pub fn prefetch<const D: usize>(clients: &Clients, sight: Sight<D>, tickets: &[T
         prefetch_all(view.words());
         prefetch_all(view.debts());
         view.stream().inspect(|stream| prefetch_all(&stream.baselines));
-        if *view_change >= ViewChange::EntersOrLeaves {
+        if matches!(view_change, ViewChange::EntersOrLeaves | ViewChange::Replaced) {
             sight.view(next.watcher).prefetch();
         }
     }

@@ -1,5 +1,7 @@
 //! How a client's record differs from its view in the space.
 
+use std::collections::BTreeSet;
+
 use super::FlushContext;
 use super::pass::CHUNK;
 use crate::sync::bits::places_in;
@@ -38,7 +40,8 @@ impl ViewDiff {
         } else if cfg!(debug_assertions) {
             let mut compared = Self::default();
             compared.compare(context, client.watcher(), &client.view);
-            assert!(compared.left == self.left && compared.entered.len() == self.entered.len());
+            let sorted = |targets: &[Handle]| targets.iter().copied().collect::<BTreeSet<_>>();
+            assert_eq!((&compared.left, sorted(&compared.entered)), (&self.left, sorted(&self.entered)));
         }
     }
 

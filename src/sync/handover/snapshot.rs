@@ -179,7 +179,7 @@ impl<const D: usize> Restorer<'_, D> {
 
     fn add_name(&mut self, text: &[u8]) -> Result<()> {
         let State { names, settings, .. } = self.state;
-        if !settings.format.takes_name(text) {
+        if settings.format.needs_utf8() && str::from_utf8(text).is_err() {
             return Err(Flaw::NameNotUtf8);
         }
         self.names.push(names.name(text, &settings.access));

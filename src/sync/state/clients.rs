@@ -13,7 +13,7 @@ use crate::sync::value::Table;
 use crate::{Id, Slot};
 
 /// What the space has done to a client's view since the last flush.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ViewChange {
     None,
     /// It has the same targets, but something has happened to one of them or to the watcher.

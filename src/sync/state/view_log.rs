@@ -1,4 +1,4 @@
-//! The enters and leaves of the first commit after a flush. If there is no other, no view needs comparing.
+//! The enters and leaves of one commit, for the next flush. A view that no other commit changes needs no comparing.
 
 use super::clients::{Clients, ViewChange};
 use super::entities::{Entities, Handle};
@@ -25,7 +25,9 @@ struct Entry {
 pub struct ViewLog(Vec<Entry>);
 
 impl ViewLog {
-    /// Notes whose views a commit has changed, and if it pays how. What has entered a client's view is touched.
+    /// Notes whose views a commit has changed, and touches what has entered them.
+    ///
+    /// It logs the commit only if it has no other, and few of all pairs change.
     #[inline]
     pub fn read<const D: usize>(
         &mut self,

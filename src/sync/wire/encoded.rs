@@ -111,10 +111,9 @@ impl Encoded {
         size - rest.len()
     }
 
+    /// Only a page more is written, so that the spare capacity takes no real memory.
     #[cold]
     fn grow(&mut self, length: usize) {
-        let size = self.used + self.used / 2 + length + MEDIUM;
-        self.bytes.reserve_exact(size - self.bytes.len());
-        self.bytes.resize(size, 0);
+        self.bytes.resize(self.used + length + 4096, 0);
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::tables::Tables;
 use super::{Encoded, Header, Item, Key, Output, Recipient, Wire};
 use crate::Id;
-use crate::memory::empty;
+use crate::memory::clear;
 use crate::sync::message::Message;
 use crate::sync::refusal::{Refusal, Result};
 use crate::sync::state::State;
@@ -53,9 +53,9 @@ impl Outbox {
     }
 
     /// Ends a flush, and returns the bytes that it keeps for the next.
-    pub(in crate::sync) fn empty(&mut self) -> usize {
+    pub(in crate::sync) fn clear(&mut self) -> usize {
         self.spare = replace(&mut self.wire, Box::new(Tables::new(0))).into_spare();
-        self.spare.capacity_bytes() + empty(&mut self.keys) + empty(&mut self.lists)
+        self.spare.capacity_bytes() + clear(&mut self.keys) + clear(&mut self.lists)
     }
 
     /// What the lists leave as.
