@@ -93,7 +93,7 @@ pub fn push_counted(list: &mut Vec<u32>, item: u32) -> usize {
 /// Removes an item that is in such a list, which is in no order. Returns the bytes given back.
 #[inline(always)]
 pub fn remove_counted(list: &mut Vec<u32>, item: u32) -> usize {
-    list.swap_remove(kernel::place_of(list, |other| other == item).expect("the item is in the list"));
+    list.swap_remove(kernel::place_of(list, |other| other, item).expect("the item is in the list"));
     let bytes = list.bytes();
     if list.capacity() > 8 * list.len() + 256 {
         list.shrink_to(2 * list.len());

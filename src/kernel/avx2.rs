@@ -1,4 +1,4 @@
-//! Lanes as an AVX2 register.
+//! Lanes as an AVX2 register, and the few other instructions of x86-64 that the compiler does not find by itself.
 
 #![allow(unsafe_code)]
 
@@ -6,6 +6,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::lanes::{COMPRESSED, Job, Lanes};
+use super::search::CHUNK;
 use crate::Slot;
 use crate::index::LANES;
 
@@ -30,6 +31,18 @@ impl Avx2 {
 pub fn prefetch(address: *const u8) {
     // SAFETY: every x86-64 has SSE, and a prefetch of any address reads nothing that the program sees.
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+}
+
+/// The place of the first key that is the wanted one.
+#[inline(always)]
+pub fn first_equal(keys: [u32; CHUNK], wanted: u32) -> Option<usize> {
+    // SAFETY: every x86-64 has SSE2, and any sixteen keys are four vectors.
+    let mask = unsafe {
+        let wanted = _mm_set1_epi32(wanted as i32);
+        let [a, b, c, d] = transmute::<[u32; CHUNK], [__m128i; 4]>(keys).map(|keys| _mm_cmpeq_epi32(keys, wanted));
+        _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(a, b), _mm_packs_epi32(c, d)))
+    };
+    (mask != 0).then(|| mask.trailing_zeros() as usize)
 }
 
 #[target_feature(enable = "avx2,popcnt")]

@@ -1,30 +1,34 @@
-//! Finds one item of an unordered list.
+//! Finds one item of an unordered list, with few branches to mispredict.
 
-const CHUNK: usize = 16;
+#[cfg(target_arch = "x86_64")]
+use super::avx2::first_equal;
 
-/// The place of the item that passes a test. At most one may.
-///
-/// It compares whole chunks, which compiles to vector code with few branches to mispredict.
+/// So many keys are compared at once.
+pub const CHUNK: usize = 16;
+
+/// The place of an item whose key is the `wanted` one.
 #[inline(always)]
-pub fn place_of<T: Copy>(items: &[T], is_it: impl Fn(T) -> bool + Copy) -> Option<usize> {
-    match items.len() {
-        ..4 => items.iter().position(|&item| is_it(item)),
-        4..8 => place_at_ends::<T, 4>(items, is_it),
-        8..CHUNK => place_at_ends::<T, 8>(items, is_it),
-        length => {
-            let lacks = |chunk: &&[T; CHUNK]| !chunk.iter().fold(false, |found, &item| found | is_it(item));
-            let front = &items[..length.saturating_sub(CHUNK + 1)];
-            let start = CHUNK * front.as_chunks().0.iter().take_while(lacks).count();
-            Some(start + place_at_ends::<T, CHUNK>(&items[start..length.min(start + 2 * CHUNK)], is_it)?)
-        }
+pub fn place_of<T: Copy>(items: &[T], key_of: impl Fn(T) -> u32 + Copy, wanted: u32) -> Option<usize> {
+    if let Some(last) = items.last_chunk::<CHUNK>() {
+        let mut chunks = items[..items.len() - 1].as_chunks().0.iter().zip((0..).step_by(CHUNK));
+        let search = |(chunk, start): (&[T; CHUNK], usize)| Some(start + first_equal(chunk.map(key_of), wanted)?);
+        return chunks.find_map(search).or_else(|| search((last, items.len() - CHUNK)));
     }
+    let Some(last_start) = items.len().checked_sub(4) else {
+        return items.iter().position(|&item| key_of(item) == wanted);
+    };
+    // Four runs of four, which may overlap, make one chunk.
+    let (start_of, mut keys) = (|run: usize| (4 * run).min(last_start), [0; CHUNK]);
+    for (run, keys) in keys.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+        *keys = items[start_of(run)..].first_chunk()?.map(key_of);
+    }
+    first_equal(keys, wanted).map(|lane| start_of(lane / 4) + lane % 4)
 }
 
-/// Searches the first `N` items and the last, which may overlap.
+#[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-fn place_at_ends<T: Copy, const N: usize>(items: &[T], is_it: impl Fn(T) -> bool) -> Option<usize> {
-    let (first, last, skipped) = (items.first_chunk::<N>()?, items.last_chunk::<N>()?, (items.len() - N) as u32);
-    let place = |item: T, at: u32| if is_it(item) { at + 1 } else { 0 };
-    let found = (0..N).fold(0, |found, at| found | place(first[at], at as u32) | place(last[at], at as u32 + skipped));
-    (found as usize).checked_sub(1)
+fn first_equal(keys: [u32; CHUNK], wanted: u32) -> Option<usize> {
+    // This compiles to vector code, and a search that stops early does not.
+    let has_one = keys.iter().fold(false, |found, &key| found | (key == wanted));
+    keys.iter().take_while(|_| has_one).position(|&key| key == wanted)
 }

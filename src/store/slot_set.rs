@@ -240,7 +240,7 @@ impl SlotSet {
 
 #[inline]
 fn place_of(slots: &[Slot], slot: Slot) -> Option<usize> {
-    kernel::place_of(slots, |other| other == slot)
+    kernel::place_of(slots, |other| other, slot)
 }
 
 /// Takes some cells off the front, and returns their slots. A branch on each cell would often be mispredicted.

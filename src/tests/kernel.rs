@@ -74,7 +74,10 @@ fn an_item_is_found_at_each_place_of_each_length() {
     for length in 0..70 {
         let items: Vec<_> = (0..length).collect();
         for wanted in 0..=length {
-            assert_eq!(crate::kernel::place_of(&items, |item| item == wanted), (wanted < length).then_some(wanted));
+            assert_eq!(
+                crate::kernel::place_of(&items, |item| item as u32, wanted as u32),
+                (wanted < length).then_some(wanted)
+            );
         }
     }
 }

@@ -94,7 +94,7 @@ fn compare_view<const D: usize>(
     }
 
     let survey = finder.survey(scene, own, Purpose::View(horizon));
-    survey.lists.unsure.iter().for_each(|&target| kernel::prefetch(&scene.position(target)[0]));
+    survey.prefetch(scene);
     let holds_by_range = |target, seen| rule::holds_by_range(sight, own, scene.side(target), seen);
     comparison.take_survey(marks, (scene, own), survey, holds_by_range);
     comparison.end(marks, view);

@@ -4,7 +4,6 @@ use super::crowd::Crowd;
 use super::gather::{Finder, Subject, reset};
 use super::paths::{Ends, paths_near};
 use super::plan::{FOR_SURVEY, PRIVATE_TARGETS, Route, TARGETS, Wanted};
-use crate::Slot;
 use crate::geometry::Aabb;
 use crate::index::Search;
 use crate::kernel::{Report, Surveyed};
@@ -12,6 +11,7 @@ use crate::metric::Shape;
 use crate::sight::rule::{self, RangeSays};
 use crate::sight::scene::{Eye, Scene, Side};
 use crate::store::Marks;
+use crate::{Slot, kernel};
 
 /// A distance beyond which markers of at most `priority` are of no interest.
 #[derive(Clone, Copy)]
@@ -40,6 +40,15 @@ pub struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
+    /// Starts the markers that must be looked at on their way into the cache.
+    #[inline]
+    pub fn prefetch<const D: usize>(&self, scene: &Scene<D>) {
+        let Surveyed { inside, unsure, .. } = self.lists;
+        for list in [unsure].into_iter().chain(self.eye.map(|_| inside)) {
+            list.iter().for_each(|&marker| kernel::prefetch(scene.position(marker)));
+        }
+    }
+
     /// Judges each marker that is not judged in `marks`, and tells `note` whether it was seen and is now.
     ///
     /// It asks `holds` about those that it is not sure of.

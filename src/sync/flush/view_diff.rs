@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::FlushContext;
 use super::pass::CHUNK;
 use crate::sync::bits::places_in;
-use crate::sync::state::{Client, Handle, Link, View, ViewChange};
+use crate::sync::state::{Client, Handle, Link, View, ViewChange, Word};
 use crate::{Slot, kernel};
 
 /// Searching a record for more leaves than this takes longer than comparing it.
@@ -52,7 +52,7 @@ impl ViewDiff {
             if is_enter {
                 self.entered.push(target);
             } else if self.left.len() < MOST_SEARCHED {
-                let place = kernel::place_of(view.words(), |word| word.target() == target);
+                let place = kernel::place_of(view.words(), Word::target, target);
                 self.left.push(place.expect("a client has a pair for all that it has seen") as u32);
             } else {
                 return false;
