@@ -65,10 +65,10 @@ impl PriorityQueue {
         self.ranks[..winners].iter().for_each(|rank| self.has_won[rank.bid as usize] = true);
         let (has_won, view, mut kept) = (|lot: u32| self.has_won[lot as usize], &mut client.view, 0);
         for index in 0..parts.steps.len() {
-            let at = parts.steps[index];
+            let step @ Item { pair: at, .. } = parts.steps[index];
             let goes = has_won(self.lot_of_pair[at as usize]);
             view.set_wait(at, u16::from(!goes) * view.waited(at).saturating_add(1));
-            parts.steps[kept] = at;
+            parts.steps[kept] = step;
             kept += usize::from(goes);
         }
         parts.steps.truncate(kept);
@@ -113,10 +113,9 @@ impl PriorityQueue {
             self.bid(turn, lot, offer.before.target, bytes, offer.before.debt.waited);
             self.lot_of_offer.push(lot);
         }
-        for &at in &parts.steps {
+        for &step @ Item { pair: at, .. } in &parts.steps {
             let (target, lot) = (view.words()[at as usize].target(), self.lot_of(at));
-            let item = Item { key: turn.cache.movement(turn.context, target), pair: at };
-            self.bid(turn, lot, target, turn.cache.outbox.wire.length_of(item), view.waited(at));
+            self.bid(turn, lot, target, turn.cache.outbox.wire.length_of(step), view.waited(at));
         }
     }
 

@@ -12,7 +12,7 @@ use super::view_diff::ViewDiff;
 use super::{dirty, families, lod};
 use crate::sync::settings::Budget;
 use crate::sync::state::{Client, FieldSet, Handle, Lacks, NOBODY, Pair, Progress, View, ViewChange};
-use crate::sync::wire::Item;
+use crate::sync::wire::{Item, NONE};
 
 /// Its scratch space serves each client in turn.
 #[derive(Default)]
@@ -63,7 +63,7 @@ impl PacketBuilder {
         if context.sight.has_families() {
             families::put_mounts_first(context.entities, &mut self.parts.offers);
         }
-        self.join_parts(turn, view);
+        self.join_parts(turn);
     }
 
     /// Completes the list. Under a budget, all messages must have been encoded since [`PacketBuilder::open`].
@@ -77,11 +77,11 @@ impl PacketBuilder {
             Budget::Bytes(budget) if !fits(budget) => {
                 self.parts.list.truncate(self.sure_count);
                 self.queue.fit(turn, client, &mut self.parts, budget);
-                self.join_parts(turn, &client.view);
+                self.join_parts(turn);
             }
             _ => {
                 client.progress.own_went_first = false;
-                self.parts.steps.iter().filter(|_| had_waits).for_each(|&at| client.view.set_wait(at, 0));
+                self.parts.steps.iter().filter(|_| had_waits).for_each(|step| client.view.set_wait(step.pair, 0));
             }
         }
         let Parts { list, offers, steps, heard } = &mut self.parts;
@@ -102,10 +102,10 @@ impl PacketBuilder {
     }
 
     /// Appends the other parts to the list.
-    fn join_parts<const D: usize>(&mut self, turn: &mut Turn<D>, view: &View) {
+    fn join_parts<const D: usize>(&mut self, turn: &mut Turn<D>) {
         let (context, Parts { list, offers, steps, heard }) = (turn.context, &mut self.parts);
         list.extend(offers.iter().map(|offer| offer.item));
-        turn.cache.list_steps(context, view.words(), steps, list);
+        list.extend_from_slice(steps);
         if !context.emissions.list().is_empty() {
             self.events.extend_from_slice(heard);
             let appearing = offers.iter().filter(|offer| offer.is_appearance());
@@ -152,7 +152,7 @@ impl PacketBuilder {
         if !progress.is_in_step || progress.is_regrouped {
             self.due.unusual.extend(0..view.len());
         } else {
-            self.due.sort(context, &turn.viewer.eye, view.words());
+            self.due.sort(context, &turn.viewer.eye, view.words(), turn.cache.moves());
         }
         self.diff.entered.iter().for_each(|&target| turn.cache.prefetch_state(context, target, false));
         for &at in &self.due.updates {
@@ -194,8 +194,9 @@ impl PacketBuilder {
             lod::thin(context, turn.viewer, view, &mut self.due.steps, &mut self.placed_families);
         }
         if !context.lod.is_empty() || turn.viewer.has_waits {
-            turn.journal.steps.extend(self.due.steps.iter().map(|&at| view.words()[at as usize].target()));
+            turn.journal.steps.extend(self.due.steps.iter().map(|step| view.words()[step.pair as usize].target()));
         }
+        turn.cache.complete_steps(context, view.words(), &mut self.due.steps);
         std::mem::swap(&mut self.parts.steps, &mut self.due.steps);
     }
 
@@ -238,7 +239,7 @@ impl PacketBuilder {
         let mut offer = |key| self.parts.offers.push(Offer { item: Item { key, pair: at }, is_move: true, before });
         match before.debt.lacks {
             Lacks::Nothing | Lacks::Entity => {}
-            Lacks::Step => self.due.steps.push(at),
+            Lacks::Step => self.due.steps.push(Item { key: NONE, pair: at }),
             lacks if context.has_exact_self && target == turn.viewer.own => {
                 offer(turn.cache.exact_move(context, target, lacks == Lacks::Teleport));
             }

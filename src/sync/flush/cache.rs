@@ -138,27 +138,20 @@ impl MessageCache {
         self.outbox.wire.add_move(&context.exact_subject(target), is_teleport)
     }
 
-    /// Appends the plain moves of some pairs to a list. Most have been made, so the rest are made afterwards.
+    /// By handle: the plain moves that have been made, or else [`NONE`].
+    pub fn moves(&self) -> &[Key] {
+        &self.moves
+    }
+
+    /// Makes the moves of those steps that have none.
     #[inline]
-    pub fn list_steps<const D: usize>(
-        &mut self,
-        context: &FlushContext<D>,
-        words: &[Word],
-        steps: &[u32],
-        list: &mut Vec<Item>,
-    ) {
-        let (start, moves, target) = (list.len(), &self.moves[..], |at: u32| words[at as usize].target());
-        let mut greatest = 0;
-        list.extend(steps.iter().map(|&at| {
-            let key = moves[target(at) as usize];
-            greatest = key.max(greatest);
-            Item { key, pair: at }
-        }));
-        if greatest == NONE {
-            let lacking = list[start..].iter().filter(|item| item.key == NONE);
-            lacking.for_each(|item| context.entities.prefetch(target(item.pair)));
-            for item in list[start..].iter_mut().filter(|item| item.key == NONE) {
-                item.key = self.movement(context, target(item.pair));
+    pub fn complete_steps<const D: usize>(&mut self, context: &FlushContext<D>, words: &[Word], steps: &mut [Item]) {
+        // Mostly all have been made, and this test compiles to vector code.
+        if steps.iter().fold(false, |lacks, step| lacks | (step.key == NONE)) {
+            let target = |step: &Item| words[step.pair as usize].target();
+            steps.iter().filter(|step| step.key == NONE).for_each(|step| context.entities.prefetch(target(step)));
+            for step in steps.iter_mut().filter(|step| step.key == NONE) {
+                step.key = self.movement(context, target(step));
             }
         }
     }

@@ -5,6 +5,7 @@ use super::{FlushContext, dirty};
 use crate::geometry::distance2;
 use crate::sight::Config;
 use crate::sync::state::{Handle, NOBODY, View};
+use crate::sync::wire::Item;
 
 /// A band of `lod` in one flush.
 pub struct Band {
@@ -39,7 +40,7 @@ pub fn thin<const D: usize>(
     context: &FlushContext<D>,
     viewer: Viewer<D>,
     view: &mut View,
-    steps: &mut Vec<u32>,
+    steps: &mut Vec<Item>,
     placed_families: &mut Vec<Handle>,
 ) {
     if !context.sight.has_families() {
@@ -61,14 +62,15 @@ fn thin_by<const D: usize>(
     context: &FlushContext<D>,
     viewer: Viewer<D>,
     view: &mut View,
-    steps: &mut Vec<u32>,
+    steps: &mut Vec<Item>,
     head_of: impl Fn(Handle) -> Handle,
     is_placed: impl Fn(Handle) -> bool,
 ) {
     let (bands, sites, bits) = (context.lod, &context.entities.sites[..], &context.news.bits[..]);
     let ((words, debts), list, mut kept) = (view.halves_mut(), &mut steps[..], 0);
     for index in 0..list.len() {
-        let (at, word) = (list[index], &mut words[list[index] as usize]);
+        let step @ Item { pair: at, .. } = list[index];
+        let word = &mut words[at as usize];
         let head = head_of(word.target());
         let site = &sites[head as usize];
         let apart = distance2(&viewer.eye, &site.position, D);
@@ -78,7 +80,7 @@ fn thin_by<const D: usize>(
         let is_urgent = (bits[head as usize] & dirty::MOVE != 0) | has_waited | is_placed(head);
         let is_due = bands[band].is_turn(site.turn) | is_urgent;
         word.set_step(!is_due);
-        list[kept] = at;
+        list[kept] = step;
         kept += usize::from(is_due);
     }
     steps.truncate(kept);

@@ -39,8 +39,8 @@ pub struct Parts {
     /// First the reset, last events and disappearances, which are sure to go. The other parts are then appended.
     pub list: Vec<Item>,
     pub offers: Vec<Offer>,
-    /// The places of the pairs that are sent a plain move.
-    pub steps: Vec<u32>,
+    /// The plain moves.
+    pub steps: Vec<Item>,
     /// The places of the events of the entities that the client goes on holding.
     pub heard: Vec<u32>,
 }
@@ -107,15 +107,14 @@ impl Parts {
     }
 
     /// Makes offers of the steps of families, which go or wait together with other messages.
-    pub fn offer_family_steps<const D: usize>(&mut self, turn: &mut Turn<D>, view: &mut View) {
+    pub fn offer_family_steps<const D: usize>(&mut self, turn: &Turn<D>, view: &mut View) {
         let (context, offers) = (turn.context, &mut self.offers);
-        self.steps.retain(|&at| {
-            let before = view.get(at);
+        self.steps.retain(|&item| {
+            let before = view.get(item.pair);
             let is_alone = context.entities.sites[before.target as usize].root == NOBODY;
             if !is_alone {
-                let item = Item { key: turn.cache.movement(context, before.target), pair: at };
                 offers.push(Offer { item, is_move: true, before });
-                view.set_wait(at, 0);
+                view.set_wait(item.pair, 0);
             }
             is_alone
         });

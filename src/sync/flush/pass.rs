@@ -4,6 +4,7 @@ use super::{FlushContext, dirty};
 use crate::geometry::{Point, distance2};
 use crate::sync::bits::{places_in, take_lowest};
 use crate::sync::state::Word;
+use crate::sync::wire::{Item, Key};
 
 /// So many pairs are sorted at once, as the bits of one number.
 pub const CHUNK: usize = 64;
@@ -15,17 +16,19 @@ pub struct Due {
     pub unusual: Vec<u32>,
     /// Its target's fields have changed, or it has come within a band.
     pub updates: Vec<u32>,
-    pub steps: Vec<u32>,
+    /// Each with the key of its move, if that has been made.
+    pub steps: Vec<Item>,
     pub events: Vec<u32>,
 }
 
 impl Due {
     pub fn clear(&mut self) {
-        [&mut self.unusual, &mut self.updates, &mut self.steps, &mut self.events].into_iter().for_each(Vec::clear);
+        [&mut self.unusual, &mut self.updates, &mut self.events].into_iter().for_each(Vec::clear);
+        self.steps.clear();
     }
 
     /// What a pair is due is a toss-up, so no branch here depends on it.
-    pub fn sort<const D: usize>(&mut self, context: &FlushContext<D>, eye: &Point<D>, words: &[Word]) {
+    pub fn sort<const D: usize>(&mut self, context: &FlushContext<D>, eye: &Point<D>, words: &[Word], moves: &[Key]) {
         let (bits, sites) = (&context.news.bits[..], &context.entities.sites[..]);
         for (chunk, start) in words.chunks(CHUNK).zip((0..).step_by(CHUNK)) {
             let mut due = [0; CHUNK];
@@ -47,7 +50,10 @@ impl Due {
             self.updates.extend(places_in(updates & !unusual, start));
             let mut steps = with(dirty::STEP | dirty::MOVE) & !unusual;
             // These are many, and with their count known they are pushed without a look at the room.
-            self.steps.extend((0..steps.count_ones()).map(|_| start + take_lowest(&mut steps)));
+            self.steps.extend((0..steps.count_ones()).map(|_| {
+                let at = take_lowest(&mut steps);
+                Item { key: moves[chunk[at as usize].target() as usize], pair: start + at }
+            }));
             self.events.extend(places_in(with(dirty::EVENTS) & !unusual, start));
         }
     }

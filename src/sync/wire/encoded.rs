@@ -88,27 +88,37 @@ impl Encoded {
     /// Joins some strings at the start of `buffer`, and returns their length. `spare` more bytes follow them.
     #[inline]
     pub(super) fn join(&self, numbers: &[u32], spare: usize, buffer: &mut Vec<u8>) -> usize {
-        let (bytes, starts, mut room) = (&self.bytes[..], &self.starts[..], numbers.len() * MEDIUM + spare);
-        buffer.resize(room.max(buffer.len()), 0);
-        let (mut size, mut rest) = (buffer.len(), &mut buffer[..]);
-        for &number in numbers {
+        let (mut rest, mut joined) = (numbers, 0);
+        loop {
+            buffer.resize(buffer.len().max(joined + rest.len() * MEDIUM + spare), 0);
+            let (count, length) = self.join_until_long(rest, &mut buffer[joined..]);
+            joined += length;
+            let Some((&long, after)) = rest[count..].split_first() else { return joined };
+            let string = &self.bytes[self.starts[long as usize]..self.starts[long as usize + 1]];
+            buffer.resize(buffer.len().max(joined + string.len()), 0);
+            buffer[joined..][..string.len()].copy_from_slice(string);
+            (rest, joined) = (after, joined + string.len());
+        }
+    }
+
+    /// Returns how many strings it has joined, and their length.
+    #[inline(never)]
+    fn join_until_long(&self, numbers: &[u32], packet: &mut [u8]) -> (usize, usize) {
+        let (bytes, starts, size, mut rest) = (&self.bytes[..], &self.starts[..], packet.len(), packet);
+        for (count, &number) in numbers.iter().enumerate() {
             let (end, start) = (starts[number as usize + 1], starts[number as usize]);
             let (length, string) = (end - start, &bytes[start..]);
             if length <= SHORT {
                 rest[..SHORT].copy_from_slice(&string[..SHORT]);
+                rest = &mut rest[length..];
             } else if length <= MEDIUM {
                 rest[..MEDIUM].copy_from_slice(&string[..MEDIUM]);
+                rest = &mut rest[length..];
             } else {
-                let joined = size - rest.len();
-                room += length;
-                size = size.max(room);
-                buffer.resize(size, 0);
-                rest = &mut buffer[joined..];
-                rest[..length].copy_from_slice(&string[..length]);
+                return (count, size - rest.len());
             }
-            rest = &mut rest[length..];
         }
-        size - rest.len()
+        (numbers.len(), size - rest.len())
     }
 
     /// Only a page more is written, so that the spare capacity takes no real memory.
