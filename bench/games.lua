@@ -59,6 +59,10 @@ local function race(game, features, builds)
   for _, side in ipairs(sides) do
     table.sort(side.times)
     side.seconds, side.stats = side.times[TICKS // 2], side.world.space:stats()
+    -- A flush that sends nothing gives back the working memory that a sync keeps. Not every id has a client.
+    for _, id in ipairs(side.world.space:ids()) do pcall(side.world.sync.pause, side.world.sync, id) end
+    side.world.sync:flush()
+    side.idle_bytes = side.world.space:stats().bytes
     side.world.space:close()
   end
   return table.unpack(sides)
@@ -68,7 +72,7 @@ local function compact_row(name, protobuf, small)
   return {
     name, markdown.whole(small.bytes / TICKS / small.world.clients), ("%.2f"):format(small.bytes / protobuf.bytes),
     ("%.2f"):format(small.seconds / protobuf.seconds),
-    ("%.1f"):format((small.stats.bytes - protobuf.stats.bytes) / small.stats.pairs),
+    ("%.1f"):format((small.idle_bytes - protobuf.idle_bytes) / small.stats.pairs),
   }
 end
 

@@ -136,9 +136,9 @@ pub fn refill<T: Copy>(scratch: &mut Vec<T>, length: usize, value: T) {
     scratch.resize(length, value);
 }
 
-/// Empties scratch space, and returns the bytes that it keeps.
+/// [`recycle`], which returns the bytes that are kept.
 pub fn clear<T>(scratch: &mut Vec<T>) -> usize {
-    scratch.clear();
+    recycle(scratch);
     scratch.bytes()
 }
 

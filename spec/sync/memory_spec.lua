@@ -29,17 +29,19 @@ describe("a sync's memory", function()
     assert.matches("does not fit", scene.error_of(sync.emit, sync, 1, setmetatable(huge, {})))
   end)
 
-  it("keeps a flush's working memory only while that is a small part of the cap", function()
-    local function held_after_a_tick(max_bytes)
+  it("keeps a flush's working memory only while it has work, and that is a small part of the cap", function()
+    local function kept_after_a_tick(max_bytes)
       local space, sync = row.new(1000, { encode = "protobuf" }, { radius = 5000, max_bytes = max_bytes })
       for id = 1, 1000 do sync:update(id, { a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = ("x"):rep(500) }) end
       sync:flush()
       for id = 1, 1000 do space:move(id, 5 * id - 1, 0) end
       sync:flush()
-      return space:stats().bytes
+      local busy = space:stats().bytes
+      sync:flush()
+      return busy - space:stats().bytes
     end
-    local kept = held_after_a_tick(1024 * MIB) - held_after_a_tick(2 * MIB)
-    assert.is_true(kept > 2 * MIB / 64 and kept <= MIB)
+    local slack, kept = kept_after_a_tick(2 * MIB), kept_after_a_tick(1024 * MIB)
+    assert.is_true(slack < 2 * MIB / 64 and kept > 2 * MIB / 64 and kept <= MIB)
   end)
 
   it("is gone with the space, and so are its clients", function()

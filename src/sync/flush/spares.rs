@@ -21,13 +21,14 @@ pub struct Spares {
 }
 
 impl Spares {
-    /// For a sync that holds so many bytes.
+    /// For a sync that holds so many bytes. A flush that sends nothing keeps nothing.
     pub(super) fn of(mut cache: MessageCache, mut journal: Journal, held_bytes: usize, max_bytes: usize) -> Self {
         let (cache_size, outbox_size, journal_size) = (cache.size(), cache.outbox.size(), journal.size());
         let sizes = Self { cache_size, outbox_size, journal_size, ..Self::default() };
+        let (is_idle, used) = (cache.outbox.lists().is_empty(), cache.bytes().saturating_add(journal.bytes()));
         let bytes = cache.clear() + journal.clear();
-        let is_small = bytes <= MOST_BYTES.min(held_bytes / 2).min(max_bytes / SHARE_OF_CAP);
-        if is_small { Self { cache, journal, bytes, ..sizes } } else { sizes }
+        let is_small = used.max(bytes) <= MOST_BYTES.min(held_bytes / 2).min(max_bytes / SHARE_OF_CAP);
+        if is_small && !is_idle { Self { cache, journal, bytes, ..sizes } } else { sizes }
     }
 
     /// The lists for a flush that may take `room` bytes.
