@@ -1,6 +1,7 @@
 -- Bots that walk over the four regions of two_node_map, and the brute force that judges them.
 local skynet = require "skynet"
 local aoi = require "aoi"
+local census = require "census"
 local join_cluster = require "examples.skynet.node"
 local map = require "two_node_map"
 local suite = require "suite"
@@ -47,19 +48,6 @@ function herd.spawn(id)
   end
 end
 
-local function census()
-  local all, count = {}, 0
-  for _, name in ipairs(EVERYWHERE) do
-    local bots, faults = world:region(name):call "census"
-    suite.same(0, faults)
-    for id, bot in pairs(bots) do
-      assert(not all[id], "two owners")
-      all[id], count = bot, count + 1
-    end
-  end
-  return all, count
-end
-
 local function check_against_brute_force(bots)
   for id, bot in pairs(bots) do
     local expected, known = {}, {}
@@ -83,7 +71,7 @@ function herd.come_to_rest(population)
     skynet.sleep(20)
     local before = herd.handoffs()
     suite.same(0, herd.total(EVERYWHERE, function(stats) return stats.leaving end))
-    local bots, count = census()
+    local bots, count = census(world, EVERYWHERE)
     suite.same(0, herd.total(EVERYWHERE, function(stats) return stats.leaving end))
     suite.same({ before, population or count }, { herd.handoffs(), count })
     check_against_brute_force(bots)

@@ -2,6 +2,7 @@
 local skynet = require "skynet"
 local cluster = require "skynet.cluster"
 local aoi = require "aoi"
+local census = require "census"
 local join_cluster = require "three_nodes"
 local map = require "rolling_map"
 local page = require "operating_page"
@@ -38,18 +39,13 @@ local function all_on(node)
   return { ["1-1"] = node, ["1-2"] = node, ["2-1"] = node, ["2-2"] = node }
 end
 
-local function census()
-  local bots, count = {}, 0
+local function census_at_rest()
+  local regions = {}
   for name, stats in pairs(world:stats().regions) do
     suite.same({ 0, {} }, { stats.leaving, stats.down })
-    local owned, faults = world:region(name):call "census"
-    suite.same(0, faults)
-    for id, bot in pairs(owned) do
-      assert(not bots[id], "two owners")
-      bots[id], count = bot, count + 1
-    end
+    regions[#regions + 1] = name
   end
-  return bots, count
+  return census(world, regions)
 end
 
 local function set_walking(on)
@@ -65,7 +61,7 @@ local function while_playing(operate)
   players.stop()
   set_walking(false)
   suite.eventually(function()
-    local bots, count = census()
+    local bots, count = census_at_rest()
     suite.same(POPULATION, count)
     players.check(world, bots)
     return true
@@ -131,7 +127,7 @@ suite.case("a node that starts while no other answers is given the map later", f
 end)
 
 suite.case("if a node dies midway, the call can be repeated, and the other node has lost nothing", function()
-  local before = census()
+  local before = census_at_rest()
   skynet.fork(function()
     suite.eventually(function() return regions_on("gamma")["1-1"] end)
     suite.say "KILL beta"
