@@ -132,6 +132,7 @@ impl<'a, const D: usize> Game<'a, D> {
             106..126 if self.script.uses(Feature::Tiles) => self.set_tiles(),
             126..166 if self.script.uses(Feature::Riders) => self.attach(id),
             166..176 if self.script.uses(Feature::Riders) => self.detach(id),
+            200.. if self.script.has_teams() => self.move_many(),
             _ => self.move_to(id),
         }
     }

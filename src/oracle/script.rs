@@ -40,18 +40,24 @@ pub struct Script<'a> {
     id_count: u8,
     stores_pairs: bool,
     moves_many: bool,
+    /// Most entities are units of two teams, which share what they see, and most ticks move them all.
+    has_teams: bool,
 }
 
 impl<'a> Script<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        let mut script =
-            Self { bytes, options: 0, variety: 0, features: 0, id_count: 0, stores_pairs: false, moves_many: false };
+        let (options, variety, features, id_count, stores_pairs, moves_many, has_teams) = Default::default();
+        let mut script = Self { bytes, options, variety, features, id_count, stores_pairs, moves_many, has_teams };
         script.options = script.byte() & script.byte();
         script.variety = script.pick(&[0, 12, 80]);
         script.features = script.byte() & script.pick(&[0, 0, 0b0000_0111, 0b1111_1000, 0b1010_0100, u8::MAX]);
         script.features &= script.byte() | script.pick(&[0, u8::MAX]);
         script.id_count = script.pick(&[6, 6, 20, 20, 40, if script.features == 0 { 160 } else { 12 }]);
         (script.stores_pairs, script.moves_many) = (script.one_in(2), script.one_in(3));
+        if script.one_in(6) {
+            script.features |= 1 << Feature::Lights as u8 | 1 << Feature::Tiles as u8;
+            (script.has_teams, script.moves_many, script.id_count) = (true, true, script.id_count.clamp(20, 40));
+        }
         script
     }
 
@@ -97,7 +103,7 @@ impl<'a> Script<'a> {
     }
 
     pub fn point<const D: usize>(&mut self) -> Point<D> {
-        let style = self.byte();
+        let style = if self.has_teams { self.byte() % 250 } else { self.byte() };
         array::from_fn(|_| match style {
             0..120 => f64::from(self.byte() % 17) * 2.5 - 20.0,
             120..250 => f64::from(self.byte()) * 0.3 - 45.6,
@@ -115,7 +121,7 @@ impl<'a> Script<'a> {
 
     pub fn config(&mut self, dims: usize) -> Config {
         let mut config = Config::new(self.layer());
-        config.layered = self.one_in(6);
+        config.layered = self.one_in(6) && !self.has_teams;
         if config.layered {
             config.layers.extend([self.layer(), Layer::new(self.pick(&Structure::ALL), HUGE)]);
         }
@@ -133,6 +139,9 @@ impl<'a> Script<'a> {
 
     /// Some of `options`, changed as far as the space allows.
     pub fn options(&mut self, options: Options, config: &Config, dims: usize) -> Options {
+        if self.has_teams && !config.layered && self.byte() >= self.variety / 4 {
+            return self.unit(options.profile);
+        }
         let Options { profile, mut heading, lists } = options;
         let (mut profile, mut lists) =
             (self.profile(profile, config.layered), lists.map_or_else(Lists::default, |lists| *lists));
@@ -177,6 +186,21 @@ impl<'a> Script<'a> {
         let [width, height] = [self.pick(&[1, 3, 8]), self.pick(&[1, 3, 8])];
         let rows = (0..height).map(|_| (0..width).map(|_| self.pick(choices)).collect()).collect();
         (self.points(1, 2.5)[0], rows)
+    }
+
+    /// The options of a team's unit. A few are heroes, who see what the team sees.
+    fn unit(&mut self, profile: Profile) -> Options {
+        let (team, is_hero, mut lists) = (self.pick(&[1, 17]), self.one_in(4), Lists::default());
+        lists.groups[Tie::SharesWith as usize] = [team].into();
+        lists.groups[Tie::Member as usize] = is_hero.then_some(team).into_iter().collect();
+        let profile = Profile {
+            role: if is_hero { Role::BOTH } else { Role::MARKER },
+            radius: self.pick(&[12.5, 12.5, 12.5, 20.0]),
+            margin: if self.one_in(8) { 2.5 } else { 0.0 },
+            limit: profile.limit,
+            ..Profile::MARKER
+        };
+        Options { profile, heading: 0.0, lists: lists.boxed() }
     }
 
     fn names(&mut self, feature: Feature) -> bool {
@@ -244,8 +268,13 @@ impl<'a> Script<'a> {
         self.moves_many
     }
 
+    pub fn has_teams(&self) -> bool {
+        self.has_teams
+    }
+
     fn layer(&mut self) -> Layer {
-        let mut layer = Layer::new(self.pick(&Structure::ALL), self.pick(&[5.0, 7.3, 10.0, 30.0]));
+        let structure = if self.has_teams { Structure::Grid } else { self.pick(&Structure::ALL) };
+        let mut layer = Layer::new(structure, self.pick(&[5.0, 7.3, 10.0, 30.0]));
         layer.shape = self.pick(&[Shape::Circle, Shape::Box, Shape::Cell]);
         layer.margin = self.pick(&[0.0, 0.0, 0.0, 0.0, 2.5, 10.0]);
         if self.one_in(3) {
