@@ -107,7 +107,15 @@ fn compare_view<const D: usize>(
 }
 
 /// Decides who sees a target, but for the watchers that are under review.
-pub fn review_watchers<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, target: Slot, delta: &mut Delta) {
+///
+/// If `only_followers` are left, no search is needed: the target's groups and lights name all who can see it.
+pub fn review_watchers<const D: usize>(
+    sight: Sight<D>,
+    scratch: &mut Scratch<D>,
+    target: Slot,
+    only_followers: bool,
+    delta: &mut Delta,
+) {
     if sight.has_families() && sight.generation(target) > 0 {
         // A rider takes no place under a limit, and it may just have become one or ceased to be.
         scratch.agenda.call_limited_watchers(sight, target);
@@ -117,16 +125,17 @@ pub fn review_watchers<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>
     }
     let (scene, watchers, Scratch { finder, marks, agenda, .. }) = (sight.scene, sight.watchers(target), scratch);
     marks.reset_to_seen(watchers);
-    for &near in finder.gather(scene, &Subject::of(scene, target, STORED_WATCHERS)) {
+    let near = if only_followers { &[] } else { finder.gather(scene, &Subject::of(scene, target, STORED_WATCHERS)) };
+    for &near in near {
         if let Some(seen) = marks.claim(near.slot) {
             let pair = [near.slot, target];
             agenda.judge_for_target(sight, pair, seen, || verdict(sight, near, pair, seen), delta);
         }
     }
-    rule::for_each_distant_watcher(sight, target, |watcher| {
+    rule::for_each_distant_watcher(sight, target, |watcher, is_lit| {
         if let Some(seen) = marks.claim(watcher) {
-            let pair = [watcher, target];
-            agenda.judge_for_target(sight, pair, seen, || rule::holds(sight, pair, seen), delta);
+            let holds = || rule::can_see(sight, scene.side(watcher), scene.side(target), seen, is_lit);
+            agenda.judge_for_target(sight, [watcher, target], seen, holds, delta);
         }
     });
     marks.for_each_seen(watchers, |watcher| agenda.judge_for_target(sight, [watcher, target], true, || false, delta));

@@ -75,7 +75,7 @@ impl<const D: usize> Riders<'_, D> {
                 .chain(sight.watchers(parent).iter())
                 .chain([parent])
                 .for_each(|watcher| judge([watcher, slot]));
-            rule::for_each_distant_watcher(sight, slot, |watcher| judge([watcher, slot]));
+            rule::for_each_distant_watcher(sight, slot, |watcher, _| judge([watcher, slot]));
         }
     }
 

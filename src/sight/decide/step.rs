@@ -164,7 +164,7 @@ fn judge_by_rule<const D: usize>(sight: Sight<D>, agenda: &mut Agenda, pair: Pai
 /// A move ends no pair that holds at any distance, but it may change its rank.
 #[inline]
 fn rank_distant_watchers<const D: usize>(sight: Sight<D>, agenda: &mut Agenda, target: Slot, delta: &mut Delta) {
-    rule::for_each_distant_watcher(sight, target, |watcher| {
+    rule::for_each_distant_watcher(sight, target, |watcher, _| {
         if sight.profile(watcher).is_capped() {
             judge_by_rule(sight, agenda, [watcher, target], delta);
         }

@@ -75,9 +75,10 @@ impl<Test: Fn(&Profile) -> bool> Lookers<Test> {
     pub fn call_all_if_cheaper<const D: usize>(&self, sight: Sight<D>, taken: &[Taken], agenda: &mut Agenda) -> bool {
         let looks = |taken: &&Taken| (self.test)(sight.profile(taken.slot));
         let changed = || taken.iter().filter(|taken| taken.edit > Edit::Harmless);
-        let (changes, unchanged_lookers) = (changed().count(), self.count - changed().filter(looks).count());
+        let changed_lookers = || changed().filter(looks).take(self.count);
+        let (changes, unchanged_lookers) = (changed().count(), self.count - changed_lookers().count());
         if unchanged_lookers == 0 {
-            changed().filter(looks).for_each(|taken| agenda.call_for_review(taken.slot));
+            changed_lookers().for_each(|taken| agenda.call_for_review(taken.slot));
             return true;
         }
         let per_view = self.pair_count / self.count;

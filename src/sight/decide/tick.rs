@@ -1,7 +1,8 @@
 //! A whole tick: decides the stored pairs of any number of changed entities.
 //!
-//! The removed end their pairs first. If much has changed, every view is then reviewed once. If not, each changed entity
-//! reviews its own view and asks who sees it. Riders come last. What `max_bytes` leaves no room for goes to `stop`.
+//! The removed end their pairs first. If much has changed, every view is then reviewed once, but those that follow the
+//! lights hear just of what was lit, darkened or edited. If little has, each changed entity reviews its own view and asks
+//! who sees it. Riders come last. What `max_bytes` leaves no room for goes to `stop`.
 
 use super::agenda::PREFETCHED;
 use super::review::{prefetch_views, review_view, review_watchers};
@@ -15,7 +16,7 @@ use crate::memory;
 use crate::sight::origins::Origins;
 use crate::sight::scene::Profile;
 use crate::sight::state::Sight;
-use crate::store::{Admission, Allowance, Delta, Edit, Meter};
+use crate::store::{Admission, Allowance, Delta, Edit, Meter, SlotSet};
 
 /// How much of what has changed is settled.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,9 +70,10 @@ pub fn settle<const D: usize>(
                 0
             }),
             (None, Some(_)) => meter.step(done, delta, |delta| {
-                // With every view reviewed, the rest take memory only for their moves.
+                // With the views reviewed, most of the rest take memory only for their moves.
                 let are_free = reviews_all && !mode.allowance.queues_moves && done.taken >= removals;
-                let next = &taken[done.taken..if are_free { taken.len() } else { done.taken + 1 }];
+                let free = taken[done.taken..].iter().take_while(|taken| are_free && !concerns_followers(sight, taken));
+                let next = &taken[done.taken..][..free.count().max(1)];
                 done.taken += next.len();
                 next.iter().map(|taken| settle_one(sight, scratch, taken, &mode, reviews_all, delta)).sum()
             }),
@@ -101,7 +103,7 @@ pub fn settle<const D: usize>(
     }
 }
 
-/// Puts the changed entities under review, or else all watchers. Returns whether it is all.
+/// Puts the changed entities under review, or else all watchers but the followers. Returns whether it is all.
 fn set_agenda<const D: usize>(
     sight: Sight<D>,
     Scratch { agenda, finder, .. }: &mut Scratch<D>,
@@ -109,8 +111,8 @@ fn set_agenda<const D: usize>(
     is_whole: bool,
 ) -> bool {
     let watchers = Lookers {
-        test: |profile: &Profile| profile.role.watcher,
-        count: sight.scene.census().watchers,
+        test: |profile: &Profile| profile.role.watcher && !profile.follows_lights(),
+        count: sight.scene.census().watchers - sight.scene.census().followers,
         pair_count: sight.store.pairs().count(),
         have_limits: sight.scene.census().capped > 0,
     };
@@ -118,10 +120,13 @@ fn set_agenda<const D: usize>(
     let reviews_all = is_whole && sight.scene.stores_all() && watchers.call_all_if_cheaper(sight, present, agenda);
     if reviews_all {
         finder.expect_surveys(sight.scene, watchers.count, u32::MAX);
-        // One that has stopped watching still has a view to lose.
-        for taken in present.iter().filter(|taken| taken.edit == Edit::Changed && !sight.view(taken.slot).is_empty()) {
-            agenda.call_for_review(taken.slot);
-        }
+        // A follower's new options may change its view, and one that has stopped watching still has a view to lose.
+        let has_view = |&slot: &Slot| sight.profile(slot).role.watcher || !sight.view(slot).is_empty();
+        let changed = present.iter().filter(|taken| taken.edit == Edit::Changed).map(|taken| taken.slot);
+        changed.filter(has_view).for_each(|watcher| agenda.call_for_review(watcher));
+        let followed =
+            present.iter().filter(|taken| concerns_followers(sight, taken)).map(|taken| sight.watchers(taken.slot));
+        followed.for_each(SlotSet::prefetch);
     } else {
         for taken in present.iter().filter(|taken| taken.edit > Edit::Harmless) {
             agenda.under_review.set_seen(taken.slot);
@@ -130,12 +135,18 @@ fn set_agenda<const D: usize>(
     reviews_all
 }
 
+/// Whether it may enter or leave the view of a follower. See [`Profile::follows_lights`].
+#[inline]
+fn concerns_followers<const D: usize>(sight: Sight<D>, taken: &Taken) -> bool {
+    sight.scene.census().followers > 0 && (taken.is_relit || taken.edit == Edit::Changed)
+}
+
 /// Returns how many moves it will fire.
 #[inline]
 fn settle_one<const D: usize>(
     sight: Sight<D>,
     scratch: &mut Scratch<D>,
-    &Taken { slot, edit, has_moved, is_relit }: &Taken,
+    taken @ &Taken { slot, edit, has_moved, is_relit }: &Taken,
     mode: &SettleMode<D>,
     reviews_all: bool,
     delta: &mut Delta,
@@ -150,10 +161,12 @@ fn settle_one<const D: usize>(
             review_view(sight, scratch, slot, delta);
         }
         if is_relit || edit == Edit::Changed || (edit == Edit::Moved && sight.config().layered) {
-            review_watchers(sight, scratch, slot, delta);
+            review_watchers(sight, scratch, slot, false, delta);
         } else if edit == Edit::Moved {
             step_watchers(sight, scratch, slot, mode.origins.of(slot), delta);
         }
+    } else if concerns_followers(sight, taken) {
+        review_watchers(sight, scratch, slot, true, delta);
     }
     if edit == Edit::Changed && mode.lists_reconfigured {
         memory::push(&mut delta.reconfigured, slot);

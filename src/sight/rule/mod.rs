@@ -189,23 +189,23 @@ pub fn for_each_distant_target<const D: usize>(sight: Sight<D>, watcher: Slot, m
     lit_sets(sight, watcher).for_each(|lit| lit.for_each(&mut visit_other));
 }
 
-/// Visits the others that may see a target out of range. One may come twice.
+/// Visits the others that may see a target out of range, each with whether a light is why. One may come twice.
 #[inline]
-pub fn for_each_distant_watcher<const D: usize>(sight: Sight<D>, target: Slot, mut visit: impl FnMut(Slot)) {
+pub fn for_each_distant_watcher<const D: usize>(sight: Sight<D>, target: Slot, mut visit: impl FnMut(Slot, bool)) {
     if !sight.scene.overrides().is_empty() || sight.scene.details().has_groups() {
         visit_distant_watchers(sight, target, &mut visit);
     }
 }
 
-fn visit_distant_watchers<const D: usize>(sight: Sight<D>, target: Slot, visit: &mut dyn FnMut(Slot)) {
+fn visit_distant_watchers<const D: usize>(sight: Sight<D>, target: Slot, visit: &mut dyn FnMut(Slot, bool)) {
     let scene = sight.scene;
-    scene.overrides().watchers_of(target).for_each(&mut *visit);
-    // Many sources light for the same few groups.
-    let mut recent = [None; 16];
-    let lighting = sight.store.lights().groups_lighting(target);
-    for group in scene.details().groups(target, Tie::AlwaysFor).iter().copied().chain(lighting) {
-        if recent[group as usize % 16].replace(group) != Some(group) {
-            scene.details().naming(group, Tie::Member).iter().filter(|&member| member != target).for_each(&mut *visit);
-        }
+    scene.overrides().watchers_of(target).for_each(|watcher| visit(watcher, false));
+    let mut visit_members = |group, is_lit| {
+        let members = scene.details().naming(group, Tie::Member).iter();
+        members.filter(|&member| member != target).for_each(|member| visit(member, is_lit));
+    };
+    if scene.profile(target).status.names(Tie::AlwaysFor) {
+        scene.details().groups(target, Tie::AlwaysFor).iter().for_each(|&group| visit_members(group, false));
     }
+    sight.store.lights().groups_lighting(target).for_each(|group| visit_members(group, true));
 }

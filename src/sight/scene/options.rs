@@ -69,6 +69,14 @@ impl Options {
         self.profile.has_history() || (self.profile.role.watcher && self.ties() >> Tie::Member as u8 & 1 != 0)
     }
 
+    /// Whether it shares with a group that it is a member of.
+    #[inline]
+    pub(super) fn lights_for_itself(&self) -> bool {
+        self.lists.as_deref().is_some_and(|Lists { groups, .. }| {
+            groups[Tie::SharesWith as usize].iter().any(|group| groups[Tie::Member as usize].contains(group))
+        })
+    }
+
     /// A bit for each [`Tie`] by which it names a group.
     #[inline]
     pub(super) fn ties(&self) -> u8 {

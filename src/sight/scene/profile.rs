@@ -90,12 +90,21 @@ pub struct Status {
     pub(in crate::sight) is_rider: bool,
     /// A bit for each [`Tie`] by which it names a group.
     pub(super) ties: u8,
+    /// It shares with a group that it is a member of, in a space without layers.
+    pub(super) lights_for_itself: bool,
     /// Neither it nor the space has anything for the rule to look at but roles, masks, radii, margins and tiles.
     pub(in crate::sight) is_plain: bool,
 }
 
 impl Status {
-    const PLAIN: Self = Self { stores_view: false, has_overrides: false, is_rider: false, ties: 0, is_plain: false };
+    const PLAIN: Self = Self {
+        stores_view: false,
+        has_overrides: false,
+        is_rider: false,
+        ties: 0,
+        lights_for_itself: false,
+        is_plain: false,
+    };
 
     /// Whether it names any group in this way.
     #[inline]
@@ -180,6 +189,14 @@ impl Profile {
     #[inline]
     pub(in crate::sight) fn is_capped(&self) -> bool {
         self.role.watcher && self.limit != NO_LIMIT
+    }
+
+    /// Whether it is a *follower*: a watcher whose own range adds nothing to what is lit, so that no move changes its view.
+    #[inline]
+    pub(in crate::sight) fn follows_lights(&self) -> bool {
+        self.status.lights_for_itself
+            && self.role.watcher
+            && !(self.has_history() || self.fog != 0 || self.status.has_overrides)
     }
 
     /// Whether, under the cell shape, it matters to its pairs where in its cell the other end is.

@@ -35,22 +35,22 @@ impl SharedProfile {
 /// How many profiles in use have each trait, so that the work for it is skipped while none has.
 #[derive(Default)]
 pub struct Census {
-    /// These two count entities.
+    /// These three count entities. See [`Profile::follows_lights`].
     pub watchers: usize,
+    pub followers: usize,
     pub sources: usize,
     /// Watchers whose own status does not have their views stored.
-    pub plain_watchers: usize,
-    pub storing_views: usize,
-    pub capped: usize,
-    pub private: usize,
-    pub prioritised: usize,
-    pub minding_exact_positions: usize,
+    pub plain_watchers: u32,
+    pub storing_views: u32,
+    pub capped: u32,
+    pub private: u32,
+    pub prioritised: u32,
+    pub minding_exact_positions: u32,
 }
 
 impl Census {
-    fn count_traits(&mut self, profile: &Profile, change: isize) {
-        let tally =
-            |count: &mut usize, applies: bool| *count = count.wrapping_add_signed(change * isize::from(applies));
+    fn count_traits(&mut self, profile: &Profile, change: i32) {
+        let tally = |count: &mut u32, applies: bool| *count = count.wrapping_add_signed(change * i32::from(applies));
         tally(&mut self.plain_watchers, profile.role.watcher && !profile.status.stores_view);
         tally(&mut self.storing_views, profile.status.stores_view);
         tally(&mut self.private, profile.status.names(Tie::OnlyFor));
@@ -149,8 +149,9 @@ impl Profiles {
     #[inline]
     fn count_user(&mut self, key: ProfileKey, change: i32) -> u32 {
         let SharedProfile { profile, users, .. } = &mut self.shared[key as usize];
-        let Census { watchers, sources, .. } = &mut self.census;
-        for (count, applies) in [(watchers, profile.role.watcher), (sources, profile.status.names(Tie::SharesWith))] {
+        let Census { watchers, followers, sources, .. } = &mut self.census;
+        let facts = [profile.role.watcher, profile.follows_lights(), profile.status.names(Tie::SharesWith)];
+        for (count, applies) in [watchers, followers, sources].into_iter().zip(facts) {
             *count = count.wrapping_add_signed(change as isize * isize::from(applies));
         }
         *users = users.wrapping_add_signed(change);
