@@ -24,11 +24,16 @@ pub fn floor(x: f64) -> f64 {
     nearest - if nearest > x { 1.0 } else { 0.0 }
 }
 
+/// The nearest integer, for `|x| < 2^51`.
+#[inline]
+pub fn round_to_integer(x: f64) -> i64 {
+    (x + ROUNDER).to_bits() as i64 - ROUNDER.to_bits() as i64
+}
+
 /// [`floor`] as an integer.
 #[inline]
 pub fn floor_to_integer(x: f64) -> i64 {
-    let shifted = x + ROUNDER;
-    shifted.to_bits() as i64 - ROUNDER.to_bits() as i64 - i64::from(shifted - ROUNDER > x)
+    round_to_integer(x) - i64::from((x + ROUNDER) - ROUNDER > x)
 }
 
 /// `a.min(b)` in one instruction, for numbers that are not NaN.

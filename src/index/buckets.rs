@@ -102,10 +102,10 @@ impl<const D: usize> Buckets<D> {
 
     #[inline]
     pub fn prefetch(&self, place: Place) {
-        kernel::prefetch_ends(&self.blocks[split(place).0]);
-        if D > 2 {
-            kernel::prefetch(&self.blocks[split(place).0].coordinates[D - 1]);
-        }
+        let block = &self.blocks[split(place).0];
+        // It may lie across three cache lines.
+        kernel::prefetch_ends(block);
+        kernel::prefetch(&block.coordinates[D - 1][LANES - 1]);
     }
 
     #[inline]

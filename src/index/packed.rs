@@ -4,7 +4,7 @@
 
 use super::{Block, Blocks, LANES};
 use crate::Slot;
-use crate::geometry::{Aabb, Point, greater};
+use crate::geometry::{Aabb, Point, greater, lesser, round_to_integer};
 use crate::memory::{Footprint, refill};
 
 /// Rows are half as high where a square of their height would hold more points than this.
@@ -23,9 +23,10 @@ pub struct Packed<const D: usize> {
 /// Points beyond the edge count as in the nearest cell.
 #[derive(Clone, Copy, Default)]
 struct Cells {
+    /// The middle of the first.
     origin: [f64; 2],
     per_unit: [f64; 2],
-    last: [u32; 2],
+    last: [f64; 2],
     per_row: usize,
 }
 
@@ -33,8 +34,8 @@ impl Cells {
     /// The column and the row of a point.
     #[inline]
     fn of(&self, point: &[f64]) -> [usize; 2] {
-        let along = |axis: usize| ((point[axis] - self.origin[axis]) * self.per_unit[axis]) as u32;
-        [0, 1].map(|axis| along(axis).min(self.last[axis]) as usize)
+        let along = |axis: usize| (point[axis] - self.origin[axis]) * self.per_unit[axis];
+        [0, 1].map(|axis| round_to_integer(lesser(greater(along(axis), 0.0), self.last[axis])) as u32 as usize)
     }
 
     #[inline]
@@ -60,7 +61,9 @@ impl<const D: usize> Packed<D> {
         }
         let last = [(width / cell_width) as u32, rows as u32];
         let per_row = last[0] as usize + 1;
-        let cells = Cells { origin: area.min, per_unit: [1.0 / cell_width, 1.0 / row_height], last, per_row };
+        let origin = [area.min[0] + cell_width / 2.0, area.min[1] + row_height / 2.0];
+        let cells =
+            Cells { origin, per_unit: [1.0 / cell_width, 1.0 / row_height], last: last.map(f64::from), per_row };
         self.cells = cells;
 
         refill(&mut self.starts, per_row * (last[1] as usize + 1) + 2, 0);
@@ -87,7 +90,7 @@ impl<const D: usize> Packed<D> {
     }
 
     /// At least the points in an area, as markers.
-    #[inline]
+    #[inline(always)]
     pub fn search(&self, area: &Aabb<D>) -> Rows<'_, D> {
         let ([left, bottom], [right, top]) = (self.cells.of(&area.min), self.cells.of(&area.max));
         let per_row = self.cells.per_row;

@@ -17,7 +17,7 @@ mod slot_list;
 mod survey;
 
 pub use probe::{Band, Near, Probe, RangeTest, Report};
-pub use search::place_of;
+pub use search::{matches_among_few, place_of};
 pub use slot_list::SlotList;
 pub use survey::Surveyed;
 

@@ -25,6 +25,15 @@ pub fn place_of<T: Copy>(items: &[T], key_of: impl Fn(T) -> u32 + Copy, wanted: 
     first_equal(keys, wanted).map(|lane| start_of(lane / 4) + lane % 4)
 }
 
+/// A bit for each of four to eight keys that is the wanted one.
+#[inline(always)]
+pub fn matches_among_few<const N: usize>(keys: &[u32; N], wanted: u32) -> u32 {
+    // Two runs of four, which may overlap, compile to vector code.
+    let bit = |at: usize| if keys[at] == wanted { 1 << at } else { 0 };
+    let lanes: [u32; 4] = std::array::from_fn(|lane| bit(lane) | bit(N - 4 + lane));
+    lanes.into_iter().fold(0, |bits, lane| bits | lane)
+}
+
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
 fn first_equal(keys: [u32; CHUNK], wanted: u32) -> Option<usize> {

@@ -53,8 +53,8 @@ pub struct Engine<const D: usize> {
 
 impl<const D: usize> Engine<D> {
     pub fn new(config: Config) -> Self {
-        let (store, readers, staged, taken, scratch, delta, light_delta) = Default::default();
-        let (output, cap, origins) = (Output::new(D), MemoryCap::new(config.max_bytes), Origins::new());
+        let (store, readers, origins, staged, taken, scratch, delta, light_delta) = Default::default();
+        let (output, cap) = (Output::new(D), MemoryCap::new(config.max_bytes));
         let scene = Scene::new(config);
         Self { output, scene, store, cap, readers, origins, staged, taken, scratch, delta, light_delta }
     }
@@ -70,7 +70,7 @@ impl<const D: usize> Engine<D> {
     }
 
     /// Puts an entity in line for the next flush. It was at `from` before this edit.
-    #[inline]
+    #[inline(always)]
     pub fn enqueue(&mut self, slot: Slot, edit: Edit, from: Point<D>) {
         if self.store.enqueue(slot, edit) {
             self.origins.set(slot, from);
@@ -78,11 +78,11 @@ impl<const D: usize> Engine<D> {
     }
 
     /// Moves an entity and all that it carries, and puts them in line.
-    #[inline]
+    #[inline(always)]
     pub fn enqueue_move(&mut self, slot: Slot, to: Point<D>) -> Move<D> {
         let movement = self.scene.move_to(slot, to);
         self.enqueue(slot, movement.edit, movement.from);
-        if !self.scene.families().children(slot).is_empty() {
+        if self.sight().has_families() && !self.scene.families().children(slot).is_empty() {
             self.carry_children(slot);
         }
         movement

@@ -9,20 +9,26 @@ use crate::{Slot, kernel};
 const KEPT_BYTES: usize = 256 << 10;
 const KEPT_BYTES_PER_TAKEN: usize = 1 << 10;
 
+/// A point with a default.
+struct Origin<const D: usize>(Point<D>);
+
+impl<const D: usize> Default for Origin<D> {
+    fn default() -> Self {
+        Self([0.0; D])
+    }
+}
+
+#[derive(Default)]
 pub struct Origins<const D: usize> {
-    positions: Column<Point<D>>,
+    positions: Column<Origin<D>>,
     /// Those that a new watcher saw elsewhere while they waited. Even a move back is news to that one.
     glimpsed: SlotSet,
 }
 
 impl<const D: usize> Origins<D> {
-    pub fn new() -> Self {
-        Self { positions: Column::new(|| [0.0; D]), glimpsed: SlotSet::default() }
-    }
-
     #[inline]
     pub fn of(&self, slot: Slot) -> &Point<D> {
-        &self.positions[slot]
+        &self.positions[slot].0
     }
 
     #[inline]
@@ -32,7 +38,7 @@ impl<const D: usize> Origins<D> {
 
     #[inline]
     pub fn set(&mut self, slot: Slot, position: Point<D>) {
-        self.positions[slot] = position;
+        self.positions[slot].0 = position;
     }
 
     /// Whether any watcher of an entity that waits knows another position than this.
@@ -71,7 +77,7 @@ impl<const D: usize> Origins<D> {
     /// Gives back what only an earlier peak needed, after a flush that has taken all of so many entities.
     pub fn recycle(&mut self, taken: usize) {
         if self.positions.bytes() > KEPT_BYTES + taken * KEPT_BYTES_PER_TAKEN {
-            *self = Self::new();
+            *self = Self::default();
         }
     }
 

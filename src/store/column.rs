@@ -8,35 +8,25 @@ use crate::memory::{self, Footprint};
 const PAGE: usize = 16;
 
 /// Reading a slot that was never written gives the default.
+#[derive(Default)]
 pub struct Column<T> {
-    pages: Vec<Option<Box<[T; PAGE]>>>,
-    page_count: usize,
+    /// For each run of slots: one more than the place of its page, or 0.
+    places: Box<[u32]>,
+    /// In one allocation: pages that lie scattered among Lua's objects are slow to walk.
+    pages: Vec<[T; PAGE]>,
     blank: T,
-    make_blank: fn() -> T,
 }
 
-impl<T: Default> Default for Column<T> {
-    fn default() -> Self {
-        Self::new(T::default)
-    }
-}
-
-impl<T> Column<T> {
-    /// A column whose default is made by a function.
-    pub fn new(make_blank: fn() -> T) -> Self {
-        Self { pages: Vec::new(), page_count: 0, blank: make_blank(), make_blank }
-    }
-
+impl<T: Default> Column<T> {
     /// Takes a slot's value, and leaves the default.
     #[inline]
     pub fn take(&mut self, slot: Slot) -> Option<T> {
-        let page = self.pages.get_mut(slot as usize / PAGE)?.as_mut()?;
-        Some(std::mem::replace(&mut page[slot as usize % PAGE], (self.make_blank)()))
+        self.page_of(slot).map(|page| std::mem::take(&mut self.pages[page][slot as usize % PAGE]))
     }
 
     /// Every value that takes memory.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.pages.iter_mut().flatten().flat_map(|page| page.iter_mut())
+        self.pages.as_flattened_mut().iter_mut()
     }
 
     /// Moves each value to its new slot, and drops those of slots that are gone.
@@ -46,7 +36,7 @@ impl<T> Column<T> {
 
     /// As `renumber`, but drops the values that are not worth keeping. A blank that moved would take a page with it.
     pub fn renumber_only(&mut self, renumbering: &Renumbering, keeps: impl Fn(&T) -> bool) {
-        let mut old = std::mem::replace(self, Self::new(self.make_blank));
+        let mut old = std::mem::take(self);
         for (slot, old_slot) in renumbering.pairs() {
             if let Some(value) = old.take(old_slot).filter(&keeps) {
                 self[slot] = value;
@@ -57,37 +47,46 @@ impl<T> Column<T> {
     /// Its heap memory, without what the values point to.
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.pages.bytes() + self.page_count * size_of::<[T; PAGE]>()
+        size_of_val(&*self.places) + self.pages.bytes()
     }
 
+    #[inline]
+    fn page_of(&self, slot: Slot) -> Option<usize> {
+        (*self.places.get(slot as usize / PAGE)? as usize).checked_sub(1)
+    }
+
+    /// Returns its place.
     #[cold]
-    fn add_page(&mut self, page: usize) {
-        memory::cover(&mut self.pages, page as u32);
-        self.pages[page] = Some(Box::new(std::array::from_fn(|_| (self.make_blank)())));
-        self.page_count += 1;
+    fn add_page(&mut self, slot: Slot) -> usize {
+        let (run, page) = (slot as usize / PAGE, self.pages.len());
+        if page == self.pages.capacity() {
+            self.pages.reserve_exact(page / 8 + 1);
+        }
+        self.pages.push(Default::default());
+        if self.places.len() <= run {
+            let mut places = vec![0; run + memory::growth(run)];
+            places[..self.places.len()].copy_from_slice(&self.places);
+            self.places = places.into();
+        }
+        self.places[run] = page as u32 + 1;
+        page
     }
 }
 
-impl<T> Index<Slot> for Column<T> {
+impl<T: Default> Index<Slot> for Column<T> {
     type Output = T;
 
     #[inline]
     fn index(&self, slot: Slot) -> &T {
-        match self.pages.get(slot as usize / PAGE) {
-            Some(Some(page)) => &page[slot as usize % PAGE],
-            _ => &self.blank,
-        }
+        self.page_of(slot).map_or(&self.blank, |page| &self.pages[page][slot as usize % PAGE])
     }
 }
 
-impl<T> IndexMut<Slot> for Column<T> {
+impl<T: Default> IndexMut<Slot> for Column<T> {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
-        let page = slot as usize / PAGE;
-        if !matches!(self.pages.get(page), Some(Some(_))) {
-            self.add_page(page);
-        }
-        &mut self.pages[page].as_mut().expect("the page was just added")[slot as usize % PAGE]
+        let page = self.page_of(slot).unwrap_or_else(|| self.add_page(slot));
+        &mut self.pages[page][slot as usize % PAGE]
     }
 }
 

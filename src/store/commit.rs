@@ -182,11 +182,11 @@ impl Store {
     #[inline(always)]
     pub fn commit(&mut self, delta: &mut Delta, output: impl FnOnce(&Self, &Delta)) {
         let has_stored_pairs = delta.leaves.len() + delta.enters.len() > 0;
+        debug_assert!(delta.leaves.iter().all(|&pair| self.pairs.contains(pair, VIEW)));
+        delta.removed.iter().for_each(|&slot| self.pairs.free(slot));
         if has_stored_pairs {
             self.count(&delta.leaves, false);
             self.count(&delta.enters, true);
-            debug_assert!(delta.leaves.iter().all(|&pair| self.pairs.contains(pair, VIEW)));
-            delta.removed.iter().for_each(|&slot| self.pairs.free(slot));
             self.pairs.unlink(&delta.leaves);
         }
         if !self.may_flip.is_empty() {
@@ -207,7 +207,6 @@ impl Store {
     pub fn finish(&mut self, delta: &mut Delta) {
         for &slot in &delta.removed {
             self.records.free(slot);
-            self.pairs.free(slot);
             self.lights.free(slot);
         }
         self.freed_since_compaction += delta.removed.len();

@@ -3,13 +3,16 @@
 use smallvec::SmallVec;
 
 use super::column::{Column, Renumbering};
-use super::pairs::{Pair, Pairs, VIEW, WATCHERS};
+use super::pairs::{Pair, Pairs, VIEW};
 use super::slot_set::SlotSet;
 use crate::memory::{self, Footprint, Map};
 use crate::{Group, Slot, kernel};
 
 /// A source mostly shares with one group, which then takes no allocation.
 pub type Groups = SmallVec<[Group; 1]>;
+
+/// What a light's counting reads is fetched so many lights before its turn.
+const LIGHTS_AHEAD: usize = 8;
 
 /// What one change does to the lights.
 #[derive(Default)]
@@ -50,19 +53,27 @@ impl LightDelta {
 #[derive(Default)]
 pub struct Lights {
     pairs: Pairs,
-    /// By source: the groups that its lights count for.
-    shared_with: Column<Groups>,
-    /// How many sources light a target for a group.
-    counts: Map<CountKey, u32>,
+    accounts: Column<Account>,
     lit: Map<Group, SlotSet>,
-    /// Of the lists of groups and the sets.
+    /// Of the accounts and the sets.
     heap_bytes: usize,
 }
 
-/// It is packed, so that a count takes 16 bytes and not 24.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// The groups for which an entity lights, and is lit.
+#[derive(Default)]
+struct Account {
+    shared_with: Groups,
+    /// By rising group.
+    counts: SmallVec<[Count; 2]>,
+}
+
+/// How many sources light a target for a group. It is packed, so that it takes 12 bytes and not 16.
+#[derive(Clone, Copy)]
 #[repr(Rust, packed(4))]
-struct CountKey(Group, Slot);
+struct Count {
+    group: Group,
+    sources: u32,
+}
 
 impl Lights {
     /// Each is a source and what it lights, which may be the source itself.
@@ -74,7 +85,7 @@ impl Lights {
     /// Whether any source lights a target for a group.
     #[inline]
     pub fn is_lit(&self, group: Group, target: Slot) -> bool {
-        self.counts.contains_key(&CountKey(group, target))
+        self.accounts[target].counts.binary_search_by_key(&group, |count| count.group).is_ok()
     }
 
     /// All that is lit for a group, if anything is.
@@ -84,24 +95,24 @@ impl Lights {
 
     /// The groups that a source's lights count for.
     pub fn shared_with(&self, source: Slot) -> &[Group] {
-        &self.shared_with[source]
+        &self.accounts[source].shared_with
     }
 
-    /// The groups for which a target is lit, once for each source.
+    /// The groups for which a target is lit.
     pub fn groups_lighting(&self, target: Slot) -> impl Iterator<Item = Group> {
-        self.pairs.set(target, WATCHERS).iter().flat_map(|source| &self.shared_with[source]).copied()
+        self.accounts[target].counts.iter().map(|count| count.group)
     }
 
     /// Starts what it keeps in place for a source on its way into the cache.
     #[inline]
     pub fn prefetch(&self, source: Slot) {
         kernel::prefetch(self.pairs.set(source, VIEW));
-        kernel::prefetch(&self.shared_with[source]);
+        kernel::prefetch(&self.accounts[source].shared_with);
     }
 
     /// How many more counts a source's lights would take if they were for these groups.
     pub fn counts_added_by(&self, source: Slot, groups: &[Group]) -> usize {
-        groups.len().saturating_sub(self.shared_with[source].len()) * self.pairs.set(source, VIEW).len()
+        groups.len().saturating_sub(self.accounts[source].shared_with.len()) * self.pairs.set(source, VIEW).len()
     }
 
     pub(super) fn apply(&mut self, delta: &mut LightDelta) {
@@ -119,9 +130,13 @@ impl Lights {
 
     /// Begins or ends some lights. Calls `relit` with each target that this lights or darkens for a group.
     fn switch(&mut self, lights: &[Pair], on: bool, relit: &mut impl FnMut(Slot)) {
-        for &[source, target] in lights {
-            for at in 0..self.shared_with[source].len() {
-                self.count(self.shared_with[source][at], target, on, relit);
+        for (number, &[source, target]) in lights.iter().enumerate() {
+            if let Some(&[source, target]) = lights.get(number + LIGHTS_AHEAD) {
+                kernel::prefetch(&self.accounts[source].shared_with);
+                kernel::prefetch_ends(&self.accounts[target].counts);
+            }
+            for at in 0..self.accounts[source].shared_with.len() {
+                self.count(self.accounts[source].shared_with[at], target, on, relit);
             }
         }
         if on { self.pairs.link(lights) } else { self.pairs.unlink(lights) }
@@ -129,14 +144,13 @@ impl Lights {
 
     /// Has a source's lights count for other groups.
     fn share_with(&mut self, source: Slot, groups: Groups, relit: &mut impl FnMut(Slot)) {
-        let heap_bytes = |groups: &Groups| if groups.spilled() { size_of_val(&**groups) } else { 0 };
-        let old = std::mem::take(&mut self.shared_with[source]);
+        let old = std::mem::take(&mut self.accounts[source].shared_with);
         self.heap_bytes = self.heap_bytes + heap_bytes(&groups) - heap_bytes(&old);
         for target in self.pairs.set(source, VIEW).iter().collect::<Vec<_>>() {
             groups.iter().for_each(|&group| self.count(group, target, true, relit));
             old.iter().for_each(|&group| self.count(group, target, false, relit));
         }
-        self.shared_with[source] = groups;
+        self.accounts[source].shared_with = groups;
     }
 
     /// Gives lights to a source that has none.
@@ -154,35 +168,41 @@ impl Lights {
         }
         for (source, old_slot) in renumbering.pairs() {
             let targets = old.pairs.set(old_slot, VIEW).iter().map(|target| renumbering.new_slot(target));
-            self.restore(source, &old.shared_with[old_slot], targets);
+            self.restore(source, &old.accounts[old_slot].shared_with, targets);
         }
     }
 
     #[inline]
     pub(super) fn bytes(&self) -> usize {
-        self.pairs.bytes() + self.shared_with.bytes() + self.counts.bytes() + self.lit.bytes() + self.heap_bytes
+        self.pairs.bytes() + self.accounts.bytes() + self.lit.bytes() + self.heap_bytes
     }
 
     fn count(&mut self, group: Group, target: Slot, begins: bool, relit: &mut impl FnMut(Slot)) {
-        let count = self.counts.entry(CountKey(group, target)).or_default();
-        *count = if begins { *count + 1 } else { *count - 1 };
-        if *count != u32::from(begins) {
-            return;
+        let counts = &mut self.accounts[target].counts;
+        let bytes = heap_bytes(counts);
+        match counts.binary_search_by_key(&group, |count| count.group) {
+            Ok(at) if begins => return counts[at].sources += 1,
+            Ok(at) if counts[at].sources > 1 => return counts[at].sources -= 1,
+            Ok(at) => _ = counts.remove(at),
+            Err(at) => counts.insert(at, Count { group, sources: 1 }),
+        }
+        if counts.capacity() > 4 * counts.len() {
+            counts.shrink_to_fit();
         }
         relit(target);
         let lit = self.lit.entry(group).or_default();
         let growth = if begins { lit.insert(target) } else { lit.remove(target) };
-        self.heap_bytes = self.heap_bytes.wrapping_add_signed(growth);
-        if !begins {
-            self.counts.remove(&CountKey(group, target));
-        }
+        self.heap_bytes = (self.heap_bytes + heap_bytes(counts) - bytes).wrapping_add_signed(growth);
         if lit.is_empty() {
             self.heap_bytes -= lit.bytes();
             self.lit.remove(&group);
-            if self.counts.capacity() > 8 * self.counts.len() {
-                self.counts.shrink_to_fit();
+            if self.lit.capacity() > 8 * self.lit.len() {
                 self.lit.shrink_to_fit();
             }
         }
     }
+}
+
+fn heap_bytes<A: smallvec::Array>(list: &SmallVec<A>) -> usize {
+    if list.spilled() { list.capacity() * size_of::<A::Item>() } else { 0 }
 }

@@ -4,7 +4,7 @@ use super::slot_table::{SlotTable, is_slot};
 use crate::{Slot, kernel};
 
 /// So many slots fit in the set itself. Most markers have no more watchers, and most sources no more lights.
-const MOST_INLINE: usize = 5;
+const MOST_INLINE: usize = 7;
 
 /// Up to so many lie side by side, and are searched with vector compares.
 const MOST_PACKED: usize = if cfg!(feature = "oracle") { 16 } else { 512 };
@@ -28,6 +28,9 @@ impl Default for SlotSet {
 }
 
 impl SlotSet {
+    /// The empty set.
+    pub const NOBODY: &Self = &Self(Form::Inline { len: 0, cells: [0; MOST_INLINE] });
+
     /// A set of some slots that all differ, with no spare room.
     pub fn of(slots: &[Slot]) -> Self {
         if (MOST_INLINE + 1..=MOST_PACKED).contains(&slots.len()) {
@@ -113,7 +116,17 @@ impl SlotSet {
     pub fn contains(&self, slot: Slot) -> bool {
         match &self.0 {
             Form::Hashed(table) => table.contains(slot),
+            Form::Inline { .. } => self.bit_of(slot) != 0,
             _ => place_of(self.cells(), slot).is_some(),
+        }
+    }
+
+    /// A bit for a slot's place in [`SlotSet::as_packed`], which must be below 32, or 0 if it does not hold the slot.
+    #[inline(always)]
+    pub fn bit_of(&self, slot: Slot) -> u32 {
+        match &self.0 {
+            Form::Inline { len, cells } => kernel::matches_among_few(cells, slot) & ((1 << len) - 1),
+            _ => place_of(self.cells(), slot).map_or(0, |at| 1 << at),
         }
     }
 
@@ -135,12 +148,9 @@ impl SlotSet {
     pub fn remove(&mut self, slot: Slot) -> isize {
         let (len, room) = match &mut self.0 {
             Form::Inline { len, cells } => {
-                let is_held =
-                    (0..).zip(*cells).fold(false, |is_held, (at, cell)| is_held | (at < *len) & (cell == slot));
-                assert!(is_held, "the slot is in the set");
-                // The last is put in every cell that has the slot, since a search would branch.
-                let last = cells[usize::from(*len) - 1];
-                *cells = cells.map(|cell| if cell == slot { last } else { cell });
+                // The first match is the one in use.
+                let (at, last) = (kernel::matches_among_few(cells, slot).trailing_zeros(), usize::from(*len) - 1);
+                cells[..=last][at as usize] = cells[last];
                 *len -= 1;
                 return 0;
             }

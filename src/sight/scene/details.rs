@@ -24,7 +24,6 @@ pub struct Details {
     lists: Column<Option<Box<Lists>>>,
     /// For each group that is named: who names it, by [`Tie`].
     named_by: Map<Group, [SlotSet; 4]>,
-    nobody: SlotSet,
     /// Of the lists and the sets.
     heap_bytes: usize,
 }
@@ -72,7 +71,7 @@ impl Details {
     /// The entities that name a group in one way.
     #[inline]
     pub fn naming(&self, group: Group, tie: Tie) -> &SlotSet {
-        self.named_by.get(&group).map_or(&self.nobody, |sets| &sets[tie as usize])
+        self.named_by.get(&group).map_or(SlotSet::NOBODY, |sets| &sets[tie as usize])
     }
 
     #[inline]

@@ -125,7 +125,7 @@ impl<const D: usize> LayerIndex<D> {
     }
 
     /// Returns whether memory may have grown.
-    #[inline]
+    #[inline(always)]
     pub fn update(&mut self, slot: Slot, position: &Point<D>, profile: &Profile, class: ClassKey) -> bool {
         if !profile.indexed_role().takes_part() {
             return false;
