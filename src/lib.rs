@@ -6,6 +6,7 @@
 #[cfg(not(test))]
 #[cfg(any(feature = "lua51", feature = "lua53", feature = "lua54", feature = "lua55", feature = "luajit"))]
 mod binding;
+mod bits;
 pub mod border;
 pub mod collision;
 pub mod error;

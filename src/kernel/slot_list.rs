@@ -34,6 +34,17 @@ impl SlotList {
         self.keep(condition.into());
     }
 
+    /// Keeps the slots that pass a test, in their order.
+    #[inline(always)]
+    pub fn retain(&mut self, mut keeps: impl FnMut(Slot) -> bool) {
+        let (slots, mut kept) = (&mut self.buffer[..self.len], 0);
+        for at in 0..slots.len() {
+            slots[kept] = slots[at];
+            kept += usize::from(keeps(slots[at]));
+        }
+        self.len = kept;
+    }
+
     #[inline]
     pub fn clear(&mut self) {
         self.len = 0;

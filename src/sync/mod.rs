@@ -5,7 +5,6 @@
 //!
 //! A module uses only those of its own group and of the groups above it.
 
-mod bits;
 mod message;
 mod names;
 mod refusal;

@@ -1,16 +1,17 @@
 //! Decides which lights begin and end. They are settled before the views, which go by them.
 
 use super::agenda::PREFETCHED;
+use super::bulk_lights::review_in_bulk;
 use super::gather::Subject;
 use super::plan::SOURCES;
 use super::scratch::Scratch;
 use super::surroundings::Purpose;
 use super::taken::{Lookers, Taken};
 use crate::sight::rule;
-use crate::sight::scene::{Body, Profile, Tie};
+use crate::sight::scene::{Body, MAX_GROUPS, Profile, Tie};
 use crate::sight::state::Sight;
 use crate::store::{Edit, LightDelta, VIEW, WATCHERS};
-use crate::{Slot, memory};
+use crate::{Group, Slot, memory};
 
 /// What a light takes while it is decided and stored, and for each group that it counts for.
 const BYTES_PER_LIGHT: usize = 24;
@@ -28,6 +29,7 @@ pub fn relight<const D: usize>(
 ) -> bool {
     let (scene, lights) = (sight.scene, sight.store.lights());
     let groups_of = |source| scene.details().groups(source, Tie::SharesWith);
+    let bytes_of = |groups: &[Group]| BYTES_PER_LIGHT + BYTES_PER_COUNT * groups.len();
     let (changed, mut spent) = (|| taken.iter().filter(|taken| taken.edit == Edit::Changed).map(|taken| taken.slot), 0);
     scratch.begin(sight.capacity(), false);
     for source in changed() {
@@ -36,6 +38,17 @@ pub fn relight<const D: usize>(
     }
     let changed_count = scratch.agenda.called.len();
     let reviews_all = call_the_rest(sight, scratch, taken);
+    if reviews_all {
+        // It cannot stop part of the way, so it gets no more lights than fit whatever their groups.
+        let most_begun = room.saturating_sub(spent) / (BYTES_PER_LIGHT + BYTES_PER_COUNT * MAX_GROUPS);
+        review_in_bulk(sight, scratch, changed_count, most_begun, delta);
+        spent += delta
+            .begun
+            .iter()
+            .skip(delta.ended.len())
+            .map(|light| bytes_of(lights.shared_with(light[0])))
+            .sum::<usize>();
+    }
 
     for at in 0..scratch.agenda.called.len() {
         let (slot, begun, ended) = (scratch.agenda.called[at], delta.begun.len(), delta.ended.len());
@@ -50,8 +63,7 @@ pub fn relight<const D: usize>(
         // One that begins takes the room of one that ends.
         for &[source, _] in delta.begun.get(begun + delta.ended.len() - ended..).unwrap_or_default() {
             // The settled groups are in the cache, and only the changed can have others.
-            let groups = if at < changed_count { groups_of(source) } else { lights.shared_with(source) };
-            spent += BYTES_PER_LIGHT + BYTES_PER_COUNT * groups.len();
+            spent += bytes_of(if at < changed_count { groups_of(source) } else { lights.shared_with(source) });
         }
         if spent > room {
             delta.begun.truncate(begun);

@@ -1,6 +1,7 @@
 //! Works out what a change does. Every function here reads the scene and the store, and writes a delta.
 
 mod agenda;
+mod bulk_lights;
 mod compare;
 mod contest;
 mod crowd;

@@ -1,6 +1,7 @@
 //! All that deciding may write to, besides the delta.
 
 use super::agenda::Agenda;
+use super::bulk_lights::BulkLights;
 use super::compare::Comparison;
 use super::gather::Finder;
 use crate::Slot;
@@ -17,6 +18,7 @@ pub struct Scratch<const D: usize> {
     /// For putting the pairs of riders in order.
     pub(super) pairs: Vec<Pair>,
     pub(super) agenda: Agenda,
+    pub(super) bulk_lights: Option<Box<BulkLights>>,
 }
 
 impl<const D: usize> Scratch<D> {
@@ -46,6 +48,12 @@ impl<const D: usize> Scratch<D> {
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.finder.bytes() + self.marks.bytes() + self.comparison.bytes() + self.pairs.bytes() + self.agenda.bytes()
+        let bulk_lights = self.bulk_lights.as_ref().map_or(0, |bulk| bulk.bytes());
+        bulk_lights
+            + self.finder.bytes()
+            + self.marks.bytes()
+            + self.comparison.bytes()
+            + self.pairs.bytes()
+            + self.agenda.bytes()
     }
 }

@@ -83,9 +83,16 @@ impl Surroundings<'_> {
 impl<const D: usize> Finder<D> {
     /// Prepares for so many surveys of these categories. The scene must not change until [`Finder::end_surveys`].
     pub fn expect_surveys(&mut self, scene: &Scene<D>, count: usize, categories: u32) {
-        if Crowd::may_pay(scene, count) && self.crowd.as_ref().is_none_or(|crowd| crowd.classes == 0) {
+        if Crowd::may_pay(scene, count) && self.crowded_classes() == 0 {
             self.crowd.get_or_insert_default().pack(scene, categories);
         }
+        scene.tiles().inspect(|tiles| tiles.warm_for(count));
+    }
+
+    /// See [`Crowd::classes`].
+    #[inline]
+    pub fn crowded_classes(&self) -> u64 {
+        self.crowd.as_ref().map_or(0, |crowd| crowd.classes)
     }
 
     #[inline]
@@ -106,7 +113,7 @@ impl<const D: usize> Finder<D> {
             }
         };
         let tiles = scene.tiles().filter(|_| own.profile.minds_walls());
-        let (crowded, mut searched) = (self.crowd.as_ref().map_or(0, |crowd| crowd.classes), Aabb::EMPTY);
+        let (crowded, mut searched) = (self.crowded_classes(), Aabb::EMPTY);
         for (number, layer) in scene.layers().iter().enumerate() {
             let key = Some(scene.profile_key(own.slot));
             let (mut done, at) = (0, self.plans.place_of(scene, number, own.profile, key, wanted | FOR_SURVEY));

@@ -19,8 +19,7 @@ pub struct Eye<'a> {
 impl<'a> Eye<'a> {
     #[inline]
     pub fn at(tiles: &'a Tiles, position: &[f64]) -> Self {
-        let tile = tiles.number_at(position);
-        Self { tiles, tile, chunk: tiles.chunk_at(tile) }
+        Self::on(tiles, tiles.number_at(position))
     }
 
     /// Whether nothing blocks any line within an area around it, as far as a look at a few chunks can tell.
@@ -32,7 +31,35 @@ impl<'a> Eye<'a> {
     /// The first tile that blocks the line to a position.
     #[inline(always)]
     pub fn obstacle(&self, position: &[f64]) -> Option<TileNumber> {
-        let (from, to) = (self.tile, self.tiles.number_at(position));
+        self.obstacle_to(self.tiles.number_at(position))
+    }
+
+    /// Whether the line to a position is clear, and whether that back is. They can differ only if an end is in cover.
+    #[inline(always)]
+    pub fn is_clear_both_ways(&self, position: &[f64]) -> [bool; 2] {
+        let to = self.tiles.number_at(position);
+        // A line from outside that ends in cover is blocked.
+        match self.obstacle_to(to) {
+            None if !self.is_in_cover() => [true; 2],
+            Some(_) if !self.is_in_cover() && !Self::on(self.tiles, to).is_in_cover() => [false; 2],
+            obstacle => [obstacle.is_none(), obstacle_across_chunks(self.tiles, to, self.tile).is_none()],
+        }
+    }
+
+    #[inline(always)]
+    fn on(tiles: &'a Tiles, tile: TileNumber) -> Self {
+        Self { tiles, tile, chunk: tiles.chunk_at(tile) }
+    }
+
+    #[inline(always)]
+    fn is_in_cover(&self) -> bool {
+        let [column, row] = self.tile.map(|x| x & (CHUNK_SIDE - 1));
+        self.chunk.is_some_and(|chunk| digit_in(chunk, (row * CHUNK_SIDE + column) as usize) == COVER)
+    }
+
+    #[inline(always)]
+    fn obstacle_to(&self, to: TileNumber) -> Option<TileNumber> {
+        let from = self.tile;
         if ((from[0] ^ to[0]) | (from[1] ^ to[1])) >> CHUNK_BITS != 0 {
             return obstacle_across_chunks(self.tiles, from, to);
         }
@@ -121,7 +148,9 @@ impl Line {
     ) -> Option<i64> {
         let Self { from, to, lengths: [width, height], mut lead } = self;
         let (right, up) = ((to[0] - from[0]) >> 63 | 1, ((to[1] - from[1]) >> 63 | 1) * row);
-        for steps_left in (0..(to[0] - from[0]).abs() + (to[1] - from[1]).abs()).rev() {
+        let mut steps_left = (to[0] - from[0]).abs() + (to[1] - from[1]).abs();
+        while steps_left != 0 {
+            steps_left -= 1;
             // A branch here would be mispredicted on most steps.
             let step = select_unpredictable(lead <= 0, right, up);
             place += step;

@@ -13,6 +13,9 @@ pub(super) const CHUNK_BITS: u32 = 6;
 pub(super) const CHUNK_SIDE: i64 = 1 << CHUNK_BITS;
 const CHUNK_BYTES: usize = (CHUNK_SIDE * CHUNK_SIDE) as usize / 5 + 1;
 
+/// So many chunks stay in a core's own cache through a tick.
+const MOST_WARMED_CHUNKS: usize = 512;
+
 /// The five digits of each byte, in two bits each.
 static DIGITS: [u16; 256] = {
     let (mut digits, mut byte) = ([0; 256], 0);
@@ -172,6 +175,15 @@ impl Tiles {
         (0..2).any(|axis| min[axis] > max[axis])
             || ((0..2).all(|axis| max[axis] - min[axis] <= CHUNK_SIDE)
                 && [min, max, [min[0], max[1]], [max[0], min[1]]].into_iter().all(is_open))
+    }
+
+    /// Reads all chunks into the cache, if they fit there and so many looks would read most of them one miss at a time.
+    pub(in crate::sight) fn warm_for(&self, looks: usize) {
+        if self.chunks.len() <= MOST_WARMED_CHUNKS.min(looks / 4) {
+            // The processor would drop most of so many prefetches.
+            let cache_lines = self.chunks.iter().flatten().flat_map(|chunk| chunk.iter().step_by(63));
+            std::hint::black_box(cache_lines.fold(0, |all, byte| all ^ byte));
+        }
     }
 
     /// About how much memory it would take to write rows of these lengths from a tile on. Refuses rows that lie too far out.

@@ -1,8 +1,8 @@
 //! The one pass over a view. It sorts the pairs by what they are due, so that each kind of message has a loop of its own.
 
 use super::{FlushContext, dirty};
+use crate::bits::{places_in, take_lowest};
 use crate::geometry::{Point, distance2};
-use crate::sync::bits::{places_in, take_lowest};
 use crate::sync::state::Word;
 use crate::sync::wire::{Item, Key};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::FlushContext;
 use super::pass::CHUNK;
-use crate::sync::bits::places_in;
+use crate::bits::places_in;
 use crate::sync::state::{Client, Handle, Link, View, ViewChange, Word};
 use crate::{Slot, kernel};
 

@@ -2,7 +2,7 @@
 
 use super::bytes::{Put, code, uint_length};
 use super::place::step_length;
-use crate::sync::bits::places_in;
+use crate::bits::places_in;
 use crate::sync::wire::Key;
 
 #[derive(Clone, Copy)]
