@@ -46,6 +46,25 @@ describe("aoi.sync", function()
     assert.same({}, sent())
   end)
 
+  it("has every update of a run at once, in order, whichever call comes next", function()
+    for count = 1, 40 do
+      start()
+      for hp = 1, count do sync:update(2, { hp = 100 + hp }) end
+      assert.has_error(function() sync:update(2, { hp = 0, name = print }) end)
+      sync:update(2, { mp = count }, { "name" })
+      if count % 2 == 0 then assert.same({ hp = 100 + count, mp = count }, sync:state(2)) end
+      assert.same({ update({ hp = 100 + count, mp = count }, { removed = { "name" } }) }, sent())
+    end
+  end)
+
+  it("does not give a removed entity's last update to the next with its id", function()
+    sync:update(2, { hp = 1 })
+    space:remove(2)
+    space:add(2, 5, 0)
+    assert.same({}, sync:state(2))
+    assert.same({ DISAPPEAR, appear(5, {}) }, sent())
+  end)
+
   it("tells false from a removed field", function()
     sync:update(2, { angry = false }, { "hp" })
     assert.same({ update({ angry = false }, { removed = { "hp" } }) }, sent())

@@ -11,12 +11,8 @@ use super::synchronizer::Synchronizer;
 use super::value::{Table, Value};
 use crate::error::Error;
 use crate::geometry::Point;
-use crate::kernel::prefetch_all;
 use crate::sight::{ReaderKey, Sight, Space};
 use crate::{Id, Slot};
-
-/// Room for so many writes is kept from one `update` to the next.
-const KEPT_WRITES: usize = 32;
 
 /// The fields of one `update`. Of two writes to one, the later counts.
 pub struct Writes<'a> {
@@ -80,20 +76,19 @@ impl<'a, const D: usize> SyncApi<'a, D> {
     ) -> Result<std::result::Result<(), E>> {
         let room = self.room();
         let cap = if room == 0 { self.space.check_budget() } else { Ok(()) };
-        self.change(id, |State { entities, names, settings, writes, .. }, sight, slot| {
-            entities.find(slot).inspect(|&handle| prefetch_all(entities[handle].fields.all()));
-            let outcome = read(&mut Writes { names, settings, list: writes }, room);
+        self.change(id, |state, sight, slot| {
+            let State { entities, names, settings, updates, .. } = state;
+            entities.find(slot).inspect(|&handle| entities.prefetch(handle));
+            let outcome = read(&mut Writes { names, settings, list: &mut updates.writes }, room);
+            let writes = updates.unconfirmed();
             let refusal = match !settings.format.needs_utf8() || writes.iter().all(|(name, _)| name.is_utf8()) {
                 true if writes.iter().all(|(_, value)| value.is_none()) => Ok(()),
                 true => cap.map_err(Refusal::Space),
                 false => Err(Refusal::NameNotUtf8),
             };
-            if outcome.is_ok() && refusal.is_ok() {
-                let handle = entities.touch(slot, sight);
-                entities.write(handle, writes, settings.stream(D).is_some());
+            if outcome.is_err() || refusal.is_err() || updates.confirm(entities.touch(slot, sight)) {
+                state.apply_updates();
             }
-            writes.clear();
-            writes.shrink_to(KEPT_WRITES);
             if outcome.is_ok() { refusal.map(Ok) } else { Ok(outcome) }
         })?
     }
@@ -263,6 +258,13 @@ impl<'a, const D: usize> SyncApi<'a, D> {
     }
 
     fn parts(&mut self) -> (&mut Synchronizer<D>, Sight<'_, D>) {
+        let (sync, sight) = self.parts_as_they_are();
+        sync.state.apply_updates();
+        (sync, sight)
+    }
+
+    /// The same, while updates may still wait.
+    fn parts_as_they_are(&mut self) -> (&mut Synchronizer<D>, Sight<'_, D>) {
         self.space.reader(self.key).expect("the sync is open")
     }
 
@@ -274,7 +276,7 @@ impl<'a, const D: usize> SyncApi<'a, D> {
     }
 
     fn change<T>(&mut self, id: Id, change: impl FnOnce(&mut State<D>, Sight<D>, Slot) -> T) -> Result<T> {
-        let (sync, sight) = self.parts();
+        let (sync, sight) = self.parts_as_they_are();
         let slot = sight.find(id).ok_or(Refusal::NotInSpace(id))?;
         sync.commit();
         let result = change(&mut sync.state, sight, slot);

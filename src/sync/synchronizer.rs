@@ -136,6 +136,7 @@ impl<const D: usize> Synchronizer<D> {
 impl<const D: usize> Reader<D> for Synchronizer<D> {
     fn read(&mut self, sight: Sight<D>, delta: &Delta) {
         self.commit();
+        self.state.apply_updates();
         self.state.was_line_empty = sight.store.line().is_empty();
         let State { clients, entities, view_log, settings, .. } = &mut self.state;
         if clients.list().is_empty() && entities.capacity() == 0 {
@@ -182,6 +183,7 @@ impl<const D: usize> Reader<D> for Synchronizer<D> {
 
     fn trim(&mut self) {
         if !self.is_flushing() {
+            self.state.apply_updates();
             self.free_gone_entities();
             self.state.shrink_entities(usize::MAX);
             self.state.sweep_sets();

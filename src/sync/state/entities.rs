@@ -166,7 +166,7 @@ impl<const D: usize> Entities<D> {
     }
 
     /// With `keeps_tables`, it notes in `replaced` those that clients have.
-    pub fn write(&mut self, handle: Handle, writes: &mut Vec<(Name, Option<Value>)>, keeps_tables: bool) {
+    pub fn write(&mut self, handle: Handle, writes: &mut [(Name, Option<Value>)], keeps_tables: bool) {
         let entity = &mut self.list[handle as usize];
         if !entity.has_friends_fields && writes.iter().any(|(name, _)| name.access().audience == Audience::Friends) {
             (entity.has_friends_fields, entity.is_regrouped) = (true, true);

@@ -38,24 +38,25 @@ impl Fields {
     /// Writes and removes fields. Of two writes to one, the later counts. Returns the change in [`Fields::bytes`].
     ///
     /// `replaced` gets each value that had not changed since [`Fields::take_changes`], and now does.
-    pub fn write(&mut self, writes: &mut Vec<(Name, Option<Value>)>, mut replaced: impl FnMut(&Name, Value)) -> isize {
+    pub fn write(&mut self, writes: &mut [(Name, Option<Value>)], mut replaced: impl FnMut(&Name, Value)) -> isize {
         // In this order, filling an entity only appends.
         writes.sort_by(|a, b| a.0.cmp(&b.0));
         let (mut fields, mut growth) = (std::mem::take(&mut self.0).into_vec(), 0);
-        for (later, (name, value)) in (0..writes.len()).rev().zip(writes.drain(..)) {
+        for (later, (name, value)) in (0..writes.len()).rev().zip(writes) {
+            let value = value.take();
             let bytes = |value: &Option<Value>| value.as_ref().map_or(0, Value::bytes) as isize;
-            match search(&fields, &name) {
+            match search(&fields, name) {
                 Ok(at) if fields[at].value != value => {
                     growth += bytes(&value) - bytes(&fields[at].value);
                     let old = std::mem::replace(&mut fields[at].value, value);
                     if let (Some(old), false) = (old, std::mem::replace(&mut fields[at].is_dirty, true)) {
-                        replaced(&name, old);
+                        replaced(name, old);
                     }
                 }
                 Err(at) if value.is_some() => {
                     growth += bytes(&value) + size_of::<Field>() as isize;
                     fields.reserve_exact(1 + later);
-                    fields.insert(at, Field { name, value, is_dirty: true });
+                    fields.insert(at, Field { name: name.clone(), value, is_dirty: true });
                 }
                 _ => {}
             }

@@ -8,6 +8,7 @@ mod field_sets;
 mod fields;
 mod stream;
 mod terms;
+mod updates;
 mod view;
 mod view_log;
 
@@ -22,10 +23,10 @@ pub use field_sets::{FieldSet, FieldSets};
 pub use fields::{Field, Fields};
 pub use stream::{Baseline, Change, Context, Ride, stale};
 pub use terms::{Meaning, Term, Terms};
+pub use updates::Updates;
 pub use view::{Debt, Lacks, Pair, View, Word};
 pub use view_log::{Link, ViewLog};
 
-use super::message::FieldChange;
 use super::names::Names;
 use super::settings::Settings;
 
@@ -44,8 +45,8 @@ pub struct State<const D: usize> {
     pub flushes: i64,
     /// The last commit since the last flush left nothing waiting, so whatever waits now was changed afterwards.
     pub was_line_empty: bool,
-    /// Scratch space for `update`.
-    pub writes: Vec<FieldChange>,
+    /// These are not in `entities` until [`State::apply_updates`].
+    pub updates: Updates,
 }
 
 impl<const D: usize> State<D> {
@@ -60,8 +61,16 @@ impl<const D: usize> State<D> {
             terms: Rc::default(),
             flushes: 0,
             was_line_empty: false,
-            writes: Vec::new(),
+            updates: Updates::default(),
             settings,
+        }
+    }
+
+    /// Anything that reads fields, or frees or moves entities, calls this first.
+    #[inline]
+    pub fn apply_updates(&mut self) {
+        if !self.updates.is_empty() {
+            self.updates.apply(&mut self.entities, self.settings.stream(D).is_some());
         }
     }
 
