@@ -157,19 +157,18 @@ impl MessageCache {
     }
 
     pub fn teleport<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
-        if self.card(target).teleport == NONE {
-            self.card_mut(target).teleport = self.outbox.wire.add_move(&context.subject(target), true);
-        }
-        self.card(target).teleport
+        let card = self.card_place(target);
+        get_or_add(&mut self.cards[card].teleport, &mut self.outbox, |wire| {
+            wire.add_move(&context.subject(target), true)
+        })
     }
 
     #[inline]
     pub fn disappearance<const D: usize>(&mut self, context: &FlushContext<D>, target: Handle) -> Key {
-        if self.card(target).disappearance == NONE {
-            let message = Message::Disappear { id: context.entities[target].id };
-            self.card_mut(target).disappearance = self.outbox.wire.add(message, target);
-        }
-        self.card(target).disappearance
+        let card = self.card_place(target);
+        get_or_add(&mut self.cards[card].disappearance, &mut self.outbox, |wire| {
+            wire.add(Message::Disappear { id: context.entities[target].id }, target)
+        })
     }
 
     /// The appearance or update that a pair is due, or [`NONE`], and the fields that it is still owed afterwards.
@@ -180,7 +179,7 @@ impl MessageCache {
         &mut self,
         context: &FlushContext<D>,
         sets: &mut FieldSets,
-        pair: &Pair,
+        pair: Pair,
         standing: Standing,
     ) -> (Key, FieldSet) {
         let is_stranger = !(standing.is_owner | standing.is_friend | standing.was_friend);
@@ -204,7 +203,7 @@ impl MessageCache {
         &mut self,
         context: &FlushContext<D>,
         sets: &mut FieldSets,
-        pair: &Pair,
+        pair: Pair,
         standing: Standing,
     ) -> (Key, FieldSet) {
         let band = context.band_edges.iter().filter(|&&edge| standing.distance2 > edge).count() as u32;
@@ -215,7 +214,7 @@ impl MessageCache {
         let known = self.answers_of(pair.target, pair.is_held()).find(|answer| answer.question == question);
         known
             .map(|answer| (answer.key, answer.withheld))
-            .unwrap_or_else(|| self.answer(context, sets, pair, standing, question))
+            .unwrap_or_else(|| self.answer(context, sets, &pair, standing, question))
     }
 
     #[inline(never)]
@@ -278,12 +277,19 @@ impl MessageCache {
 
     #[inline]
     fn card_mut(&mut self, target: Handle) -> &mut Card {
+        let place = self.card_place(target);
+        &mut self.cards[place]
+    }
+
+    /// The place of a card of its own.
+    #[inline]
+    fn card_place(&mut self, target: Handle) -> usize {
         let place = &mut self.card_places[target as usize];
         if *place == 0 {
             *place = self.cards.len() as u32;
             self.cards.push(BLANK);
         }
-        &mut self.cards[*place as usize]
+        *place as usize
     }
 
     #[inline]

@@ -70,7 +70,7 @@ impl Parts {
                 lagging,
             };
             let key;
-            (key, after.debt.fields) = turn.cache.state(turn.context, turn.sets, &before, standing);
+            (key, after.debt.fields) = turn.cache.state(turn.context, turn.sets, before, standing);
             if key != NONE {
                 self.offers.push(Offer { item: Item { key, pair: at }, is_move: false, before });
             }
@@ -85,7 +85,7 @@ impl Parts {
         // A pair that was owed nothing needs no entry in the journal: if the flush fails, it is given the news again.
         if word.is_plain() && context.band_edges.is_empty() && word.target() != turn.viewer.own {
             let before = context.news.add_fields(Pair::held(word.target()), turn.sets);
-            let key = turn.cache.state(context, turn.sets, &before, Standing::default()).0;
+            let key = turn.cache.state(context, turn.sets, before, Standing::default()).0;
             if key != NONE {
                 self.offers.push(Offer { item: Item { key, pair: at }, is_move: false, before });
             }
