@@ -60,6 +60,17 @@ describe("a sync's memory", function()
     assert.is_true(space:stats().bytes < before)
   end)
 
+  it("is given back as soon as a number replaces a large value, also one that was restored", function()
+    local space, sync = row.new(1)
+    sync:update(1, { blob = ("x"):rep(MIB) })
+    local restored_space = aoi.restore(space:snapshot())
+    for owner, its_sync in pairs { [space] = sync, [restored_space] = aoi.sync.restore(restored_space, sync:snapshot()) } do
+      local before = owner:stats().bytes
+      its_sync:update(1, { blob = 0 })
+      assert.is_true(owner:stats().bytes < before - MIB / 2)
+    end
+  end)
+
   it("stays within max_bytes, where removing still works", function()
     local space, sync = row.new(1, nil, { max_bytes = MIB })
     local blob, count = ("x"):rep(10000), 0

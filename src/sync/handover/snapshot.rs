@@ -170,7 +170,9 @@ impl<const D: usize> Restorer<'_, D> {
         ensure(entities.find(slot).is_none(), "ids")?;
         ensure(fields.is_sorted_by(|a, b| a.name < b.name), "fields")?;
         let handle = entities.touch(slot, self.sight);
-        entities.restore_fields(handle, fields.into());
+        let fields = fields.into();
+        self.state.updates.note_restored(&fields);
+        entities.restore_fields(handle, fields);
         if motion != Motion::default() {
             entities.course_mut(handle).steered = motion;
         }

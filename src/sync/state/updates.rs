@@ -1,11 +1,16 @@
 //! The latest calls of `update`. Their writes are made several at a time, so that the cache misses overlap.
 
 use super::entities::{Entities, Handle};
+use super::fields::Fields;
 use crate::kernel::prefetch_all;
 use crate::sync::message::FieldChange;
+use crate::sync::value::Value;
 
-/// So many writes wait at most. They hold no memory of their own, so that it need not be counted.
 const MOST_WAITING: usize = 16;
+
+/// What a write takes or frees is not counted while it waits. So none waits near the cap, or once a value was large.
+const AMPLE_ROOM: usize = 1 << 20;
+const SMALL_VALUE_BYTES: usize = 256;
 
 #[derive(Default)]
 pub struct Updates {
@@ -13,6 +18,7 @@ pub struct Updates {
     pub writes: Vec<FieldChange>,
     /// Each call's entity, and where its writes end.
     calls: Vec<(Handle, usize)>,
+    has_had_large_values: bool,
 }
 
 impl Updates {
@@ -21,11 +27,16 @@ impl Updates {
         &self.writes[self.calls.last().map_or(0, |call| call.1)..]
     }
 
-    /// Takes those for an entity. Returns whether they must be applied now.
-    pub fn confirm(&mut self, handle: Handle) -> bool {
-        let holds_memory = self.unconfirmed().iter().flat_map(|(_, value)| value).any(|value| value.bytes() > 0);
+    /// Takes those for an entity, with `room` bytes left under the cap. Returns whether they must be applied now.
+    pub fn confirm(&mut self, handle: Handle, room: usize) -> bool {
+        self.has_had_large_values |= self.unconfirmed().iter().flat_map(|(_, value)| value).any(is_large);
         self.calls.push((handle, self.writes.len()));
-        holds_memory || self.writes.len().max(self.calls.len()) >= MOST_WAITING
+        self.has_had_large_values || room < AMPLE_ROOM || self.writes.len().max(self.calls.len()) >= MOST_WAITING
+    }
+
+    /// Follows the restoring of an entity's fields.
+    pub fn note_restored(&mut self, fields: &Fields) {
+        self.has_had_large_values |= fields.all().iter().flat_map(|field| &field.value).any(is_large);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -43,4 +54,8 @@ impl Updates {
         self.writes.clear();
         self.writes.shrink_to(2 * MOST_WAITING);
     }
+}
+
+fn is_large(value: &Value) -> bool {
+    value.bytes() > SMALL_VALUE_BYTES
 }
