@@ -1,6 +1,7 @@
 local aoi = require "aoi"
 local each = require "spec.support.each"
 local lua = require "spec.support.lua"
+local Random = require "spec.support.random"
 local refusals = require "spec.support.refusals"
 local scene = require "spec.support.scene"
 
@@ -188,6 +189,37 @@ describe("groups", function()
       return space:stats().bytes
     end
     assert.is_true(bytes_after(100, 200) + 1024 > bytes_after(200, 5000))
+  end)
+
+  it("light by range and line of sight when a crowd of like sources walks among walls and cover", function()
+    local SIDE, COUNT, RADIUS = 100, 150, 12
+    local space, random = aoi.new_grid { radius = RADIUS, deferred = true, tile_size = 1 }, Random.new(1)
+    local rows, ids, xs, ys = {}, {}, {}, {}
+    for y = 1, SIDE do
+      local row = {}
+      for x = 1, SIDE do row[x] = random:chance(0.9) and "." or random:pick { "#", "**", "***" } end
+      rows[y] = table.concat(row)
+    end
+    space:set_tiles(0, 0, rows)
+    for id = 1, COUNT do
+      ids[id], xs[id], ys[id] = id, random:real(0, SIDE), random:real(0, SIDE)
+      space:add(id, xs[id], ys[id], { mode = id % 10 == 0 and "wm" or "m", groups = { id }, shares_with = { id } })
+    end
+    for _ = 1, 6 do
+      for id = 1, COUNT do xs[id], ys[id] = xs[id] + random:real(-2, 2), ys[id] + random:real(-2, 2) end
+      space:move_many(ids, xs, ys)
+      space:flush()
+      for source = 1, COUNT do
+        local lit, seen, x, y = {}, {}, xs[source], ys[source]
+        for id = 1, COUNT do
+          if (xs[id] - x) ^ 2 + (ys[id] - y) ^ 2 <= RADIUS ^ 2 and space:line_of_sight(x, y, xs[id], ys[id]) then
+            lit[#lit + 1] = id
+            seen[#seen + 1] = id ~= source and source % 10 == 0 and id or nil
+          end
+        end
+        assert.same({ lit, seen }, { sorted(space:lit(source)), sorted(space:visible(source)) })
+      end
+    end
   end)
 
   it("work in a layered space, but for lights", function()

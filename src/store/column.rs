@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use crate::Slot;
 use crate::memory::{self, Footprint};
 
-const PAGE: usize = 16;
+pub(super) const PAGE: usize = 16;
 
 /// Reading a slot that was never written gives the default.
 #[derive(Default)]
@@ -50,8 +50,9 @@ impl<T: Default> Column<T> {
         size_of_val(&*self.places) + self.pages.bytes()
     }
 
+    /// The place of a slot's page, if it has one.
     #[inline]
-    fn page_of(&self, slot: Slot) -> Option<usize> {
+    pub(super) fn page_of(&self, slot: Slot) -> Option<usize> {
         (*self.places.get(slot as usize / PAGE)? as usize).checked_sub(1)
     }
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::column::{Column, Renumbering};
+use super::column::{Column, PAGE, Renumbering};
 use super::pairs::{Pair, Pairs, VIEW};
 use super::slot_set::SlotSet;
 use crate::memory::{self, Footprint, Map};
@@ -76,6 +76,15 @@ struct Count {
 }
 
 impl Lights {
+    /// What the first lit target of a page of slots takes.
+    pub const PAGE_BYTES: usize = PAGE * (size_of::<Account>() + size_of::<[SlotSet; 2]>());
+
+    /// The number of the page that lighting a target would add, if any.
+    #[inline]
+    pub fn missing_page(&self, target: Slot) -> Option<Slot> {
+        self.accounts.page_of(target).is_none().then_some(target / PAGE as Slot)
+    }
+
     /// Each is a source and what it lights, which may be the source itself.
     #[inline]
     pub fn pairs(&self) -> &Pairs {

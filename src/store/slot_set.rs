@@ -124,6 +124,7 @@ impl SlotSet {
     /// A bit for a slot's place in [`SlotSet::as_packed`], which must be below 32, or 0 if it does not hold the slot.
     #[inline(always)]
     pub fn bit_of(&self, slot: Slot) -> u32 {
+        debug_assert!(self.len() <= u32::BITS as usize);
         match &self.0 {
             Form::Inline { len, cells } => kernel::matches_among_few(cells, slot) & ((1 << len) - 1),
             _ => place_of(self.cells(), slot).map_or(0, |at| 1 << at),
@@ -150,7 +151,7 @@ impl SlotSet {
             Form::Inline { len, cells } => {
                 // The first match is the one in use.
                 let (at, last) = (kernel::matches_among_few(cells, slot).trailing_zeros(), usize::from(*len) - 1);
-                cells[..=last][at as usize] = cells[last];
+                *cells[..=last].get_mut(at as usize).expect("the slot is in the set") = cells[last];
                 *len -= 1;
                 return 0;
             }

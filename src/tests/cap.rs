@@ -219,6 +219,15 @@ fn a_source_that_lights_a_crowd_for_many_groups_waits() {
 }
 
 #[test]
+fn a_source_that_lights_a_few_in_every_page_of_slots_waits() {
+    let mut space = space_with_markers(false, 0);
+    let idle = Profile { role: Role::default(), ..Profile::MARKER };
+    (0..3200).for_each(|id| space.add(id, [0.0; 2], if id % 16 == 0 { &Profile::MARKER } else { &idle }).unwrap());
+    space.add(-1, [900.0, 0.0], sharing(0..1)).unwrap();
+    assert_stops(&mut space, |space| space.move_to(-1, [0.0; 2]));
+}
+
+#[test]
 fn sources_that_take_on_many_groups_wait() {
     let mut space = space_with_markers(true, 100);
     (1..11).for_each(|id| space.add(-id, [0.0; 2], sharing(0..1)).unwrap());

@@ -1,4 +1,4 @@
-//! Reviews the plain sources of a whole tick together.
+//! Reviews the simplest sources of a whole tick together.
 //!
 //! Two sources with the same options are in each other's range or neither is, so one line of sight serves both.
 //! Each light that holds is ticked off in its source's set, and those that are left over end.
@@ -15,13 +15,18 @@ use crate::sight::scene::{Body, Eye, ProfileKey, Scene, View};
 use crate::sight::state::Sight;
 use crate::store::{LightDelta, Pair, Pairs, VIEW};
 
-/// What is known of a chosen source. For any other entity it is all zeros.
-#[derive(Clone, Copy, Default)]
+/// A [`Checklist`] has a bit for each stored light. A source with more is reviewed by itself, which costs it little.
+const MOST_LIGHTS: usize = u32::BITS as usize - 1;
+
+/// What is known of a chosen source.
+#[derive(Clone, Copy)]
 struct Checklist {
     profile: ProfileKey,
     /// A bit for each of its stored lights that has not been found again.
     missing: u32,
 }
+
+const NOT_CHOSEN: Checklist = Checklist { profile: ProfileKey::MAX, missing: 0 };
 
 #[derive(Default)]
 pub struct BulkLights {
@@ -30,9 +35,10 @@ pub struct BulkLights {
     checklists: Vec<Checklist>,
 }
 
-/// Fills an empty delta for the plain ones among the called from `first` on, and takes them off the agenda.
+/// Fills an empty delta for the simplest among the called from `first` on, and takes them off the agenda.
 ///
-/// The options of those called must not have changed. It does nothing if more than `most_begun` lights would begin.
+/// The options of those called must not have changed. It does nothing if more than `most_begun` lights would begin, or
+/// unless the delta `fits`.
 #[inline(never)]
 pub fn review_in_bulk<const D: usize>(
     sight: Sight<D>,
@@ -40,17 +46,17 @@ pub fn review_in_bulk<const D: usize>(
     first: usize,
     most_begun: usize,
     delta: &mut LightDelta,
+    fits: impl FnOnce(&LightDelta) -> bool,
 ) {
     if finder.crowded_classes() == 0 {
         return;
     }
     let bulk = bulk_lights.get_or_insert_default();
     bulk.choose(sight, finder, &agenda.called[first..]);
-    if bulk.find_lights(sight, finder, most_begun, delta).is_some() {
-        bulk.end_missing(sight.store.lights().pairs(), delta);
-        agenda.called.retain(|&source| bulk.checklists[source as usize].profile == 0);
+    if bulk.review(sight, finder, most_begun, delta) && fits(delta) {
+        agenda.called.retain(|&source| bulk.checklists[source as usize].profile == NOT_CHOSEN.profile);
     } else {
-        delta.begun.clear();
+        delta.clear();
     }
 }
 
@@ -61,12 +67,12 @@ impl BulkLights {
 
     fn choose<const D: usize>(&mut self, sight: Sight<D>, finder: &mut Finder<D>, sources: &[Slot]) {
         let (scene, lights) = (sight.scene, sight.store.lights().pairs());
-        memory::refill(&mut self.checklists, scene.slot_count(), Checklist::default());
+        memory::refill(&mut self.checklists, scene.slot_count(), NOT_CHOSEN);
         memory::recycle(&mut self.chosen);
-        for alike in runs_of(scene, sources).filter(|alike| plain_pass(scene, finder, alike[0]).is_some()) {
+        for alike in runs_of(scene, sources).filter(|alike| bulk_pass(scene, finder, alike[0]).is_some()) {
             for &source in alike {
                 let lit = lights.set(source, VIEW);
-                if let Some(count @ ..32) = lit.as_packed().map(<[_]>::len) {
+                if let Some(count @ ..=MOST_LIGHTS) = lit.as_packed().map(<[_]>::len) {
                     // Its light on itself lasts wherever it goes.
                     let missing = ((1 << count) - 1) & !lit.bit_of(source);
                     self.checklists[source as usize] = Checklist { profile: scene.profile_key(source), missing };
@@ -76,23 +82,23 @@ impl BulkLights {
         }
     }
 
-    /// Returns `None` if it gives up.
+    /// Returns false if it gives up.
     #[inline(never)]
-    fn find_lights<const D: usize>(
+    fn review<const D: usize>(
         &mut self,
         sight: Sight<D>,
         finder: &mut Finder<D>,
         most_begun: usize,
         delta: &mut LightDelta,
-    ) -> Option<()> {
+    ) -> bool {
         let (scene, lights, checklists) = (sight.scene, sight.store.lights().pairs(), &mut self.checklists[..]);
         for alike in runs_of(scene, &self.chosen) {
-            let (pass, profile) = (plain_pass(scene, finder, alike[0])?, scene.profile_key(alike[0]));
-            let (kernel, packed) = (&mut finder.kernel, &finder.crowd.as_ref()?.packed);
+            let (pass, profile) = (bulk_pass(scene, finder, alike[0]), scene.profile_key(alike[0]));
+            let (Some(pass), Finder { kernel, crowd: Some(crowd), .. }) = (pass, &mut *finder) else { return false };
             for &source in alike {
                 let position = scene.position(source);
                 kernel.surveyed.inside.clear();
-                kernel.survey(&pass.test, true, position, packed.search(&pass.outer(&Aabb::at(*position))));
+                kernel.survey(&pass.test, true, position, crowd.packed.search(&pass.outer(&Aabb::at(*position))));
                 // Of two that are alike, the one with the lower slot decides for both.
                 let in_range = &mut kernel.surveyed.inside;
                 in_range.retain(|target| (source < target) | (checklists[target as usize].profile != profile));
@@ -113,11 +119,12 @@ impl BulkLights {
                     }
                 }
                 if delta.begun.len() > most_begun {
-                    return None;
+                    return false;
                 }
             }
         }
-        Some(())
+        self.end_missing(lights, delta);
+        true
     }
 
     fn end_missing(&self, lights: &Pairs, delta: &mut LightDelta) {
@@ -143,9 +150,9 @@ fn runs_of<'a, const D: usize>(scene: &Scene<D>, sources: &'a [Slot]) -> impl It
     sources.chunk_by(|&a, &b| scene.profile_key(a) == scene.profile_key(b))
 }
 
-/// The pass of a *plain* source. That lights just the crowd's markers within one distance, unless a tile hides them.
+/// The pass of a source that lights just this: the crowd's markers within one distance, unless a tile hides them.
 #[inline(never)]
-fn plain_pass<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, source: Slot) -> Option<Pass<D>> {
+fn bulk_pass<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, source: Slot) -> Option<Pass<D>> {
     let (profile, key, crowded) = (scene.profile(source), scene.profile_key(source), finder.crowded_classes());
     if profile.view != View::Default || profile.body != Body::Point || profile.through_walls {
         return None;
@@ -153,9 +160,9 @@ fn plain_pass<const D: usize>(scene: &Scene<D>, finder: &mut Finder<D>, source: 
     let at = finder.plans.place_of(scene, 0, profile, Some(key), TARGETS | PRIVATE_TARGETS | FOR_SURVEY);
     let pass = finder.plans[at].passes.first()?;
     let markers = scene.layers()[0].classes.classes[pass.class].summary.bounds.markers?;
-    let is_plain = finder.plans[at].passes.iter().all(|pass| pass.class_bit & crowded != 0)
+    let is_simple = finder.plans[at].passes.iter().all(|pass| pass.class_bit & crowded != 0)
         && pass.range_says(RangeSays::ItIsLit)
         && pass.test.enter.sure == pass.test.stay.maybe
         && markers.beacon.max == 0.0;
-    is_plain.then_some(*pass)
+    is_simple.then_some(*pass)
 }

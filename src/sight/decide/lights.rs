@@ -1,5 +1,7 @@
 //! Decides which lights begin and end. They are settled before the views, which go by them.
 
+use std::collections::BTreeSet;
+
 use super::agenda::PREFETCHED;
 use super::bulk_lights::review_in_bulk;
 use super::gather::Subject;
@@ -8,14 +10,37 @@ use super::scratch::Scratch;
 use super::surroundings::Purpose;
 use super::taken::{Lookers, Taken};
 use crate::sight::rule;
-use crate::sight::scene::{Body, MAX_GROUPS, Profile, Tie};
+use crate::sight::scene::{Body, Profile, Tie};
 use crate::sight::state::Sight;
-use crate::store::{Edit, LightDelta, VIEW, WATCHERS};
+use crate::store::{Edit, LightDelta, Lights, Pair, VIEW, WATCHERS};
 use crate::{Group, Slot, memory};
 
 /// What a light takes while it is decided and stored, and for each group that it counts for.
 const BYTES_PER_LIGHT: usize = 24;
 const BYTES_PER_COUNT: usize = 48;
+
+/// What the lights of one change will take.
+#[derive(Clone, Default)]
+struct Bill {
+    bytes: usize,
+    /// See [`Lights::missing_page`].
+    pages: BTreeSet<Slot>,
+}
+
+impl Bill {
+    /// Adds the lights that begin while so many end.
+    fn add<'a>(&mut self, lights: &Lights, begun: &[Pair], ended: usize, groups_of: impl Fn(Slot) -> &'a [Group]) {
+        for (at, &[source, target]) in begun.iter().enumerate() {
+            // One that begins takes the room of one that ends.
+            if at >= ended {
+                self.bytes += BYTES_PER_LIGHT + BYTES_PER_COUNT * groups_of(source).len();
+            }
+            if lights.missing_page(target).is_some_and(|page| self.pages.insert(page)) {
+                self.bytes += Lights::PAGE_BYTES;
+            }
+        }
+    }
+}
 
 /// Decides the lights of the `taken`.
 ///
@@ -27,27 +52,26 @@ pub fn relight<const D: usize>(
     room: usize,
     delta: &mut LightDelta,
 ) -> bool {
-    let (scene, lights) = (sight.scene, sight.store.lights());
+    let (scene, lights, mut bill) = (sight.scene, sight.store.lights(), Bill::default());
     let groups_of = |source| scene.details().groups(source, Tie::SharesWith);
-    let bytes_of = |groups: &[Group]| BYTES_PER_LIGHT + BYTES_PER_COUNT * groups.len();
-    let (changed, mut spent) = (|| taken.iter().filter(|taken| taken.edit == Edit::Changed).map(|taken| taken.slot), 0);
+    let changed = || taken.iter().filter(|taken| taken.edit == Edit::Changed).map(|taken| taken.slot);
     scratch.begin(sight.capacity(), false);
     for source in changed() {
         scratch.agenda.call_for_review(source);
-        spent += BYTES_PER_COUNT * lights.counts_added_by(source, groups_of(source));
+        bill.bytes += BYTES_PER_COUNT * lights.counts_added_by(source, groups_of(source));
     }
     let changed_count = scratch.agenda.called.len();
     let reviews_all = call_the_rest(sight, scratch, taken);
     if reviews_all {
-        // It cannot stop part of the way, so it gets no more lights than fit whatever their groups.
-        let most_begun = room.saturating_sub(spent) / (BYTES_PER_LIGHT + BYTES_PER_COUNT * MAX_GROUPS);
-        review_in_bulk(sight, scratch, changed_count, most_begun, delta);
-        spent += delta
-            .begun
-            .iter()
-            .skip(delta.ended.len())
-            .map(|light| bytes_of(lights.shared_with(light[0])))
-            .sum::<usize>();
+        review_in_bulk(sight, scratch, changed_count, room / BYTES_PER_LIGHT, delta, |delta| {
+            let mut with_bulk = bill.clone();
+            with_bulk.add(lights, &delta.begun, delta.ended.len(), |source| lights.shared_with(source));
+            let fits = with_bulk.bytes <= room;
+            if fits {
+                bill = with_bulk;
+            }
+            fits
+        });
     }
 
     for at in 0..scratch.agenda.called.len() {
@@ -60,21 +84,19 @@ pub fn relight<const D: usize>(
         if !reviews_all {
             review_sources(sight, scratch, slot, delta);
         }
-        // One that begins takes the room of one that ends.
-        for &[source, _] in delta.begun.get(begun + delta.ended.len() - ended..).unwrap_or_default() {
-            // The settled groups are in the cache, and only the changed can have others.
-            spent += bytes_of(if at < changed_count { groups_of(source) } else { lights.shared_with(source) });
-        }
-        if spent > room {
+        // The settled groups are in the cache, and only the changed can have others.
+        let groups_of = |source| if at < changed_count { groups_of(source) } else { lights.shared_with(source) };
+        bill.add(lights, &delta.begun[begun..], delta.ended.len() - ended, groups_of);
+        if bill.bytes > room {
             delta.begun.truncate(begun);
         }
     }
     for source in changed().filter(|&source| groups_of(source) != lights.shared_with(source)) {
-        if spent <= room || lights.counts_added_by(source, groups_of(source)) == 0 {
+        if bill.bytes <= room || lights.counts_added_by(source, groups_of(source)) == 0 {
             memory::push(&mut delta.regrouped, (source, groups_of(source).into()));
         }
     }
-    spent <= room
+    bill.bytes <= room
 }
 
 /// Calls for review either all sources, or just the taken that have moved. Returns whether it is all.
@@ -83,6 +105,7 @@ fn call_the_rest<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, take
     let sources = Lookers {
         test: |profile: &Profile| profile.status.names(Tie::SharesWith),
         count: scene.census().sources,
+        all_count: scene.census().sources,
         pair_count: sight.store.lights().pairs().count(),
         have_limits: false,
     };

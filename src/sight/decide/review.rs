@@ -106,14 +106,20 @@ fn compare_view<const D: usize>(
     named
 }
 
+/// Which watchers are not under review.
+#[derive(Clone, Copy)]
+pub enum Among {
+    All,
+    /// No search is needed for these: a target's groups and lights name all who can see it.
+    Followers,
+}
+
 /// Decides who sees a target, but for the watchers that are under review.
-///
-/// If `only_followers` are left, no search is needed: the target's groups and lights name all who can see it.
 pub fn review_watchers<const D: usize>(
     sight: Sight<D>,
     scratch: &mut Scratch<D>,
     target: Slot,
-    only_followers: bool,
+    among: Among,
     delta: &mut Delta,
 ) {
     if sight.has_families() && sight.generation(target) > 0 {
@@ -125,7 +131,10 @@ pub fn review_watchers<const D: usize>(
     }
     let (scene, watchers, Scratch { finder, marks, agenda, .. }) = (sight.scene, sight.watchers(target), scratch);
     marks.reset_to_seen(watchers);
-    let near = if only_followers { &[] } else { finder.gather(scene, &Subject::of(scene, target, STORED_WATCHERS)) };
+    let near = match among {
+        Among::All => finder.gather(scene, &Subject::of(scene, target, STORED_WATCHERS)),
+        Among::Followers => &[],
+    };
     for &near in near {
         if let Some(seen) = marks.claim(near.slot) {
             let pair = [near.slot, target];

@@ -63,6 +63,8 @@ pub fn take_relit<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, rel
 pub struct Lookers<Test> {
     pub test: Test,
     pub count: usize,
+    /// These two are of all such lookers, whether they pass the test or not.
+    pub all_count: usize,
     pub pair_count: usize,
     /// Whether some have a limit, so that every move within their range must be looked at.
     pub have_limits: bool,
@@ -81,7 +83,7 @@ impl<Test: Fn(&Profile) -> bool> Lookers<Test> {
             changed_lookers().for_each(|taken| agenda.call_for_review(taken.slot));
             return true;
         }
-        let per_view = self.pair_count / self.count;
+        let per_view = self.pair_count / self.all_count;
         let per_target = self.pair_count / sight.store.records().count() * if self.have_limits { 4 } else { 1 };
         let is_cheaper = unchanged_lookers * (PAIRS_PER_SEARCH + per_view) <= changes * (PAIRS_PER_SEARCH + per_target)
             && sight.capacity() <= SLOTS_PER_CHANGE * changes;

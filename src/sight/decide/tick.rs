@@ -5,7 +5,7 @@
 //! who sees it. Riders come last. What `max_bytes` leaves no room for goes to `stop`.
 
 use super::agenda::PREFETCHED;
-use super::review::{prefetch_views, review_view, review_watchers};
+use super::review::{Among, prefetch_views, review_view, review_watchers};
 use super::riders::follow_parents;
 use super::scratch::Scratch;
 use super::step::step_watchers;
@@ -16,7 +16,7 @@ use crate::memory;
 use crate::sight::origins::Origins;
 use crate::sight::scene::Profile;
 use crate::sight::state::Sight;
-use crate::store::{Admission, Allowance, Delta, Edit, Meter, SlotSet};
+use crate::store::{Admission, Allowance, Delta, Edit, Meter};
 
 /// How much of what has changed is settled.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,6 +39,16 @@ pub struct SettleMode<'a, const D: usize> {
     pub lists_reconfigured: bool,
 }
 
+/// Whose views a tick reviews.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reviews {
+    /// Those of the changed, each in its turn.
+    Changed,
+    All,
+    /// See [`Profile::follows_lights`].
+    AllButFollowers,
+}
+
 /// Decides the pairs of the `taken`, of whom the removed come first. What there is no room for goes to `delta.unsettled`.
 pub fn settle<const D: usize>(
     sight: Sight<D>,
@@ -50,7 +60,7 @@ pub fn settle<const D: usize>(
     let (is_whole, removals) =
         (mode.scope == Scope::Whole, taken.partition_point(|taken| sight.is_removed(taken.slot)));
     scratch.begin(sight.capacity(), is_whole);
-    let reviews_all = set_agenda(sight, scratch, taken.split_at(removals), is_whole);
+    let reviews = set_agenda(sight, scratch, taken.split_at(removals), &mode);
 
     let (mut meter, mut done, mut checked_enters) =
         (Meter::new(mode.allowance, sight.store, mode.admission), Progress::default(), 0);
@@ -61,7 +71,7 @@ pub fn settle<const D: usize>(
         let outcome = match (called, taken.get(done.taken)) {
             _ if mode.scope == Scope::Removals && done.taken >= removals => Err(done),
             (Some(watcher), _) => meter.step(done, delta, |delta| {
-                if reviews_all && done.called % PREFETCHED == 0 {
+                if reviews != Reviews::Changed && done.called % PREFETCHED == 0 {
                     let next = &scratch.agenda.called[done.called..];
                     prefetch_views(sight, scratch, &next[..next.len().min(PREFETCHED)]);
                 }
@@ -71,11 +81,12 @@ pub fn settle<const D: usize>(
             }),
             (None, Some(_)) => meter.step(done, delta, |delta| {
                 // With the views reviewed, most of the rest take memory only for their moves.
-                let are_free = reviews_all && !mode.allowance.queues_moves && done.taken >= removals;
-                let free = taken[done.taken..].iter().take_while(|taken| are_free && !concerns_followers(sight, taken));
+                let are_free = reviews != Reviews::Changed && !mode.allowance.queues_moves && done.taken >= removals;
+                let free =
+                    taken[done.taken..].iter().take_while(|taken| are_free && !concerns_followers(reviews, taken));
                 let next = &taken[done.taken..][..free.count().max(1)];
                 done.taken += next.len();
-                next.iter().map(|taken| settle_one(sight, scratch, taken, &mode, reviews_all, delta)).sum()
+                next.iter().map(|taken| settle_one(sight, scratch, taken, &mode, reviews, delta)).sum()
             }),
             _ if !is_whole && checked_enters < delta.enters.len() => {
                 has_repeats |=
@@ -103,42 +114,49 @@ pub fn settle<const D: usize>(
     }
 }
 
-/// Puts the changed entities under review, or else all watchers but the followers. Returns whether it is all.
+/// Chooses whose views are reviewed, and puts them under review.
 fn set_agenda<const D: usize>(
     sight: Sight<D>,
     Scratch { agenda, finder, .. }: &mut Scratch<D>,
     (removed, present): (&[Taken], &[Taken]),
-    is_whole: bool,
-) -> bool {
+    mode: &SettleMode<D>,
+) -> Reviews {
+    let census = sight.scene.census();
+    // A single change is sure to get its first step at the cap, and that must be its own whole view.
+    let followers = if mode.admission == Admission::Metered { census.followers } else { 0 };
     let watchers = Lookers {
-        test: |profile: &Profile| profile.role.watcher && !profile.follows_lights(),
-        count: sight.scene.census().watchers - sight.scene.census().followers,
+        test: |profile: &Profile| profile.role.watcher && !(followers > 0 && profile.follows_lights()),
+        count: census.watchers - followers,
         pair_count: sight.store.pairs().count(),
-        have_limits: sight.scene.census().capped > 0,
+        all_count: census.watchers,
+        have_limits: census.capped > 0,
     };
     removed.iter().for_each(|taken| agenda.under_review.set_seen(taken.slot));
-    let reviews_all = is_whole && sight.scene.stores_all() && watchers.call_all_if_cheaper(sight, present, agenda);
-    if reviews_all {
-        finder.expect_surveys(sight.scene, watchers.count, u32::MAX);
-        // A follower's new options may change its view, and one that has stopped watching still has a view to lose.
-        let has_view = |&slot: &Slot| sight.profile(slot).role.watcher || !sight.view(slot).is_empty();
-        let changed = present.iter().filter(|taken| taken.edit == Edit::Changed).map(|taken| taken.slot);
-        changed.filter(has_view).for_each(|watcher| agenda.call_for_review(watcher));
-        let followed =
-            present.iter().filter(|taken| concerns_followers(sight, taken)).map(|taken| sight.watchers(taken.slot));
-        followed.for_each(SlotSet::prefetch);
-    } else {
+    if !(mode.scope == Scope::Whole && sight.scene.stores_all() && watchers.call_all_if_cheaper(sight, present, agenda))
+    {
         for taken in present.iter().filter(|taken| taken.edit > Edit::Harmless) {
             agenda.under_review.set_seen(taken.slot);
         }
+        return Reviews::Changed;
     }
-    reviews_all
+    finder.expect_surveys(sight.scene, watchers.count, u32::MAX);
+    let reviews = if followers > 0 { Reviews::AllButFollowers } else { Reviews::All };
+    for taken @ &Taken { slot, edit, .. } in present {
+        // A follower's new options may change its view, and one that has stopped watching still has a view to lose.
+        if edit == Edit::Changed && (sight.profile(slot).role.watcher || !sight.view(slot).is_empty()) {
+            agenda.call_for_review(slot);
+        }
+        if concerns_followers(reviews, taken) {
+            sight.watchers(slot).prefetch();
+        }
+    }
+    reviews
 }
 
-/// Whether it may enter or leave the view of a follower. See [`Profile::follows_lights`].
+/// Whether it may enter or leave views that are not reviewed.
 #[inline]
-fn concerns_followers<const D: usize>(sight: Sight<D>, taken: &Taken) -> bool {
-    sight.scene.census().followers > 0 && (taken.is_relit || taken.edit == Edit::Changed)
+fn concerns_followers(reviews: Reviews, taken: &Taken) -> bool {
+    reviews == Reviews::AllButFollowers && (taken.is_relit || taken.edit == Edit::Changed)
 }
 
 /// Returns how many moves it will fire.
@@ -148,7 +166,7 @@ fn settle_one<const D: usize>(
     scratch: &mut Scratch<D>,
     taken @ &Taken { slot, edit, has_moved, is_relit }: &Taken,
     mode: &SettleMode<D>,
-    reviews_all: bool,
+    reviews: Reviews,
     delta: &mut Delta,
 ) -> usize {
     if edit == Edit::Changed && sight.is_removed(slot) {
@@ -156,17 +174,17 @@ fn settle_one<const D: usize>(
         memory::push(&mut delta.removed, slot);
         return 0;
     }
-    if !reviews_all {
+    if reviews == Reviews::Changed {
         if edit > Edit::Harmless && (edit == Edit::Changed || sight.profile(slot).role.watcher) {
             review_view(sight, scratch, slot, delta);
         }
         if is_relit || edit == Edit::Changed || (edit == Edit::Moved && sight.config().layered) {
-            review_watchers(sight, scratch, slot, false, delta);
+            review_watchers(sight, scratch, slot, Among::All, delta);
         } else if edit == Edit::Moved {
             step_watchers(sight, scratch, slot, mode.origins.of(slot), delta);
         }
-    } else if concerns_followers(sight, taken) {
-        review_watchers(sight, scratch, slot, true, delta);
+    } else if concerns_followers(reviews, taken) {
+        review_watchers(sight, scratch, slot, Among::Followers, delta);
     }
     if edit == Edit::Changed && mode.lists_reconfigured {
         memory::push(&mut delta.reconfigured, slot);

@@ -198,7 +198,7 @@ impl<const D: usize> Scene<D> {
         let mut status = self.profile(slot).status;
         status.stores_view |= options.needs_stored_view() && !self.stores_all;
         status.ties = options.ties();
-        status.lights_for_itself = options.lights_for_itself() && !self.config.layered;
+        status.shares_with_own_group = options.shares_with_own_group() && !self.config.layered;
         if options.profile.body == Body::Path || self.profile(slot).body == Body::Path {
             // The index of lines finds the old path by its points.
             self.population.remove(&self.config, &self.details, slot);

@@ -71,7 +71,7 @@ impl Options {
 
     /// Whether it shares with a group that it is a member of.
     #[inline]
-    pub(super) fn lights_for_itself(&self) -> bool {
+    pub(super) fn shares_with_own_group(&self) -> bool {
         self.lists.as_deref().is_some_and(|Lists { groups, .. }| {
             groups[Tie::SharesWith as usize].iter().any(|group| groups[Tie::Member as usize].contains(group))
         })

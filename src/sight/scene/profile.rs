@@ -91,7 +91,7 @@ pub struct Status {
     /// A bit for each [`Tie`] by which it names a group.
     pub(super) ties: u8,
     /// It shares with a group that it is a member of, in a space without layers.
-    pub(super) lights_for_itself: bool,
+    pub(super) shares_with_own_group: bool,
     /// Neither it nor the space has anything for the rule to look at but roles, masks, radii, margins and tiles.
     pub(in crate::sight) is_plain: bool,
 }
@@ -102,7 +102,7 @@ impl Status {
         has_overrides: false,
         is_rider: false,
         ties: 0,
-        lights_for_itself: false,
+        shares_with_own_group: false,
         is_plain: false,
     };
 
@@ -194,7 +194,7 @@ impl Profile {
     /// Whether it is a *follower*: a watcher whose own range adds nothing to what is lit, so that no move changes its view.
     #[inline]
     pub(in crate::sight) fn follows_lights(&self) -> bool {
-        self.status.lights_for_itself
+        self.status.shares_with_own_group
             && self.role.watcher
             && !(self.has_history() || self.fog != 0 || self.status.has_overrides)
     }

@@ -35,8 +35,9 @@ impl SharedProfile {
 /// How many profiles in use have each trait, so that the work for it is skipped while none has.
 #[derive(Default)]
 pub struct Census {
-    /// These three count entities. See [`Profile::follows_lights`].
+    /// These three count entities.
     pub watchers: usize,
+    /// See [`Profile::follows_lights`].
     pub followers: usize,
     pub sources: usize,
     /// Watchers whose own status does not have their views stored.
