@@ -86,7 +86,10 @@ impl<'a, const D: usize> SyncApi<'a, D> {
                 true => cap.map_err(Refusal::Space),
                 false => Err(Refusal::NameNotUtf8),
             };
-            if outcome.is_err() || refusal.is_err() || updates.confirm(entities.touch(slot, sight), room) {
+            if outcome.is_ok() && refusal.is_ok() {
+                updates.confirm(entities.touch(slot, sight));
+            }
+            if !updates.may_wait(room) {
                 state.apply_updates();
             }
             if outcome.is_ok() { refusal.map(Ok) } else { Ok(outcome) }

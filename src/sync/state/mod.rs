@@ -66,7 +66,7 @@ impl<const D: usize> State<D> {
         }
     }
 
-    /// Anything that reads fields, or frees or moves entities, calls this first.
+    /// Anything that reads fields, or frees or changes handles, calls this first.
     #[inline]
     pub fn apply_updates(&mut self) {
         if !self.updates.is_empty() {

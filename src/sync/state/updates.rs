@@ -27,11 +27,16 @@ impl Updates {
         &self.writes[self.calls.last().map_or(0, |call| call.1)..]
     }
 
-    /// Takes those for an entity, with `room` bytes left under the cap. Returns whether they must be applied now.
-    pub fn confirm(&mut self, handle: Handle, room: usize) -> bool {
+    /// Takes those for an entity.
+    pub fn confirm(&mut self, handle: Handle) {
         self.has_had_large_values |= self.unconfirmed().iter().flat_map(|(_, value)| value).any(is_large);
         self.calls.push((handle, self.writes.len()));
-        self.has_had_large_values || room < AMPLE_ROOM || self.writes.len().max(self.calls.len()) >= MOST_WAITING
+    }
+
+    /// Whether the writes may go on waiting, with `room` bytes left under the cap. Those of a refused call may not.
+    pub fn may_wait(&self, room: usize) -> bool {
+        let are_few = self.writes.len().max(self.calls.len()) < MOST_WAITING;
+        are_few && self.unconfirmed().is_empty() && room >= AMPLE_ROOM && !self.has_had_large_values
     }
 
     /// Follows the restoring of an entity's fields.
