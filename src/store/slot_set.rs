@@ -216,7 +216,7 @@ impl SlotSet {
                 table.insert(slot);
                 return 0;
             }
-            _ if len < MOST_PACKED => self.rebuild((len + len / 4 + 4).min(MOST_PACKED)),
+            _ if len < MOST_PACKED => self.rebuild((len + len / 8 + 4).min(MOST_PACKED)),
             _ => self.rebuild(len + 1),
         };
         growth + self.insert(slot)
