@@ -140,8 +140,8 @@ local function bytes_per_pair(is_forced)
     return figures
   end
   local few, many = stats(100), stats(500)
-  -- To a hundredth, which leaves out the few bytes by which the scratch space differs.
-  return math.floor((many.bytes - few.bytes) / (many.pairs - few.pairs) * 100 + 0.5) / 100
+  -- To a tenth, which leaves out the few kilobytes by which the scratch space differs.
+  return math.floor((many.bytes - few.bytes) / (many.pairs - few.pairs) * 10 + 0.5) / 10
 end
 
 local has_views, has_bodies = entity_option("view", { angle = 2 }), entity_option("body", { radius = 1 })
