@@ -63,8 +63,8 @@ describe("a sync's memory", function()
   it("is given back as soon as a number replaces a large value, also one that was restored", function()
     local space, sync = row.new(1)
     sync:update(1, { blob = ("x"):rep(MIB) })
-    local restored_space = aoi.restore(space:snapshot())
-    for owner, its_sync in pairs { [space] = sync, [restored_space] = aoi.sync.restore(restored_space, sync:snapshot()) } do
+    local restored = aoi.restore(space:snapshot())
+    for owner, its_sync in pairs { [space] = sync, [restored] = aoi.sync.restore(restored, sync:snapshot()) } do
       local before = owner:stats().bytes
       its_sync:update(1, { blob = 0 })
       assert.is_true(owner:stats().bytes < before - MIB / 2)

@@ -76,13 +76,13 @@ struct Count {
 }
 
 impl Lights {
-    /// What the first lit target of a page of slots takes.
+    /// What the first light in a page of slots takes.
     pub const PAGE_BYTES: usize = PAGE * (size_of::<Account>() + size_of::<[SlotSet; 2]>());
 
-    /// The number of the page that lighting a target would add, if any.
+    /// The number of the page that a light from or on an entity would add, if any.
     #[inline]
-    pub fn missing_page(&self, target: Slot) -> Option<Slot> {
-        self.accounts.page_of(target).is_none().then_some(target / PAGE as Slot)
+    pub fn missing_page(&self, slot: Slot) -> Option<Slot> {
+        self.accounts.page_of(slot).is_none().then_some(slot / PAGE as Slot)
     }
 
     /// Each is a source and what it lights, which may be the source itself.

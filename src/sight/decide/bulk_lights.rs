@@ -38,7 +38,7 @@ pub struct BulkLights {
 /// Fills an empty delta for the simplest among the called from `first` on, and takes them off the agenda.
 ///
 /// The options of those called must not have changed. It does nothing if more than `most_begun` lights would begin, or
-/// unless the delta `fits`.
+/// unless the caller `accepts` the delta.
 #[inline(never)]
 pub fn review_in_bulk<const D: usize>(
     sight: Sight<D>,
@@ -46,14 +46,14 @@ pub fn review_in_bulk<const D: usize>(
     first: usize,
     most_begun: usize,
     delta: &mut LightDelta,
-    fits: impl FnOnce(&LightDelta) -> bool,
+    accepts: impl FnOnce(&LightDelta) -> bool,
 ) {
     if finder.crowded_classes() == 0 {
         return;
     }
     let bulk = bulk_lights.get_or_insert_default();
     bulk.choose(sight, finder, &agenda.called[first..]);
-    if bulk.review(sight, finder, most_begun, delta) && fits(delta) {
+    if bulk.review(sight, finder, most_begun, delta) && accepts(delta) {
         agenda.called.retain(|&source| bulk.checklists[source as usize].profile == NOT_CHOSEN.profile);
     } else {
         delta.clear();

@@ -35,8 +35,8 @@ impl Bill {
             if at >= ended {
                 self.bytes += BYTES_PER_LIGHT + BYTES_PER_COUNT * groups_of(source).len();
             }
-            if lights.missing_page(target).is_some_and(|page| self.pages.insert(page)) {
-                self.bytes += Lights::PAGE_BYTES;
+            for page in [source, target].into_iter().filter_map(|end| lights.missing_page(end)) {
+                self.bytes += usize::from(self.pages.insert(page)) * Lights::PAGE_BYTES;
             }
         }
     }

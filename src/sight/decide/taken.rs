@@ -63,7 +63,7 @@ pub fn take_relit<const D: usize>(sight: Sight<D>, scratch: &mut Scratch<D>, rel
 pub struct Lookers<Test> {
     pub test: Test,
     pub count: usize,
-    /// These two are of all such lookers, whether they pass the test or not.
+    /// `all_count` and `pair_count` take in the lookers that `test` leaves out.
     pub all_count: usize,
     pub pair_count: usize,
     /// Whether some have a limit, so that every move within their range must be looked at.

@@ -1,8 +1,8 @@
 //! A whole tick: decides the stored pairs of any number of changed entities.
 //!
-//! The removed end their pairs first. If much has changed, every view is then reviewed once, but those that follow the
-//! lights hear just of what was lit, darkened or edited. If little has, each changed entity reviews its own view and asks
-//! who sees it. Riders come last. What `max_bytes` leaves no room for goes to `stop`.
+//! The removed end their pairs first. If much has changed, every view is then reviewed once, but in a flush those that
+//! follow the lights hear just of what was lit, darkened or edited. If little has, each changed entity reviews its own
+//! view and asks who sees it. Riders come last. What `max_bytes` leaves no room for goes to `stop`.
 
 use super::agenda::PREFETCHED;
 use super::review::{Among, prefetch_views, review_view, review_watchers};
@@ -122,7 +122,7 @@ fn set_agenda<const D: usize>(
     mode: &SettleMode<D>,
 ) -> Reviews {
     let census = sight.scene.census();
-    // A single change is sure to get its first step at the cap, and that must be its own whole view.
+    // A single change, unlike a flush, gets its first step unmetered. That step must be its own whole view.
     let followers = if mode.admission == Admission::Metered { census.followers } else { 0 };
     let watchers = Lookers {
         test: |profile: &Profile| profile.role.watcher && !(followers > 0 && profile.follows_lights()),
